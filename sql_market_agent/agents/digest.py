@@ -1,0 +1,47 @@
+"""What a model is shown of a step: enough to word an answer, with each figure's id and the result's handle."""
+
+from sql_market_agent.evidence import Cell, Figure, Result, Step, Table
+from sql_market_agent.evidence.markup import MARK
+
+MOST_ROWS = 40
+MOST_PASSAGES = 6
+PASSAGE_CHARACTERS = 1500
+
+
+def digest(step: Step) -> str:
+    if not step.result:
+        return f"Error: {step.error}"
+    result = step.result
+    lines = [f"Result {step.handle}. {result.reading}", _with_values(result.text, result)]
+    lines += [f"Note, which the user will see: {_with_values(note, result)}" for note in result.notes]
+    for number, table in enumerate(result.tables):
+        lines.append(_table(table, f"{step.handle}_{number + 1}" if number else step.handle))
+    lines += [f"Chart shown: {chart.title}" for chart in result.charts]
+    for passage in result.passages[:MOST_PASSAGES]:
+        about = [
+            passage.title,
+            passage.section,
+            passage.page and f"page {passage.page}",
+            passage.published,
+            passage.url,
+        ]
+        words = " · ".join(str(part) for part in about if part) + "\n" + passage.text[:PASSAGE_CHARACTERS]
+        lines.append(f"<passage>{words.replace('<', '‹')}</passage>")
+    return "\n".join(lines)
+
+
+def _with_values(text: str, result: Result) -> str:
+    figures = result.citable()
+    return MARK.sub(lambda mark: _cell(figures[mark["id"]]) if mark["id"] in figures else mark[0], text)
+
+
+def _table(table: Table, name: str) -> str:
+    head = f"Table {name}, {len(table.rows)} rows: {table.title}\n" + "|".join(column.name for column in table.columns)
+    rows = () if table.detail else table.rows[:MOST_ROWS]
+    return "\n".join([head, *("|".join(map(_cell, row)) for row in rows)])
+
+
+def _cell(cell: Cell) -> str:
+    if isinstance(cell, Figure):
+        return f"{cell.mark}={cell}"
+    return "" if cell is None else f"{cell:.10g}" if isinstance(cell, float) else str(cell)[:300]

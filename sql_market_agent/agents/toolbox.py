@@ -1,0 +1,49 @@
+"""Every tool by name. A tool's module is imported when it is first used, to keep a slash command quick."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from importlib import import_module
+
+from sql_market_agent.agents.models import Models
+from sql_market_agent.errors import InputError
+from sql_market_agent.tools.definition import Tool
+
+# Each is the Tool of the same name in tools/NAME.py.
+PLAIN = [
+    "prices",
+    "overview",
+    "search",
+    "calculator",
+    "date",
+    "sync",
+]
+# Each is made by `NAME_tool(models)` in agents/NAME_tool.py.
+WITH_MODELS = [
+    "sql",
+]
+
+
+class Toolbox(Mapping[str, Tool]):
+    def __init__(self, models: Models, own: Sequence[Tool] = ()) -> None:
+        self._models = models
+        self._loaded = {tool.name: tool for tool in own}
+        self._names = list(dict.fromkeys([*PLAIN, *WITH_MODELS, *self._loaded]))
+
+    def __getitem__(self, name: str) -> Tool:
+        if name not in self._loaded:
+            if name in PLAIN:
+                self._loaded[name] = getattr(import_module(f"sql_market_agent.tools.{name}"), name)
+            elif name in WITH_MODELS:
+                module = import_module(f"sql_market_agent.agents.{name}_tool")
+                self._loaded[name] = getattr(module, f"{name}_tool")(self._models)
+        return self._loaded[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._names)
+
+    def __len__(self) -> int:
+        return len(self._names)
+
+    def find(self, name: str) -> Tool:
+        if name not in self._names:
+            raise InputError(f'There is no tool "{name[:40]}". The tools are /{", /".join(self._names)}.')
+        return self[name]

@@ -1,0 +1,209 @@
+"""The one door that the app, the command line, notebooks and other programs all use."""
+
+from __future__ import annotations
+
+import os
+import queue
+import threading
+from collections.abc import Callable, Generator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from sql_market_agent.agents.models import Models
+from sql_market_agent.agents.toolbox import Toolbox
+from sql_market_agent.errors import AssistantError, InputError, StoppedError
+from sql_market_agent.evidence import Answer, Step
+from sql_market_agent.evidence.events import Event
+from sql_market_agent.evidence.wording import Wording, failure, in_own_words
+from sql_market_agent.market.market import Market
+from sql_market_agent.market.opening import open_market
+from sql_market_agent.settings import Settings, read_settings
+from sql_market_agent.store.threads import Heading, Thread, list_threads, new_thread, open_thread
+from sql_market_agent.tools.context import Context, Turn
+from sql_market_agent.tools.custom import tool
+from sql_market_agent.tools.definition import Tool
+from sql_market_agent.tools.running import run_step
+from sql_market_agent.tools.slash import read_command
+
+if TYPE_CHECKING:
+    from langchain_core.language_models import BaseChatModel
+    from langchain_core.tools import BaseTool
+
+__all__ = ["Assistant", "tool"]
+
+File = str | os.PathLike[str] | tuple[str, bytes]  # a path, or a name with its content
+
+MOST_CHARACTERS = 20_000
+MOST_FILE_BYTES = 100 * 2**20
+FILE_ARGUMENTS = ("file", "source")
+
+
+class Assistant:
+    """Answers questions. Bad input, missing data and failed services are reported in the answer's `error`."""
+
+    def __init__(
+        self,
+        as_of: date | str | None = None,
+        model: str | BaseChatModel | None = None,
+        tools: Sequence[Tool] = (),
+        *,
+        settings: Settings | None = None,
+        owner: str = "local",
+    ) -> None:
+        self.settings = settings or read_settings()
+        self.as_of = as_of
+        self.owner = owner
+        self.models = Models(self.settings, model)
+        self.toolbox = Toolbox(self.models, tools)
+
+    def ask(
+        self,
+        question: str,
+        files: Sequence[File] = (),
+        thread: str | None = None,
+        *,
+        on_event: Callable[[Event], None] | None = None,
+        stop: threading.Event | None = None,
+    ) -> Answer:
+        """Answer a question, or run a slash command. `on_event` may be called from any thread."""
+        question = question.strip()
+        title = " ".join(question.split())[:120] or "Attached files"
+        return self._answer(question, title, files, thread, self._reply, on_event, stop)
+
+    def stream(
+        self, question: str, files: Sequence[File] = (), thread: str | None = None
+    ) -> Generator[Event | Answer, None, None]:
+        """Events as they happen, then the answer. Closing the generator stops the work."""
+        events: queue.SimpleQueue[Event | None] = queue.SimpleQueue()
+        stop = threading.Event()
+        with ThreadPoolExecutor(1) as pool:
+            answer = pool.submit(self.ask, question, files, thread, on_event=events.put, stop=stop)
+            answer.add_done_callback(lambda _: events.put(None))
+            try:
+                yield from iter(events.get, None)
+                yield answer.result()
+            finally:
+                stop.set()
+
+    def call(self, tool: str, /, *, thread: str | None = None, **args: Any) -> Answer:
+        """Run one tool with no model. Only here may `file` or `source` be a path."""
+        paths = {name: Path(args[name]) for name in FILE_ARGUMENTS if _is_path(name, args.get(name))}
+
+        def run(context: Context, attached: Sequence[str]) -> Wording:
+            named = dict(zip(paths, attached, strict=True))
+            return in_own_words([run_step(context, self.toolbox.find(tool), args | named)])
+
+        question = f"/{tool} " + " ".join(f"{name}={value}" for name, value in args.items())
+        return self._answer(question, None, list(paths.values()), thread, run)
+
+    @property
+    def tools(self) -> list[BaseTool]:
+        """The tools as plain LangChain tools, for an agent of your own. They share one new thread."""
+        from sql_market_agent.agents.langchain_tools import as_langchain_tools
+
+        market = self.market()
+        context = Context(market, new_thread(market.database, self.owner, None), Turn("", [], threading.Event()))
+        return as_langchain_tools(context, self.toolbox.values())
+
+    def market(self, report: Callable[[Event], None] = lambda _: None) -> Market:
+        return open_market(self.settings, self.as_of, report)
+
+    def threads(self) -> list[Heading]:
+        return list_threads(self.market().database, self.owner)
+
+    def thread(self, id: str) -> Thread:
+        return open_thread(self.market().database, self.owner, id)
+
+    def _reply(self, context: Context, attached: Sequence[str]) -> Wording:
+        question = context.turn.question
+        if not question:
+            raise InputError("Type a question, or a command such as /prices AAPL 2024.")
+        if len(question) > MOST_CHARACTERS:
+            raise InputError(f"The question is over {MOST_CHARACTERS:,} characters. Attach long text as a file.")
+        if question.startswith("/"):
+            name, *words = question.split(maxsplit=1)
+            command = self.toolbox.find(name[1:].lower())
+            return in_own_words([run_step(context, command, read_command(context, command, "".join(words)))])
+
+        from sql_market_agent.agents.analyst import answer_question
+
+        return answer_question(context, self.models, self.toolbox)
+
+    def _answer(
+        self,
+        question: str,
+        title: str | None,
+        files: Sequence[File],
+        thread_id: str | None,
+        work: Callable[[Context, Sequence[str]], Wording],
+        on_event: Callable[[Event], None] | None = None,
+        stop: threading.Event | None = None,
+    ) -> Answer:
+        stopped = stop or threading.Event()
+
+        def report(event: Event) -> None:
+            if stopped.is_set():
+                raise StoppedError
+            if on_event:
+                on_event(event)
+
+        turn, thread, attached = Turn(question, [], stopped), None, []
+        try:
+            market = self.market(report)
+            thread = self.thread(thread_id) if thread_id else new_thread(market.database, self.owner, title)
+            turn = Turn(question, thread.answers(), stopped)
+            attached = [thread.attach(*_read_file(file)).name for file in files]
+            wording = work(Context(market, thread, turn), attached)
+        except StoppedError:
+            wording = _cut_short(turn.steps, "Stopped before the answer was finished.")
+        except AssistantError as error:
+            wording = _cut_short(turn.steps, str(error))
+        answer = Answer(
+            question=question,
+            marked=wording.marked,
+            cited=dict(wording.cited),
+            steps=tuple(turn.steps),
+            files=tuple(attached),
+            usage=turn.usage,
+            seconds=round(turn.seconds, 3),
+            thread=thread.id if thread else "",
+            error=wording.error,
+        )
+        return _saved(answer, thread) if thread else answer
+
+
+def _cut_short(steps: Sequence[Step], reason: str) -> Wording:
+    return in_own_words(steps, reason) if any(step.result for step in steps) else failure(reason)
+
+
+def _saved(answer: Answer, thread: Thread) -> Answer:
+    try:
+        thread.add(answer)
+    except AssistantError as error:
+        note = failure(f"This answer was not saved. {error}").marked
+        return answer.model_copy(update={"marked": f"{answer.marked}\n\n{note}"})
+    return answer
+
+
+def _is_path(name: str, value: object) -> bool:
+    """`source` may also be a company or a URL, and either argument the name of a file attached earlier."""
+    if isinstance(value, os.PathLike):
+        return True
+    return isinstance(value, str) and (os.path.isfile(value) or (name == "file" and os.sep in value))  # noqa: PTH113
+
+
+def _read_file(file: File) -> tuple[str, bytes]:
+    if isinstance(file, tuple):
+        name, content = file
+    else:
+        name = Path(file).name
+        try:
+            with Path(file).expanduser().open("rb") as opened:
+                content = opened.read(MOST_FILE_BYTES + 1)
+        except OSError as error:
+            raise InputError(f"Can't read {file}: {error.strerror}. Check the path.") from None
+    if len(content) > MOST_FILE_BYTES:
+        raise InputError(f"{name} is over {MOST_FILE_BYTES // 2**20} MB. Attach the part that you need.")
+    return name, content

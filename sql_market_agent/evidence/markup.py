@@ -1,0 +1,32 @@
+"""Text in results and answers is Markdown with marks, so every interface can tie a number to its source.
+
+{{f3k9ab2}}                  a figure, printed by code
+{{f3k9ab2|$99.6 billion}}    a number a model typed, which matched that figure
+{{?|$206.5 billion}}         a number a model typed, which nothing supports
+"""
+
+import re
+from collections.abc import Iterable
+
+MARK = re.compile(r"\{\{(?P<id>f[a-z0-9]{6}|\?)(?:\|(?P<written>[^{}]*))?\}\}")
+UNSUPPORTED = "?"
+
+_SPECIAL = re.compile(r"[\\`*\[\]<>{}|#]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)")
+
+
+def escape(text: str) -> str:
+    """Someone else's words as one line of literal Markdown: no links, images, HTML or marks."""
+    return _SPECIAL.sub(r"\\\g<0>", " ".join(text.split()))
+
+
+def link(title: str, url: str) -> str:
+    """A Markdown link, or the title alone if `url` is not a web address."""
+    if not re.fullmatch(r"https?://[^\s<>{}]+", url):
+        return escape(title)
+    return f"[{escape(title)}]({url.replace('(', '%28').replace(')', '%29')})"
+
+
+def listing(words: Iterable[str], conjunction: str = "and") -> str:
+    """ "a, b and c"."""
+    *most, last = words
+    return f"{', '.join(most)} {conjunction} {last}" if most else last

@@ -1,0 +1,22 @@
+from sql_market_agent.evidence.chart import Chart
+from sql_market_agent.evidence.figure import Figure, Passage
+from sql_market_agent.evidence.record import Record
+from sql_market_agent.evidence.table import Table
+
+
+class Result(Record):
+    """What a tool returns. It is already a good answer when no model words it."""
+
+    text: str  # Markdown that states figures by their marks, the main one first
+    reading: str = ""  # how the request was read, as plain text: "Apple Inc. (AAPL) · revenue · FY2023"
+    notes: tuple[str, ...] = ()  # Markdown that the reader must see however the answer is worded: stale, partial
+    figures: tuple[Figure, ...] = ()  # those in the text and notes; a table holds its own
+    tables: tuple[Table, ...] = ()
+    charts: tuple[Chart, ...] = ()
+    passages: tuple[Passage, ...] = ()
+    partial: bool = False  # a service failed on part of it, so it is not reused
+
+    def citable(self) -> dict[str, Figure]:
+        """Every figure here by its id, with table cells and the inputs of formulas."""
+        held = [*self.figures, *(figure for table in self.tables for figure in table.figures())]
+        return {part.id: part for figure in held for part in figure.lineage()}

@@ -1,0 +1,1 @@
+"""Finance as pure functions: no network, no database."""

@@ -1,0 +1,64 @@
+"""A price history is a frame of BAR_COLUMNS by date. These functions summarise one and compare two."""
+
+from datetime import date
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+
+from sql_market_agent.finance.returns import drawdowns, volatility
+
+BAR_COLUMNS = ("open", "high", "low", "close", "adj_close", "volume", "dividend", "split")
+YEARLY_COLUMNS = ("total_return", "price_return", "volatility", "max_drawdown", "close", "avg_volume")
+
+
+def bases(bars: pd.DataFrame) -> list[tuple[str, str, float, float]]:
+    """(since, until, later splits, later dividends) for each stretch between splits and dividends.
+
+    Multiplying by later splits gives a price as it stood within the stretch, and dividing an adjusted close by
+    later dividends takes out those not yet paid. Stretches are found from the adjusted closes themselves,
+    since a fund's capital gains move them too.
+    """
+    splits = np.where(bars["split"] > 0, bars["split"], 1.0)
+    later_splits = np.append(np.cumprod(splits[:0:-1])[::-1], 1.0)
+    later_dividends = (bars["adj_close"] / bars["close"]).to_numpy()
+    moved = np.abs(later_dividends[1:] / later_dividends[:-1] - 1) > 1e-4  # smaller moves are Yahoo's rounding
+    starts = [0, *np.flatnonzero(moved | (splits[1:] != 1) | (bars["dividend"].to_numpy()[1:] > 0)) + 1]
+    days = [*bars.index.to_numpy()[starts].astype("datetime64[D]").astype(str).tolist(), date.max.isoformat()]
+    return [
+        (since, until, float(later_splits[start]), float(later_dividends[start]))
+        for start, (since, until) in zip(starts, pairwise(days), strict=True)
+    ]
+
+
+def yearly_summary(bars: pd.DataFrame) -> list[dict[str, float | None]]:
+    """YEARLY_COLUMNS for each calendar year that has a close before it and runs to its end."""
+    years = pd.DatetimeIndex(bars.index).year.to_numpy()
+    close, adjusted, volume = (bars[name].to_numpy() for name in ("close", "adj_close", "volume"))
+    starts = (np.flatnonzero(np.diff(years)) + 1).tolist()
+    finished = (bars.index[-1] + pd.offsets.BDay()).year > years[-1]
+    return [
+        {
+            "year": int(years[start]),
+            "total_return": float(adjusted[end - 1] / adjusted[start - 1] - 1),
+            "price_return": float(close[end - 1] / close[start - 1] - 1),
+            "volatility": volatility(adjusted[start - 1 : end]),
+            "max_drawdown": float(drawdowns(adjusted[start - 1 : end]).min()),
+            "close": float(close[end - 1]),
+            "avg_volume": None if np.isnan(volume[start:end]).all() else float(np.nanmean(volume[start:end])),
+        }
+        for start, end in pairwise([*starts, len(years)] if finished else starts)
+        if end - start > 1 and years[start] == years[start - 1] + 1
+    ]
+
+
+def continues(stored: pd.DataFrame, recent: pd.DataFrame) -> bool:
+    """Whether `recent` can be appended: it overlaps `stored`, agrees with it, and brings no split or dividend."""
+    old, new = stored.align(recent, join="inner", axis=0)
+    added = recent[recent.index > stored.index[-1]]
+    compared = ["close", "adj_close", "dividend", "split"]
+    return (
+        not old.empty
+        and np.allclose(old[compared], new[compared], rtol=1e-6, atol=0)
+        and not added[["dividend", "split"]].to_numpy().any()
+    )

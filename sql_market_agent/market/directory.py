@@ -1,0 +1,112 @@
+"""Every company that we can name without asking Yahoo: the SEC's list, the S&P 500 and whatever is stored."""
+
+import re
+import tomllib
+import unicodedata
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import timedelta
+from functools import cache, lru_cache
+from importlib.resources import files
+from typing import Literal
+
+from sql_market_agent.errors import AssistantError
+from sql_market_agent.market.market import Market
+from sql_market_agent.sources.lists import sec_tickers, sp500_members
+from sql_market_agent.store.companies import load_listings, save_listings, stored_companies
+from sql_market_agent.store.database import Database
+from sql_market_agent.store.fetches import last_fetch
+
+List = Literal["SEC", "S&P 500"]
+
+MAX_AGE = timedelta(days=7)
+UNRANKED = 20_000
+_LISTS = {"SEC": sec_tickers, "S&P 500": sp500_members}
+_DECORATION = re.compile(r"\(.*?\)|[/\\][a-z ]*[/\\]?$|['’]|\.com\b|\.")
+_LEGAL_FORM = re.compile(
+    r"^the |(?: (?:and|inc|incorporated|corp|corporation|co|company|companies|ltd|limited|plc|llc|lp|sa|nv|ag|se|com"
+    r"|holdings?|group|class [abc]|stock|shares))+$"
+)
+
+
+@dataclass(frozen=True)
+class Company:
+    symbol: str
+    name: str
+    cik: int | None = None
+    rank: int = UNRANKED  # about its place by size; lower is better known
+
+    def __str__(self) -> str:
+        return self.symbol if self.name == self.symbol else f"{self.name} ({self.symbol})"
+
+
+def name_key(name: str) -> str:
+    """A name without case, accents, punctuation or legal form: "The Coca-Cola Co." gives "coca cola"."""
+    plain = unicodedata.normalize("NFKD", _DECORATION.sub("", name.lower())).encode("ascii", "ignore").decode()
+    return _LEGAL_FORM.sub("", " ".join(re.findall(r"[a-z0-9]+", plain.replace("&", " and "))))
+
+
+@cache
+def aliases() -> dict[str, str]:
+    """Everyday names, in lower case, with their symbols."""
+    table = tomllib.loads((files(__package__) / "aliases.toml").read_text("utf-8"))
+    return {alias: symbol for symbol, names in table.items() for alias in names}
+
+
+class Directory:
+    def __init__(self, companies: Iterable[Company], within: "Directory | None" = None) -> None:
+        """A symbol may come several times, under several names. Its last entry stands for it."""
+        self.by_symbol: dict[str, Company] = dict(within.by_symbol) if within else {}
+        # Each name's first word, to the (name key, symbol) of every name that starts with it.
+        self.by_first_word: dict[str, tuple[tuple[str, str], ...]] = dict(within.by_first_word) if within else {}
+        for company in companies:
+            self.by_symbol[company.symbol] = company
+            if key := name_key(company.name):
+                first = key.partition(" ")[0]
+                self.by_first_word[first] = (*self.by_first_word.get(first, ()), (key, company.symbol))
+
+    def named(self, key: str) -> list[tuple[Company, bool]]:
+        """Companies whose name is `key` (True) or starts with its words (False), best known first, one class each."""
+        found: dict[int | str, tuple[Company, bool]] = {}
+        entries = [(self.by_symbol[symbol], name) for name, symbol in self.by_first_word.get(key.partition(" ")[0], [])]
+        for company, name in sorted(entries, key=lambda entry: entry[0].rank):
+            if f"{name} ".startswith(f"{key} "):
+                first, exact = found.get(company.cik or company.symbol, (company, False))
+                found[company.cik or company.symbol] = (first, exact or name == key)
+        return list(found.values())
+
+
+def members(market: Market, name: List) -> list[Company]:
+    """Today's members of a list, in its order."""
+    _refresh(market, name)
+    return [Company(*row) for row in load_listings(market.database, name)]
+
+
+def directory(market: Market) -> Directory:
+    """A list that can't be loaded is left out: names are then looked up at Yahoo, which reports its own failure."""
+    lists: list[List] = ["SEC", "S&P 500"]
+    for name in [] if market.settings.sample else lists:
+        with suppress(AssistantError):
+            _refresh(replace(market, stale=[]), name)
+    versions = tuple(last_fetch(market.database, f"{name} company list").fetched for name in lists)
+    listed = _listed(market.database, versions)
+    stored = stored_companies(market.database).values()
+    return Directory((Company(row.symbol, row.name) for row in stored if row.symbol not in listed.by_symbol), listed)
+
+
+def _refresh(market: Market, name: List) -> None:
+    def fetch() -> None:
+        save_listings(market.database, name, _LISTS[name](market.settings))
+
+    market.refresh(f"{name} company list", MAX_AGE, fetch)
+
+
+@lru_cache(maxsize=2)
+def _listed(database: Database, versions: object) -> Directory:
+    filers = {row[0]: Company(*row, rank) for rank, row in enumerate(load_listings(database, "SEC"), 1)}
+    large = [
+        Company(symbol, name, cik, min(filers[symbol].rank, 500) if symbol in filers else 500)
+        for symbol, name, cik in load_listings(database, "S&P 500")
+    ]
+    return Directory([*filers.values(), *large])

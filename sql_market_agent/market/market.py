@@ -1,0 +1,76 @@
+"""The market as one question sees it, and the rule for keeping stored data fresh."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from datetime import date, timedelta
+from typing import TypeVar
+
+from sql_market_agent.errors import AssistantError, NoDataError, ServiceError
+from sql_market_agent.evidence.events import Event, Progress
+from sql_market_agent.settings import Settings
+from sql_market_agent.store.database import Database
+from sql_market_agent.store.fetches import last_fetch, record_failure, record_success
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+AT_ONCE = 8
+RETRY_AFTER = timedelta(minutes=1)
+
+
+@dataclass(frozen=True)
+class Market:
+    settings: Settings
+    database: Database
+    as_of: date | None = None  # limits what is read, never what is fetched or stored
+    report: Callable[[Event], None] = lambda _: None  # raises StoppedError once the user has stopped the answer
+    stale: list[str] = field(default_factory=list)  # notes on failed refreshes, which the tool's result will carry
+
+    @property
+    def today(self) -> date:
+        return self.as_of or date.today()
+
+    def refresh(self, name: str, max_age: timedelta, fetch: Callable[[], None]) -> None:
+        """Run `fetch`, which fetches and stores `name` ("prices of AAPL"), unless that was done within `max_age`.
+
+        A failure is raised if nothing was stored before, or if `max_age` is zero. Otherwise it is noted in `stale`.
+        """
+        with self.database.lock(name):
+            last = last_fetch(self.database, name)
+            if last.fetched and time.time() - last.fetched < max_age.total_seconds():
+                return
+            can_serve = last.fetched and max_age
+            error = last.error
+            if not (can_serve and last.failed and time.time() - last.failed < RETRY_AFTER.total_seconds()):
+                self.report(Progress(f"Loading {name}"))
+                try:
+                    fetch()
+                except (NoDataError, ServiceError) as failure:
+                    error = str(failure)
+                    record_failure(self.database, name, error)
+                    if not can_serve:
+                        raise
+                else:
+                    record_success(self.database, name)
+                    return
+            self.stale.append(f"Using the {name} stored on {date.fromtimestamp(last.fetched or 0)}. {error}")
+
+    def each(self, doing: str, work: Callable[[T], R], items: Sequence[T]) -> Iterator[tuple[T, R | AssistantError]]:
+        """Do `work` on several items at once, with progress. Yields each item, in order, with its outcome or error."""
+
+        def attempt(item: T) -> R | AssistantError:
+            try:
+                return work(item)
+            except AssistantError as error:
+                return error
+
+        pool = ThreadPoolExecutor(AT_ONCE)
+        try:
+            for done, outcome in enumerate(zip(items, pool.map(attempt, items), strict=True), 1):
+                if len(items) > 1:
+                    self.report(Progress(f"{doing}: {done} of {len(items)}", done / len(items)))
+                yield outcome
+        finally:
+            pool.shutdown(cancel_futures=True)

@@ -1,0 +1,85 @@
+"""Price histories: loaded when first asked for, and kept right across splits and dividends."""
+
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+import pandas as pd
+
+from sql_market_agent.errors import NoDataError, ServiceError
+from sql_market_agent.evidence.units import NUMBER, POINTS
+from sql_market_agent.finance.history import continues
+from sql_market_agent.market.market import Market
+from sql_market_agent.sources import sample, yahoo
+from sql_market_agent.store.companies import StoredCompany, stored_companies
+from sql_market_agent.store.prices import append_prices, load_prices, replace_prices
+
+MAX_AGE = timedelta(hours=1)
+OVERLAP = timedelta(days=10)
+
+
+@dataclass(frozen=True)
+class History:
+    symbol: str
+    name: str
+    unit: str  # of the prices
+    provider: str
+    bars: pd.DataFrame  # BAR_COLUMNS by date, never empty
+    url: str | None = None
+    quoted_in: str | None = None  # a minor unit that the prices were converted from
+
+
+def price_history(market: Market, symbol: str) -> History:
+    """All of a symbol's prices up to the market's day, on that day's split basis."""
+    company = ensure_prices(market, symbol)
+    bars = load_prices(market.database, symbol, market.as_of)
+    if bars.empty:
+        raise NoDataError(f"{symbol} has no prices by {market.today}: its first close is on {company.first_date}.")
+    unit = POINTS if company.kind == "INDEX" else company.currency or NUMBER
+    if market.settings.sample:
+        return History(symbol, company.name, unit, sample.PROVIDER, bars)
+    minor = company.quoted_in if company.quoted_in in yahoo.MINOR_UNITS else None
+    return History(symbol, company.name, unit, yahoo.PROVIDER, bars, yahoo.page(symbol, "history"), minor)
+
+
+def ensure_prices(market: Market, symbol: str) -> StoredCompany:
+    """Load or refresh a symbol's prices, unless they already reach the market's day."""
+    company = stored_companies(market.database, [symbol]).get(symbol)
+    if company and company.last_date and (company.last_date >= market.today or market.settings.sample):
+        return company
+    sync_prices(market, symbol, MAX_AGE)
+    return stored_companies(market.database, [symbol])[symbol]
+
+
+def sync_prices(market: Market, symbol: str, max_age: timedelta = timedelta(0)) -> None:
+    if market.settings.sample:
+        raise NoDataError(f"The sample can't load {symbol}. It holds only {', '.join(sample.COMPANIES)}.")
+    market.refresh(f"prices of {symbol}", max_age, lambda: _fetch(market, symbol))
+
+
+def _fetch(market: Market, symbol: str) -> None:
+    """Append the new days if nothing earlier has changed, and otherwise replace the whole history."""
+    company = stored_companies(market.database, [symbol]).get(symbol)
+    if company and company.last_date:
+        recent = yahoo.fetch_prices(market.settings, symbol, since=company.last_date - OVERLAP).bars
+        stored = load_prices(market.database, symbol, since=date(company.last_date.year - 1, 12, 1))
+        if continues(stored, recent):
+            if not (new := recent[recent.index > stored.index[-1]]).empty:
+                append_prices(market.database, symbol, stored, new)
+            return
+    whole = yahoo.fetch_prices(market.settings, symbol)
+    if company and company.first_date and company.last_date:
+        first, last = whole.bars.index[0].date(), whole.bars.index[-1].date()
+        if first > company.first_date + OVERLAP or last < company.last_date - OVERLAP:
+            raise ServiceError(
+                f"Yahoo Finance now has {symbol} only from {first} to {last}, less than is stored, "
+                "so the stored prices were kept. Try again later."
+            )
+    replace_prices(market.database, symbol, whole.bars, **whole.company)
+
+
+def load_sample(market: Market) -> None:
+    def store() -> None:
+        for symbol, bars, company in sample.histories():
+            replace_prices(market.database, symbol, bars, **company)
+
+    market.refresh("sample prices", timedelta.max, store)

@@ -1,0 +1,1 @@
+"""The network: the only place that knows the data services."""

@@ -1,0 +1,30 @@
+"""Public lists of companies, as (symbol, name, CIK). Symbols are spelt as Yahoo does: BRK-B."""
+
+import csv
+
+from sql_market_agent.settings import Settings
+from sql_market_agent.sources import sec
+from sql_market_agent.sources.web import download, unreadable
+
+SP500 = "https://raw.githubusercontent.com/datasets/s-and-p-500-companies/main/data/constituents.csv"
+
+
+def sec_tickers(settings: Settings) -> list[tuple[str, str, int | None]]:
+    """Every listed SEC filer, roughly largest first."""
+    filers = sec.sec_json(settings, "https://www.sec.gov/files/company_tickers.json")
+    try:
+        return [(filer["ticker"], filer["title"], int(filer["cik_str"])) for filer in filers.values()]
+    except (AttributeError, KeyError, TypeError, ValueError):
+        raise unreadable(sec.SERVICE) from None
+
+
+def sp500_members(settings: Settings) -> list[tuple[str, str, int | None]]:
+    service = "The S&P 500 list on GitHub"
+    try:
+        rows = csv.DictReader(download(settings, service, SP500).decode().splitlines())
+        members = [(row["Symbol"].replace(".", "-"), row["Security"], int(row["CIK"])) for row in rows]
+    except (KeyError, TypeError, ValueError):
+        members = []
+    if not members:
+        raise unreadable(service)
+    return [*members]

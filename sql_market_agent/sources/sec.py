@@ -1,0 +1,41 @@
+"""Requests to the SEC, within its rules: say who you are, and ask at most ten times a second."""
+
+import json
+import threading
+import time
+from typing import Any
+
+from sql_market_agent.errors import InputError
+from sql_market_agent.settings import Settings
+from sql_market_agent.sources.web import download, unreadable
+
+SERVICE = "The SEC"
+REQUESTS_PER_SECOND = 9
+
+_pace = threading.Lock()
+_last_request = 0.0
+
+
+def sec_headers(settings: Settings) -> dict[str, str]:
+    """Wait for our turn, then give the headers for one request."""
+    global _last_request
+    if not settings.contact or "@" not in settings.contact:
+        raise InputError(
+            "The SEC asks who is reading its filings. Set your name and email in the app's settings, "
+            'or as MARKET_AGENT_CONTACT="Your Name you@example.com".'
+        )
+    with _pace:
+        time.sleep(max(0, _last_request + 1 / REQUESTS_PER_SECOND - time.monotonic()))
+        _last_request = time.monotonic()
+    return {"User-Agent": " ".join(settings.contact.split()).encode("ascii", "replace").decode()}
+
+
+def sec_download(settings: Settings, url: str) -> bytes:
+    return download(settings, SERVICE, url, sec_headers(settings))
+
+
+def sec_json(settings: Settings, url: str) -> Any:
+    try:
+        return json.loads(sec_download(settings, url))
+    except ValueError:
+        raise unreadable(SERVICE) from None

@@ -1,0 +1,57 @@
+"""yfinance, set up to use the mirror and to fail aloud. Import this late: yfinance takes a third of a second."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import yfinance
+from curl_cffi import requests
+from yfinance.data import YfData
+from yfinance.exceptions import YFException, YFRateLimitError, YFTickerMissingError
+
+from sql_market_agent.errors import NoDataError
+from sql_market_agent.settings import Settings
+from sql_market_agent.sources.web import refused, unreachable, unreadable
+
+SERVICE = "Yahoo Finance"
+
+
+class _Session(requests.Session[requests.Response]):
+    settings: Settings
+
+    def request(self, method: Any, url: str, *args: Any, **kwargs: Any) -> requests.Response:
+        response = super().request(method, self.settings.route(url), *args, **kwargs)
+        # yfinance would cache the error page, and report it as a delisted symbol.
+        if response.status_code >= 500 and "/finance/" in url:
+            raise refused(SERVICE, response.status_code)
+        return response
+
+
+_session = _Session(impersonate="chrome")
+yfinance.config.debug.hide_exceptions = False
+logging.getLogger("yfinance").setLevel(logging.CRITICAL)
+
+
+@contextmanager
+def yahoo(settings: Settings, subject: str) -> Iterator[Any]:
+    """The yfinance module, with its failures about `subject` turned into ours."""
+    _session.settings = settings
+    YfData(session=_session)
+    YfData.cache_get.cache_clear()  # it has no expiry, and holds failures too
+    missing = NoDataError(
+        f'{SERVICE} has no data for "{subject}". Check the ticker, with the exchange suffix if it has one (ENR.DE).'
+    )
+    try:
+        yield yfinance
+    except YFRateLimitError as error:
+        raise refused(SERVICE, 429) from error
+    except YFTickerMissingError as error:
+        raise missing from error
+    except requests.exceptions.HTTPError as error:
+        status = getattr(error.response, "status_code", 500)
+        raise missing if status == 404 else refused(SERVICE, status) from error
+    except (YFException, AttributeError, LookupError, TypeError, ValueError) as error:  # it indexes replies unchecked
+        raise unreadable(SERVICE) from error
+    except requests.exceptions.RequestException as error:
+        raise unreachable(SERVICE) from error

@@ -1,0 +1,82 @@
+"""The companies whose data is stored, and the public lists by which names are looked up."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import Any
+
+import sqlalchemy as sa
+
+from sql_market_agent.store.database import Database, insert_many, metadata, upsert
+from sql_market_agent.store.view import View
+
+companies = sa.Table(
+    "companies",
+    metadata,
+    sa.Column("symbol", sa.Text, primary_key=True),
+    *(sa.Column(name, sa.Text) for name in ("name", "kind", "exchange", "currency", "quoted_in", "sector", "industry")),
+    *(sa.Column(name, sa.Date) for name in ("first_date", "last_date")),
+)
+listings = sa.Table(
+    "listings",
+    metadata,
+    sa.Column("source", sa.Text, primary_key=True),
+    sa.Column("symbol", sa.Text, primary_key=True),
+    sa.Column("name", sa.Text, nullable=False),
+    sa.Column("cik", sa.Integer),
+    sa.Column("position", sa.Integer, nullable=False),
+)
+
+
+@dataclass(frozen=True)
+class StoredCompany:
+    symbol: str
+    name: str
+    kind: str | None  # EQUITY, ETF, INDEX, …
+    exchange: str | None
+    currency: str | None  # of the stored prices, always a major unit
+    quoted_in: str | None  # as the exchange quotes them: GBp
+    sector: str | None
+    industry: str | None
+    first_date: date | None  # of the stored prices
+    last_date: date | None
+
+
+def stored_companies(database: Database, symbols: Sequence[str] | None = None) -> dict[str, StoredCompany]:
+    query = companies.select().order_by(companies.c.symbol)
+    with database.read() as connection:
+        rows = connection.execute(query if symbols is None else query.where(companies.c.symbol.in_(symbols)))
+        return {row.symbol: StoredCompany(*row) for row in rows}
+
+
+def save_company(database: Database, symbol: str, **columns: str | None) -> None:
+    with database.write() as connection:
+        upsert(connection, companies, [{"symbol": symbol, **columns}])
+
+
+def save_listings(database: Database, source: str, rows: Sequence[tuple[str, str, int | None]]) -> None:
+    """Replace a source's list of (symbol, name, CIK), keeping its order."""
+    once = {symbol: (source, symbol, name, cik, position) for position, (symbol, name, cik) in enumerate(rows)}
+    with database.write() as connection:
+        connection.execute(listings.delete().where(listings.c.source == source))
+        insert_many(connection, listings, list(once.values()))
+
+
+def load_listings(database: Database, source: str) -> list[tuple[str, str, int | None]]:
+    query = sa.select(listings.c.symbol, listings.c.name, listings.c.cik).where(listings.c.source == source)
+    with database.read() as connection:
+        return [(symbol, name, cik) for symbol, name, cik in connection.execute(query.order_by(listings.c.position))]
+
+
+def _companies(_: date | None) -> sa.Select[*tuple[Any, ...]]:
+    return sa.select(*companies.c["symbol", "name", "kind", "sector", "industry", "exchange", "currency"])
+
+
+COMPANIES = View(
+    "companies",
+    "One row for each stored symbol. kind is 'EQUITY' for a stock, else 'ETF', 'INDEX', 'MUTUALFUND', 'CURRENCY', "
+    "'CRYPTOCURRENCY' or 'FUTURE'. sector is one of Technology, Healthcare, Financial Services, Consumer Cyclical, "
+    "Consumer Defensive, Communication Services, Industrials, Energy, Utilities, Real Estate and Basic Materials. "
+    "currency is that of its prices.",
+    _companies,
+)

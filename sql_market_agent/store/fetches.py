@@ -1,0 +1,47 @@
+"""When each piece of market data was last fetched, and what last went wrong."""
+
+import time
+from dataclasses import dataclass
+
+import sqlalchemy as sa
+
+from sql_market_agent.store.database import Database, metadata, upsert
+
+fetches = sa.Table(
+    "fetches",
+    metadata,
+    sa.Column("name", sa.Text, primary_key=True),
+    sa.Column("fetched", sa.Double, index=True),
+    sa.Column("failed", sa.Double),
+    sa.Column("error", sa.Text),
+)
+
+
+@dataclass(frozen=True)
+class Fetch:
+    name: str  # "prices AAPL"
+    fetched: float | None = None  # seconds since the epoch
+    failed: float | None = None
+    error: str | None = None
+
+
+def last_fetch(database: Database, name: str) -> Fetch:
+    with database.read() as connection:
+        row = connection.execute(sa.select(fetches).where(fetches.c.name == name)).first()
+    return Fetch(*row) if row else Fetch(name)
+
+
+def record_success(database: Database, name: str) -> None:
+    with database.write() as connection:
+        upsert(connection, fetches, [{"name": name, "fetched": time.time(), "failed": None, "error": None}])
+
+
+def record_failure(database: Database, name: str, error: str) -> None:
+    with database.write() as connection:
+        upsert(connection, fetches, [{"name": name, "failed": time.time(), "error": error}])
+
+
+def data_version(database: Database) -> float | None:
+    """Changes whenever any market data does."""
+    with database.read() as connection:
+        return connection.scalar(sa.select(sa.func.max(fetches.c.fetched)))

@@ -1,0 +1,128 @@
+"""Daily prices, stored as Yahoo last showed them and read on the basis of any day.
+
+A split or a dividend rescales all earlier prices. `price_bases` has a row for each stretch between two such events,
+with the factors that undo the later ones, so that reading as of a day is one join.
+"""
+
+from datetime import date
+from typing import Any
+
+import pandas as pd
+import sqlalchemy as sa
+
+from sql_market_agent.finance.history import BAR_COLUMNS, YEARLY_COLUMNS, bases, yearly_summary
+from sql_market_agent.store.companies import companies
+from sql_market_agent.store.database import Database, insert_many, metadata, upsert
+from sql_market_agent.store.view import View
+
+prices = sa.Table(
+    "prices",
+    metadata,
+    sa.Column("symbol", sa.Text, primary_key=True),
+    sa.Column("date", sa.Date, primary_key=True),
+    *(sa.Column(name, sa.Double) for name in (*BAR_COLUMNS, "daily_return")),
+    sqlite_with_rowid=False,
+)
+price_bases = sa.Table(
+    "price_bases",
+    metadata,
+    sa.Column("symbol", sa.Text, primary_key=True),
+    sa.Column("since", sa.Date, primary_key=True),
+    sa.Column("until", sa.Date, nullable=False),
+    *(sa.Column(name, sa.Double, nullable=False) for name in ("later_splits", "later_dividends")),
+)
+yearly = sa.Table(
+    "yearly",
+    metadata,
+    sa.Column("symbol", sa.Text, primary_key=True),
+    sa.Column("year", sa.Integer, primary_key=True, index=True),
+    *(sa.Column(name, sa.Double) for name in YEARLY_COLUMNS),
+)
+
+
+def load_prices(database: Database, symbol: str, as_of: date | None = None, since: date = date.min) -> pd.DataFrame:
+    """BAR_COLUMNS by date, as Yahoo showed them on `as_of`."""
+    view = _prices(as_of).subquery()
+    query = sa.select(sa.cast(view.c.date, sa.Text), *(view.c[name] for name in BAR_COLUMNS))
+    with database.read() as connection:
+        rows = connection.execute(query.where(view.c.symbol == symbol, view.c.date >= since).order_by(view.c.date))
+        days, *columns = list(zip(*rows, strict=True)) or [()] * (len(BAR_COLUMNS) + 1)
+    index = pd.DatetimeIndex(days, name="date")
+    return pd.DataFrame(dict(zip(BAR_COLUMNS, columns, strict=True)), index=index, dtype=float)
+
+
+def replace_prices(database: Database, symbol: str, bars: pd.DataFrame, **company: str | None) -> None:
+    """Store a whole history in place of the last."""
+    with database.write() as connection:
+        for table in (prices, price_bases, yearly):
+            connection.execute(table.delete().where(table.c.symbol == symbol))
+        insert_many(connection, price_bases, [(symbol, *basis) for basis in bases(bars)])
+        upsert(connection, companies, [{"symbol": symbol, "first_date": bars.index[0].date(), **company}])
+        _add(connection, symbol, bars, 0)
+
+
+def append_prices(database: Database, symbol: str, stored: pd.DataFrame, new: pd.DataFrame) -> None:
+    """Add days with no split or dividend. `stored` reaches back to the last close of the year before."""
+    with database.write() as connection:
+        connection.execute(prices.delete().where(prices.c.symbol == symbol, prices.c.date >= new.index[0].date()))
+        _add(connection, symbol, pd.concat([stored, new]), len(stored))
+
+
+def _add(connection: sa.Connection, symbol: str, bars: pd.DataFrame, start: int) -> None:
+    """Insert the bars from position `start`, and summarise the years that they touch."""
+    added = bars[list(BAR_COLUMNS)].assign(daily_return=bars["adj_close"].pct_change()).iloc[start:]
+    days = added.index.to_numpy().astype("datetime64[D]").astype(str).tolist()
+    columns = [added[name].to_numpy(object, na_value=None).tolist() for name in added]  # type: ignore[call-overload]
+    insert_many(connection, prices, list(zip([symbol] * len(days), days, *columns, strict=True)))
+    upsert(connection, yearly, [{"symbol": symbol, **year} for year in yearly_summary(bars)])
+    upsert(connection, companies, [{"symbol": symbol, "last_date": bars.index[-1].date()}])
+
+
+def _on_basis(table: sa.Table, as_of: date) -> sa.Join:
+    basis = price_bases.c
+    return table.join(price_bases, sa.and_(basis.symbol == table.c.symbol, basis.since <= as_of, basis.until > as_of))
+
+
+def _prices(as_of: date | None) -> sa.Select[*tuple[Any, ...]]:
+    if as_of is None:
+        return prices.select()
+    splits = price_bases.c.later_splits
+    factors = {
+        **dict.fromkeys(("open", "high", "low", "close", "dividend"), splits),
+        "adj_close": splits / price_bases.c.later_dividends,
+        "volume": 1 / splits,
+    }
+    columns = [
+        (column * factors[column.name]).label(column.name) if column.name in factors else column for column in prices.c
+    ]
+    return sa.select(*columns).select_from(_on_basis(prices, as_of)).where(prices.c.date <= as_of)
+
+
+def _yearly(as_of: date | None) -> sa.Select[*tuple[Any, ...]]:
+    if as_of is None:
+        return yearly.select()
+    splits = price_bases.c.later_splits
+    closed = as_of.year if (as_of.month, as_of.day) == (12, 31) else as_of.year - 1
+    return (
+        sa.select(*yearly.c["symbol", "year", "total_return", "price_return", "volatility", "max_drawdown"])
+        .add_columns((yearly.c.close * splits).label("close"), (yearly.c.avg_volume / splits).label("avg_volume"))
+        .select_from(_on_basis(yearly, as_of))
+        .where(yearly.c.year <= closed)
+    )
+
+
+PRICES = View(
+    "prices",
+    "One row for each symbol and trading day. open, high, low, close, dividend and volume are split-adjusted. "
+    "adj_close is also adjusted for dividends: a total return is adj_close at the end / adj_close on the last day "
+    "BEFORE the period - 1. daily_return is that day's total return, as a fraction. dividend is cash per share on "
+    "its ex-date and split is the ratio on its day; both are 0 on other days.",
+    _prices,
+)
+YEARLY = View(
+    "yearly",
+    "One row for each symbol and finished calendar year that it traded throughout. total_return, price_return, "
+    "volatility (annualised) and max_drawdown (negative) are fractions. close is the year's last. avg_volume is "
+    "shares a day. Use it instead of prices for any question about whole years.",
+    _yearly,
+)

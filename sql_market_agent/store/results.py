@@ -1,0 +1,30 @@
+"""Tool results kept for reuse. Answers hold their own copies, so any row here can be dropped."""
+
+import time
+
+import sqlalchemy as sa
+
+from sql_market_agent.evidence import Result
+from sql_market_agent.store.database import Database, metadata, upsert
+
+results = sa.Table(
+    "results",
+    metadata,
+    sa.Column("key", sa.Text, primary_key=True),
+    sa.Column("thread", sa.Text, sa.ForeignKey("threads.id", ondelete="CASCADE")),  # set for a private result
+    sa.Column("expires", sa.Double, nullable=False, index=True),
+    sa.Column("body", sa.Text, nullable=False),
+)
+
+
+def load_result(database: Database, key: str) -> Result | None:
+    with database.read() as connection:
+        body = connection.scalar(sa.select(results.c.body).where(results.c.key == key, results.c.expires > time.time()))
+    return Result.model_validate_json(body) if body else None
+
+
+def save_result(database: Database, key: str, result: Result, seconds: float, thread: str | None) -> None:
+    row = {"key": key, "thread": thread, "expires": time.time() + seconds, "body": result.model_dump_json()}
+    with database.write() as connection:
+        connection.execute(results.delete().where(results.c.expires < time.time()))
+        upsert(connection, results, [row])

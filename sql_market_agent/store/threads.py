@@ -1,0 +1,121 @@
+"""Conversations: their answers and attached files. Each belongs to an owner."""
+
+import hashlib
+import time
+import uuid
+from dataclasses import dataclass
+
+import sqlalchemy as sa
+
+from sql_market_agent.errors import InputError
+from sql_market_agent.evidence import Answer
+from sql_market_agent.store.database import Database, metadata, upsert
+
+threads = sa.Table(
+    "threads",
+    metadata,
+    sa.Column("id", sa.Text, primary_key=True),
+    sa.Column("owner", sa.Text, nullable=False, index=True),
+    sa.Column("title", sa.Text),  # null for a program's tool calls, which the app doesn't list
+    sa.Column("updated", sa.Double, nullable=False),
+)
+answers = sa.Table(
+    "answers",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("thread", sa.Text, sa.ForeignKey("threads.id", ondelete="CASCADE"), nullable=False, index=True),
+    sa.Column("body", sa.Text, nullable=False),
+)
+uploads = sa.Table(
+    "uploads",
+    metadata,
+    sa.Column("thread", sa.Text, sa.ForeignKey("threads.id", ondelete="CASCADE"), primary_key=True),
+    sa.Column("name", sa.Text, primary_key=True),
+    sa.Column("digest", sa.Text, nullable=False),
+    sa.Column("added", sa.Double, nullable=False),
+    sa.Column("content", sa.LargeBinary, nullable=False),
+)
+
+
+@dataclass(frozen=True)
+class Heading:
+    id: str
+    title: str
+    updated: float
+
+
+@dataclass(frozen=True)
+class Upload:
+    name: str
+    digest: str  # the SHA-256 of its content
+
+
+@dataclass(frozen=True)
+class Thread:
+    """A thread that its owner has opened. Get one from `new_thread` or `open_thread`."""
+
+    database: Database
+    owner: str
+    id: str
+
+    def answers(self) -> list[Answer]:
+        query = sa.select(answers.c.body).where(answers.c.thread == self.id).order_by(answers.c.id)
+        with self.database.read() as connection:
+            return [Answer.model_validate_json(body) for body in connection.scalars(query)]
+
+    def add(self, answer: Answer) -> None:
+        with self.database.write() as connection:
+            if connection.execute(threads.update().where(threads.c.id == self.id).values(updated=time.time())).rowcount:
+                connection.execute(answers.insert().values(thread=self.id, body=answer.model_dump_json()))
+
+    def attach(self, name: str, content: bytes) -> Upload:
+        """Store a file. A different file with a name already taken gets a number, so neither is lost."""
+        digest = hashlib.sha256(content).hexdigest()
+        taken = {upload.name: upload.digest for upload in self.uploads()}
+        names = (name if copy == 1 else f"{copy}-{name}" for copy in range(1, len(taken) + 2))
+        free = next(candidate for candidate in names if taken.get(candidate, digest) == digest)
+        row = {"thread": self.id, "name": free, "digest": digest, "added": time.time(), "content": content}
+        with self.database.write() as connection:
+            upsert(connection, uploads, [row])
+        return Upload(free, digest)
+
+    def uploads(self) -> list[Upload]:
+        """Oldest first."""
+        query = sa.select(uploads.c.name, uploads.c.digest).where(uploads.c.thread == self.id)
+        with self.database.read() as connection:
+            return [Upload(*row) for row in connection.execute(query.order_by(uploads.c.added))]
+
+    def content(self, upload: Upload) -> bytes:
+        query = sa.select(uploads.c.content).where(uploads.c.thread == self.id, uploads.c.name == upload.name)
+        with self.database.read() as connection:
+            return bytes(connection.execute(query).scalar_one())
+
+    def rename(self, title: str) -> None:
+        with self.database.write() as connection:
+            connection.execute(threads.update().where(threads.c.id == self.id).values(title=title))
+
+    def delete(self) -> None:
+        with self.database.write() as connection:
+            connection.execute(threads.delete().where(threads.c.id == self.id))
+
+
+def new_thread(database: Database, owner: str, title: str | None) -> Thread:
+    thread = Thread(database, owner, uuid.uuid4().hex)
+    with database.write() as connection:
+        connection.execute(threads.insert().values(id=thread.id, owner=owner, title=title, updated=time.time()))
+    return thread
+
+
+def open_thread(database: Database, owner: str, id: str) -> Thread:
+    with database.read() as connection:
+        if not connection.scalar(sa.select(threads.c.id).where(threads.c.id == id, threads.c.owner == owner)):
+            raise InputError("There is no such thread. Leave it out to start a new one.")
+    return Thread(database, owner, id)
+
+
+def list_threads(database: Database, owner: str) -> list[Heading]:
+    """Newest first."""
+    query = sa.select(threads.c.id, threads.c.title, threads.c.updated).order_by(threads.c.updated.desc())
+    with database.read() as connection:
+        rows = connection.execute(query.where(threads.c.owner == owner, threads.c.title.is_not(None)))
+        return [Heading(*row) for row in rows]

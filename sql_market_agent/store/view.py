@@ -1,0 +1,15 @@
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import date
+from typing import Any
+
+import sqlalchemy as sa
+
+
+@dataclass(frozen=True)
+class View:
+    """A table as users and models see it in SQL."""
+
+    name: str
+    meaning: str  # for the SQL agent's prompt and the manual: what a row is, and what the columns hold
+    select: Callable[[date | None], sa.Select[*tuple[Any, ...]]]  # its rows as of a day, or as stored

@@ -1,0 +1,81 @@
+"""What a tool can reach while one question is answered."""
+
+import threading
+import time
+from dataclasses import dataclass, field
+from typing import Literal
+
+from sql_market_agent.errors import InputError
+from sql_market_agent.evidence import Answer, Figure, Result, Stated, Step, Usage
+from sql_market_agent.evidence.markup import listing
+from sql_market_agent.market.market import Market
+from sql_market_agent.store.threads import Thread, Upload
+
+
+class Turn:
+    """The work on one question so far. Tools that run in parallel share it."""
+
+    def __init__(self, question: str, earlier: list[Answer], stop: threading.Event) -> None:
+        self.question = question
+        self.earlier = earlier
+        self.stop = stop  # set when the user stops the answer; anything slow must watch it
+        self.started = time.monotonic()
+        self.steps: list[Step] = []  # finished ones, in the order they began
+        self.usage = Usage()
+        self._handles = max((int(step.handle[1:]) for answer in earlier for step in answer.steps), default=0)
+        self._lock = threading.Lock()
+
+    @property
+    def seconds(self) -> float:
+        return time.monotonic() - self.started
+
+    def new_handle(self) -> str:
+        with self._lock:
+            self._handles += 1
+            return f"r{self._handles}"
+
+    def record(self, step: Step) -> None:
+        with self._lock:
+            self.steps = sorted([*self.steps, step], key=lambda step: int(step.handle[1:]))
+
+    def spend(self, model_calls: int = 0, input_tokens: int = 0, output_tokens: int = 0) -> None:
+        with self._lock:
+            self.usage = Usage(
+                model_calls=self.usage.model_calls + model_calls,
+                input_tokens=self.usage.input_tokens + input_tokens,
+                output_tokens=self.usage.output_tokens + output_tokens,
+            )
+
+
+@dataclass(frozen=True)
+class Context:
+    market: Market
+    thread: Thread
+    turn: Turn = field(repr=False)
+    by: Literal["user", "model"] = "user"  # who chose the tool's arguments
+
+    def steps(self) -> list[Step]:
+        """Every finished step of the thread, oldest first."""
+        return [*(step for answer in self.turn.earlier for step in answer.steps), *self.turn.steps]
+
+    def results(self) -> dict[str, Result]:
+        """The thread's results by handle."""
+        return {step.handle: step.result for step in self.steps() if step.result}
+
+    def user_words(self) -> list[str]:
+        """Everything that the user has typed in the thread."""
+        return [*(answer.question for answer in self.turn.earlier), self.turn.question]
+
+    def stated(self, label: str, value: float, unit: str, words: str) -> Figure:
+        """A number from a tool's arguments. If a model gave it, the number check looks for its support."""
+        return Figure(label=label, value=value, unit=unit, source=Stated(by=self.by, words=words))
+
+    def upload(self, name: str | None = None) -> Upload:
+        """The attached file of that name, or the newest. A tool never opens a path."""
+        uploads = self.thread.uploads()
+        named = [upload for upload in uploads if name is None or upload.name.casefold() == name.casefold()]
+        if named:
+            return named[-1]
+        if not uploads:
+            raise InputError("No file is attached. Attach one in the chat, or pass it with --file.")
+        raise InputError(f'"{name}" is not attached. The files here are {listing(file.name for file in uploads)}.')
