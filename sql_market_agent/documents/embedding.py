@@ -1,0 +1,63 @@
+"""Sentence embeddings from a small model that runs here, and is downloaded once."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Sequence
+from functools import cache
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sql_market_agent.errors import ServiceError
+
+if TYPE_CHECKING:
+    from onnxruntime import InferenceSession
+    from tokenizers import Tokenizer
+
+MODEL = "Xenova/all-MiniLM-L6-v2"
+DIMENSIONS = 384
+MOST_TOKENS = 192
+
+_loading = threading.Lock()
+
+
+def embed(texts: Sequence[str]) -> NDArray[np.float32]:
+    """A unit vector for each text, so that a dot product is a likeness. `ServiceError` if there is no model."""
+    with _loading:
+        tokenizer, session = _model()
+    vectors = np.zeros((len(texts), DIMENSIONS), np.float32)
+    # One at a time: on a CPU batches are no faster, and a quantized model's output would depend on the batch.
+    for row, encoding in enumerate(tokenizer.encode_batch(list(texts))):
+        ids = np.array([encoding.ids], np.int64)
+        inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        mean = session.run(None, inputs)[0][0].mean(axis=0)
+        vectors[row] = mean / np.linalg.norm(mean)
+    return vectors
+
+
+@cache
+def _model() -> tuple[Tokenizer, InferenceSession]:
+    import onnxruntime
+    from tokenizers import Tokenizer
+
+    tokenizer = Tokenizer.from_file(_file("tokenizer.json"))
+    tokenizer.no_padding()
+    tokenizer.enable_truncation(MOST_TOKENS)
+    options = onnxruntime.SessionOptions()
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # leave idle cores to other work
+    weights = _file("onnx/model_quantized.onnx")
+    return tokenizer, onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
+
+
+def _file(name: str) -> str:
+    import httpx
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+    if isinstance(path := try_to_load_from_cache(MODEL, name), str):
+        return path
+    try:
+        return hf_hub_download(MODEL, name)
+    except (OSError, httpx.HTTPError) as error:
+        raise ServiceError(f"The model {MODEL} can't be downloaded from Hugging Face.") from error

@@ -1,0 +1,53 @@
+"""From a file's bytes to a Document."""
+
+import gzip
+import hashlib
+import io
+import re
+import zlib
+from collections.abc import Callable
+
+from charset_normalizer import from_bytes
+
+from sql_market_agent.documents.document import Body, Document
+from sql_market_agent.documents.html import read_html
+from sql_market_agent.documents.text import read_text
+from sql_market_agent.errors import InputError
+from sql_market_agent.evidence.events import Progress
+
+MOST_BYTES = 100 * 2**20
+
+_HTML = re.compile(r"<(?:html|body|div|p|font|h[1-6]|tr)[\s>]", re.IGNORECASE)
+
+
+def read_document(content: bytes, name: str, report: Callable[[Progress], None] = lambda _: None) -> Document:
+    """Read HTML, PDF or plain text, gzipped or not, whatever its name says."""
+    digest = hashlib.sha256(content).hexdigest()
+    if content.startswith(b"\x1f\x8b"):
+        content = _unzipped(content, name)
+    if len(content) > MOST_BYTES:
+        raise InputError(f"{name} is over {MOST_BYTES // 2**20} MB. Attach the part that you need.")
+    body = _body(content, name, report)
+    if not body.blocks:
+        raise InputError(f"{name} has no text to read. Check that it is the right file.")
+    return Document(digest, content, body, title=name, provider=name)
+
+
+def _body(content: bytes, name: str, report: Callable[[Progress], None]) -> Body:
+    if b"%PDF-" in content[:1024]:
+        from sql_market_agent.documents.pdf import read_pdf
+
+        return read_pdf(content, name, report)
+    report(Progress(f"Reading {name}"))
+    decoded = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=0.5).best()
+    if decoded is None:
+        raise InputError(f"{name} is not HTML, PDF or plain text. Save it as one of those, and attach that.")
+    text = str(decoded)
+    return read_html(text) if _HTML.search(text, 0, 100_000) else read_text(text)
+
+
+def _unzipped(content: bytes, name: str) -> bytes:
+    try:
+        return gzip.GzipFile(fileobj=io.BytesIO(content)).read(MOST_BYTES + 1)
+    except (OSError, EOFError, zlib.error):
+        raise InputError(f"{name} is damaged, and can't be unzipped. Download it again.") from None

@@ -1,0 +1,19 @@
+"""Plain text as lines: transcripts, and filings from before the SEC took HTML."""
+
+import re
+
+from sql_market_agent.documents.document import Block, Body
+
+PAGE_BREAK = re.compile(r"\f|<PAGE>[ \d]*")
+_TABLE_MARKUP = re.compile(r"</?(?:TABLE|CAPTION|S|C|FN)>")
+
+
+def read_text(text: str) -> Body:
+    pages = enumerate(PAGE_BREAK.split(text), 1)
+    return Body("text", tuple(line for number, page in pages for line in text_lines(page, number)))
+
+
+def text_lines(text: str, page: int) -> list[Block]:
+    """Lines keep their spaces, which are all that lines up a table's columns."""
+    lines = _TABLE_MARKUP.sub(lambda tag: " " * len(tag[0]), text.replace("\0", "")).expandtabs().splitlines()
+    return [Block(line.rstrip(), page, is_line=True) for line in lines if line.strip()]
