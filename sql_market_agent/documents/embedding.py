@@ -14,7 +14,7 @@ from sql_market_agent.errors import ServiceError
 
 if TYPE_CHECKING:
     from onnxruntime import InferenceSession
-    from tokenizers import Tokenizer
+    from tokenizers import CompiledTokenizer
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 DIMENSIONS = 384
@@ -38,26 +38,26 @@ def embed(texts: Sequence[str]) -> NDArray[np.float32]:
 
 
 @cache
-def _model() -> tuple[Tokenizer, InferenceSession]:
+def _model() -> tuple[CompiledTokenizer, InferenceSession]:
     import onnxruntime
-    from tokenizers import Tokenizer
+    from tokenizers import Tokenizer, Truncation
 
     tokenizer = Tokenizer.from_file(_file("tokenizer.json"))
-    tokenizer.no_padding()
-    tokenizer.enable_truncation(MOST_TOKENS)
+    tokenizer.padding = None
+    tokenizer.truncation = Truncation(MOST_TOKENS)
     options = onnxruntime.SessionOptions()
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # leave idle cores to other work
     weights = _file("onnx/model_quantized.onnx")
-    return tokenizer, onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
+    return tokenizer.compile(), onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
 
 
 def _file(name: str) -> str:
-    import httpx
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    from huggingface_hub.errors import HTTPError
 
     if isinstance(path := try_to_load_from_cache(MODEL, name), str):
         return path
     try:
         return hf_hub_download(MODEL, name)
-    except (OSError, httpx.HTTPError) as error:
+    except (OSError, HTTPError) as error:
         raise ServiceError(f"The model {MODEL} can't be downloaded from Hugging Face.") from error
