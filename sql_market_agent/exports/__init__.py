@@ -5,7 +5,11 @@ from importlib import import_module
 from typing import Literal
 
 from sql_market_agent.errors import InputError
-from sql_market_agent.evidence import Answer, Chart, Table
+from sql_market_agent.evidence import Answer, Table
+from sql_market_agent.evidence.vega import chart_png
+from sql_market_agent.exports.csv_file import table_csv
+
+__all__ = ["MEDIA_TYPES", "Format", "chart_png", "export", "table_csv"]
 
 Format = Literal["xlsx", "pdf", "md"]
 
@@ -25,21 +29,3 @@ def export(answers: Sequence[Answer], format: str) -> bytes:
         raise InputError("There is nothing to export yet. Ask a question first.")
     content: bytes = import_module(f"{__name__}.{_WRITERS[format]}").write(answers)
     return content
-
-
-def table_csv(table: Table) -> bytes:
-    """UTF-8 with a byte-order mark, which Excel needs. Values are in whole units, and percentages are fractions."""
-    from sql_market_agent.exports.csv_file import write
-
-    return write(table)
-
-
-def chart_png(chart: Chart) -> bytes:
-    if chart.kind == "picture":
-        return chart.png
-
-    import vl_convert
-
-    from sql_market_agent.evidence.vega import vega_lite
-
-    return vl_convert.vegalite_to_png(vega_lite(chart), scale=2)

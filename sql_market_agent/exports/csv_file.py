@@ -7,7 +7,8 @@ from sql_market_agent.evidence import Table
 from sql_market_agent.evidence.table import Plain
 
 
-def write(table: Table) -> bytes:
+def table_csv(table: Table) -> bytes:
+    """UTF-8 with a byte-order mark, which Excel needs. Values are in whole units, and percentages are fractions."""
     text = io.StringIO()
     rows: list[list[Plain]] = [[column.name for column in table.columns], *table.values()]
     csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows([_inert(cell) for cell in row] for row in rows)
