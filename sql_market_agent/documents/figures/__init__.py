@@ -1,0 +1,1 @@
+"""The numbers in one document: its inline XBRL, its statements and its other tables."""

@@ -1,0 +1,195 @@
+"""Lines of positioned text as tables: a caption for each row, a heading for each column, and numbers between."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import groupby
+
+from sql_market_agent.documents.document import Document
+from sql_market_agent.documents.figures.dates import PERIOD_WORDS
+from sql_market_agent.documents.figures.layout import Line, Span, html_line, text_line
+from sql_market_agent.documents.figures.numbers import FOOTNOTE, Number
+
+MOST_LINES_ABOVE = 12
+PROSE = 60  # characters: words this long that reach into the columns are no part of a table
+
+_OPEN_ENDED = re.compile(r"(?:\b(?:and|of|in|to|for|from|by|on|or|the|at|with|net|per)|[,;&/–-]|\([^)]*)$")
+
+
+@dataclass(frozen=True)
+class Row:
+    caption: str
+    cells: tuple[Number | None, ...]
+    section: str  # the nearest line above that has no numbers
+    opens_section: bool
+    page: int
+
+
+@dataclass(frozen=True)
+class Grid:
+    above: tuple[str, ...]  # the lines between the last table and this one's numbers, less the columns' headings
+    columns: tuple[str, ...]
+    rows: tuple[Row, ...]
+    page: int
+
+
+@dataclass
+class _Draft:
+    top: list[Line] = field(default_factory=list)
+    body: list[Line] = field(default_factory=list)  # from the first line of numbers to the last
+
+
+def page_grids(document: Document, number: int) -> Iterator[Grid]:
+    if document.kind == "pdf":
+        from sql_market_agent.documents.figures.pdf_layout import pdf_lines
+
+        yield from read_grids(pdf_lines(document.content, number), number)
+        return
+    above: list[str] = []
+    for is_line, blocks in groupby(document.pages[number - 1].blocks, lambda block: block.is_line):
+        if is_line:
+            yield from read_grids([text_line(block.text) for block in blocks], number, above)
+            continue
+        for block in blocks:
+            grids = read_grids([html_line(row) for row in block.rows], number, above)
+            above = [] if grids else [*above, *block.text.splitlines()][-MOST_LINES_ABOVE:]
+            yield from grids
+
+
+def read_grids(lines: Sequence[Line], page: int, above: Sequence[str] = ()) -> list[Grid]:
+    drafts = [_Draft()]
+    waiting: list[Line] = []  # words since the last numbers
+    for line in filter(None, lines):
+        if not _numbers(line) or (len(line) == 1 and re.fullmatch(r"\d{1,3}", line[0].text)):  # a page number
+            waiting.append(line)
+            continue
+        if drafts[-1].body and any(_interrupts(words, drafts[-1].body[-1]) for words in waiting):
+            drafts.append(_Draft())
+        (drafts[-1].body or drafts[-1].top).extend(waiting)
+        drafts[-1].body.append(line)
+        waiting = []
+    return [_grid(draft, page, above if draft is drafts[0] else ()) for draft in drafts if draft.body]
+
+
+def _numbers(line: Line) -> list[Span]:
+    """The line's cells. A line of years is a heading, and a number before the words belongs to the caption."""
+    start = next((at for at, span in enumerate(line[:2]) if len(span.text) > 3 and not span.number), 0)
+    cells = [(span, number) for span in line[start:] if (number := span.number)]
+    others = [span for span, number in cells if not number.could_be_year and not re.fullmatch(FOOTNOTE, span.text)]
+    dated = any(number.could_be_year for _, number in cells) or any(PERIOD_WORDS.search(s.text) for s in line[1:])
+    return [] if dated and not others else [span for span, _ in cells]
+
+
+def _interrupts(words: Line, last_row: Line) -> bool:
+    """New column headings, or a paragraph."""
+    cells = _numbers(last_row)
+    over = [span for span in words if span.left >= cells[0].left or span.right > cells[0].right]
+    if words[0].left < cells[0].left and len(words) == 1:
+        return len(words[0].text) > PROSE and words[0].right > cells[0].right and words[0].text.endswith(".")
+    return any(len(span.text) > 3 for span in over)
+
+
+def _grid(draft: _Draft, page: int, above: Sequence[str]) -> Grid:
+    columns = _columns(draft.body)
+    edge = _caption_edge(draft.body, columns)
+    headed = [at for at, line in enumerate(draft.top) if line[-1].left >= edge]
+    last = headed[-1] + 1 if headed else len(draft.top) - _caption_lines(draft.top, columns)
+    first = last
+    while first and last - first < 6 and not _is_prose(draft.top[first - 1], edge, columns):
+        first -= 1
+    heads = [[span for span in line if _is_heading(span, line, edge, columns)] for line in draft.top[first:last]]
+    taken = {span for line in heads for span in line}
+    words = [" ".join(span.text for span in line if span not in taken) for line in draft.top]
+    return Grid(
+        above=tuple(filter(None, [*above, *words]))[-MOST_LINES_ABOVE:],
+        columns=tuple(_heading(column, heads) for column in columns),
+        rows=tuple(_rows([*draft.top[last:], *draft.body], columns, page)),
+        page=page,
+    )
+
+
+def _columns(body: list[Line]) -> list[Span]:
+    """Numbers that overlap are one column. Dashes are left out at first, as they are often centred."""
+    cells = [span for line in body for span in _numbers(line)]
+    columns: list[Span] = []
+    for span in sorted((s for s in cells if s.number and not s.number.is_dash), key=lambda s: s.left):
+        if columns and columns[-1].overlap(span) > 0:
+            columns[-1] = Span("", columns[-1].left, max(columns[-1].right, span.right))
+        else:
+            columns.append(span)
+    for line in body:
+        spans = _numbers(line)
+        if len({_nearest(span, columns) for span in spans}) < len(spans) or not columns:
+            columns += [span for span in spans if all(span.overlap(column) <= 0 for column in columns)]
+    return sorted(columns, key=lambda column: column.left)
+
+
+def _nearest(span: Span, others: Sequence[Span]) -> int:
+    return max(range(len(others)), key=lambda at: span.overlap(others[at]), default=0)
+
+
+def _caption_edge(body: list[Line], columns: list[Span]) -> float:
+    """What starts to the right of this stands over the columns."""
+    start = min(line[0].left for line in body)
+    return start + 0.6 * (columns[0].left - start) if start < columns[0].left else start
+
+
+def _caption_lines(top: list[Line], columns: list[Span]) -> int:
+    return int(bool(top) and top[-1][-1].right <= columns[0].right)
+
+
+def _is_prose(line: Line, edge: float, columns: list[Span]) -> bool:
+    return len(line) == 1 and line[0].left < edge and len(line[0].text) > PROSE and line[0].right > columns[0].left
+
+
+def _is_heading(span: Span, line: Line, edge: float, columns: list[Span]) -> bool:
+    if re.search(r"(?i)statements? of|balance sheet|in (?:thousands|millions|billions)|except", span.text):
+        return False
+    return span.left >= edge and (len(line) > 1 or span.right > columns[0].left)
+
+
+def _heading(column: Span, heads: list[list[Span]]) -> str:
+    """The words over a column. "Six months ended" is often centred between its columns, and over none of them."""
+    spans = [span for line in heads for span in line]
+    own = [span for line in heads if line and (span := line[_nearest(column, line)]).overlap(column) > 0]
+    if not any(re.search(r"\d", span.text) for span in own):
+        reach = column.right - column.left
+        own += [s for line in heads[-1:] if line and (s := line[_nearest(column, line)]).overlap(column) > -reach / 2]
+    for part in PERIOD_WORDS.groupindex:
+        naming = [span for span in spans if any(match[part] for match in PERIOD_WORDS.finditer(span.text))]
+        if naming and own and not set(naming) & set(own):
+            nearest = min(naming, key=lambda span: abs(span.left + span.right - column.left - column.right))
+            own += [] if re.search(r"\d{4}", nearest.text) else [nearest]
+    return " ".join(span.text for span in sorted(set(own), key=spans.index))
+
+
+def _rows(lines: list[Line], columns: list[Span], page: int) -> list[Row]:
+    rows: list[Row] = []
+    section = ""
+    waiting: list[str] = []
+    for line in lines:
+        cells = _numbers(line)
+        caption = " ".join(span.text for span in line if not cells or span.left < cells[0].left)
+        if not cells:
+            if rows and not waiting and caption[:1].islower():
+                rows[-1] = replace(rows[-1], caption=f"{rows[-1].caption} {caption}".strip())
+            else:
+                waiting.append(caption)
+            continue
+        while waiting and _runs_on(waiting[-1], caption):
+            caption = f"{waiting.pop()} {caption}".strip()
+        section = " ".join(waiting) or section
+        placed = {_nearest(span, columns): span.number for span in cells}
+        numbers = tuple(placed.get(at) if len(placed) == len(cells) else None for at in range(len(columns)))
+        rows.append(Row(caption, numbers, section, bool(waiting), page))
+        waiting = []
+    return rows
+
+
+def _runs_on(words: str, caption: str) -> bool:
+    """Whether a line without numbers is the start of the caption below it, and not a section's title."""
+    if words.endswith(":"):
+        return False
+    return not re.match(r"\(?[A-Z]|[a-z][A-Z]", caption) or bool(_OPEN_ENDED.search(words))
