@@ -79,6 +79,12 @@ class Answer(Record):
     def passages(self) -> list[Passage]:
         return [passage for result in self.results for passage in result.passages]
 
+    def _repr_html_(self) -> str:
+        """What a notebook shows."""
+        from sql_market_agent.evidence.html import notebook_html
+
+        return notebook_html(self)
+
     def to_dict(self) -> dict[str, Any]:
         return {
             "question": self.question,

@@ -1,0 +1,66 @@
+// Shows HTML that the server has escaped, and adds what a static page lacks: clicks on numbers, sorting and tooltips.
+const drawn = new WeakMap()
+
+export default function ({ data, parentElement, setTriggerValue }) {
+  const root = parentElement.querySelector(".evidence")
+  if (drawn.get(root) !== data.html) {
+    drawn.set(root, data.html)
+    root.innerHTML = data.html
+    root.querySelectorAll(".rows th").forEach(makeSortable)
+    if (data.reveal) reveal(root)
+  }
+  root.onclick = (event) => {
+    const figure = event.target.closest("[data-opens]")
+    if (!figure) return
+    event.preventDefault()
+    hideTip()
+    setTriggerValue("opened", figure.dataset.opens)
+  }
+  root.onpointerover = (event) => showTip(root, event.target.closest(".figure, .unverified"))
+  root.onpointerleave = hideTip
+}
+
+// The newest question goes to the top, so that its answer is read from its first line.
+function reveal(root) {
+  setTimeout(() => root.scrollIntoView({ block: "start" }), 50)
+}
+
+function makeSortable(heading) {
+  heading.tabIndex = 0
+  heading.onclick = () => sortBy(heading)
+  heading.onkeydown = (event) => event.key === "Enter" && sortBy(heading)
+}
+
+function sortBy(heading) {
+  const numeric = heading.classList.contains("number")
+  const descending = heading.ariaSort ? heading.ariaSort === "ascending" : numeric
+  for (const other of heading.parentElement.children) other.ariaSort = null
+  heading.ariaSort = descending ? "descending" : "ascending"
+  const body = heading.closest("table").tBodies[0]
+  const cell = (row) => row.cells[heading.cellIndex]
+  const blank = (row) => (numeric ? !cell(row).dataset.value : cell(row).classList.contains("missing"))
+  const order = numeric
+    ? (a, b) => cell(a).dataset.value - cell(b).dataset.value
+    : (a, b) => cell(a).textContent.localeCompare(cell(b).textContent, "en", { numeric: true })
+  body.append(...[...body.rows].sort((a, b) => blank(a) - blank(b) || (descending ? order(b, a) : order(a, b))))
+}
+
+function showTip(root, number) {
+  hideTip()
+  if (!number) return
+  number.ariaDescription ??= number.title
+  number.removeAttribute("title") // or the browser's own slow tooltip would follow ours
+  const [name, ...source] = number.ariaDescription.split("\n")
+  const tip = Object.assign(document.createElement("div"), { className: "tip", role: "tooltip", popover: "manual" })
+  tip.append(Object.assign(document.createElement("b"), { textContent: name }), source.join(" "))
+  root.parentElement.append(tip)
+  tip.showPopover()
+  const place = number.getBoundingClientRect()
+  const above = place.top - tip.offsetHeight - 6
+  tip.style.left = `${Math.max(8, Math.min(place.left, innerWidth - tip.offsetWidth - 8))}px`
+  tip.style.top = `${above > 8 ? above : place.bottom + 6}px`
+}
+
+function hideTip() {
+  document.querySelector(".tip")?.remove()
+}

@@ -1,0 +1,37 @@
+"""The two ways that anyone's words reach the page: as our own escaped HTML, or as a literal label."""
+
+import re
+from importlib.resources import files
+
+import streamlit as st
+from streamlit.components.v2.types import ComponentRenderer
+
+from sql_market_agent.evidence.html import STYLE
+
+
+def show_html(html: str, key: str, *, reveal: bool = False) -> str | None:
+    """Draw HTML from `evidence.html`. Gives the id of the figure that was just clicked, if one was."""
+    clicked = _component()(key=key, data={"html": html, "reveal": reveal}, on_opened_change=lambda: None)
+    opened: str | None = clicked.opened
+    return opened
+
+
+def literal(text: str) -> str:
+    """Text for a Streamlit label, which is Markdown in which $, ~ and : have meanings too."""
+    return re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", " ".join(text.split()))
+
+
+@st.cache_resource(show_spinner=False)
+def asset(name: str) -> str:
+    return files(__package__).joinpath("assets", name).read_text(encoding="utf-8")
+
+
+@st.cache_resource(show_spinner=False)
+def _component() -> ComponentRenderer:
+    """Registered on first use, since there is no registry until the server runs. Its style is in `style_page`."""
+    html = '<div class="evidence"></div>'
+    return st.components.v2.component("evidence", html=html, js=asset("evidence.js"), isolate_styles=False)
+
+
+def style_page() -> None:
+    st.html(f"<style>{STYLE}{asset('page.css')}</style>")

@@ -1,0 +1,45 @@
+"""The next step, when the newest answer lacked something that one click or one line can supply."""
+
+import streamlit as st
+
+from sql_market_agent.errors import InputError
+from sql_market_agent.evidence import Answer
+from sql_market_agent.sources import sample, yahoo
+from sql_market_agent.store.companies import stored_companies
+from sql_market_agent.ui.markup import literal
+from sql_market_agent.ui.session import Session
+from sql_market_agent.ui.settings import contact_input, read_contact
+
+
+def draw(session: Session, answer: Answer) -> None:
+    failures = " ".join(step.error for step in answer.steps if step.error)
+    settings = session.assistant.settings
+    if not settings.contact and "MARKET_AGENT_CONTACT" in answer.marked + failures:
+        _ask_for_contact(session, answer)
+    if not settings.sample and _yahoo_is_down(failures) and _nothing_is_stored(session):
+        with st.container(border=True):
+            st.markdown("**Try the app on sample prices meanwhile**")
+            st.caption(literal(sample.DESCRIPTION))
+            st.button("Open the sample", type="primary", on_click=session.use_sample, args=(True,))
+
+
+def _yahoo_is_down(failures: str) -> bool:
+    return yahoo.PROVIDER in failures.replace(f"{yahoo.PROVIDER} has no", "")
+
+
+def _nothing_is_stored(session: Session) -> bool:
+    return not any(company.last_date for company in stored_companies(session.assistant.market().database).values())
+
+
+def _ask_for_contact(session: Session, answer: Answer) -> None:
+    with st.form("contact"):
+        words = contact_input(None)
+        if not st.form_submit_button("Save and ask again", type="primary"):
+            return
+        try:
+            session.change(contact=read_contact(words))
+        except InputError as error:
+            st.error(literal(str(error)))
+            return
+    session.ask(answer.question)
+    st.rerun()

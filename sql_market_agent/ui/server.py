@@ -1,0 +1,92 @@
+"""How the app is served: to this machine only, with no telemetry, no outside requests and no tracebacks."""
+
+import sys
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+
+import streamlit as st
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.middleware import Middleware
+from starlette.middleware.trustedhost import TrustedHostMiddleware
+from starlette.responses import PlainTextResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from streamlit import cli_util, config
+
+from sql_market_agent.assistant import MOST_FILE_BYTES
+from sql_market_agent.ui.jobs import stop_all
+
+LOOPBACK = "127.0.0.1"
+
+OPTIONS = {
+    "server.address": LOOPBACK,
+    "server.headless": True,  # or Streamlit asks for an email address
+    "server.fileWatcherType": "none",
+    "server.maxUploadSize": MOST_FILE_BYTES // 2**20,
+    "browser.gatherUsageStats": False,
+    "client.showErrorDetails": "none",
+    "client.showErrorLinks": False,
+    "client.toolbarMode": "viewer",
+    "logger.hideWelcomeMessage": True,
+    "runner.postScriptGC": False,  # a full collection after each redraw takes longer than the redraw
+    "theme.baseRadius": "10px",
+    "theme.showSidebarBorder": True,
+    "theme.light.primaryColor": "#2563eb",
+    "theme.light.linkColor": "#2563eb",
+    "theme.light.textColor": "#1c2433",
+    "theme.light.backgroundColor": "#ffffff",
+    "theme.light.secondaryBackgroundColor": "#f3f5f8",
+    "theme.light.borderColor": "#dfe3ea",
+    "theme.light.sidebar.backgroundColor": "#f8f9fb",
+    "theme.light.sidebar.secondaryBackgroundColor": "#eceff4",
+    "theme.dark.primaryColor": "#3b76f0",
+    "theme.dark.linkColor": "#7aaaff",
+    "theme.dark.textColor": "#e4e8ef",
+    "theme.dark.backgroundColor": "#11151c",
+    "theme.dark.secondaryBackgroundColor": "#1c222d",
+    "theme.dark.borderColor": "#2b3342",
+    "theme.dark.sidebar.backgroundColor": "#0c0f15",
+    "theme.dark.sidebar.secondaryBackgroundColor": "#1c222d",
+}
+
+# The browser itself refuses to load anything from elsewhere, should any text ever slip through as markup.
+BROWSER_RULES = {
+    "Content-Security-Policy": "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:; frame-ancestors 'none'",
+    "Referrer-Policy": "same-origin",
+}
+
+
+@dataclass(frozen=True)
+class OwnPagesOnly:
+    """Refuses requests made by other sites' pages. Streamlit would trust any port of this machine."""
+
+    app: ASGIApp
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_with_rules(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(BROWSER_RULES)
+            await send(message)
+
+        headers = Headers(raw=scope.get("headers", []))
+        foreign = "origin" in headers and headers["origin"].partition("://")[2] != headers["host"]
+        app = PlainTextResponse("Only the app's own pages may call it.", 403) if foreign else self.app
+        await app(scope, receive, send_with_rules)
+
+
+MIDDLEWARE = [Middleware(TrustedHostMiddleware, allowed_hosts=[LOOPBACK, "localhost"]), Middleware(OwnPagesOnly)]
+
+
+def configure() -> None:
+    for name, value in OPTIONS.items():
+        config.set_option(name, value)
+
+
+@asynccontextmanager
+async def lifespan(_: st.App) -> AsyncIterator[None]:
+    url = f"http://{LOOPBACK}:{st.get_option('server.port')}"
+    print(f"Market Agent is at {url} (Ctrl+C stops it)", flush=True)
+    if sys.stdout.isatty():
+        cli_util.open_browser(url)
+    yield
+    stop_all()

@@ -1,0 +1,118 @@
+"""What one browser tab has chosen and opened. Keys live here and nowhere else."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Any
+
+import streamlit as st
+
+from sql_market_agent.assistant import Assistant
+from sql_market_agent.evidence import Answer
+from sql_market_agent.settings import read_settings
+from sql_market_agent.store.database import Database, open_database
+from sql_market_agent.store.preferences import load_preferences, save_preferences
+from sql_market_agent.store.threads import Heading, new_thread
+from sql_market_agent.ui import jobs
+
+REMEMBERED = ("contact", "model", "openai_base_url")  # the settings that outlast a session
+QUICK_SECONDS = 0.3  # an answer as quick as this is drawn at once, with no live view
+MOST_TITLE_CHARACTERS = 120
+
+
+@dataclass
+class Opened:
+    """A thread's answers, which are read once and not on each redraw."""
+
+    heading: Heading
+    answers: list[Answer]
+    asked_for: int = 0  # how many answers the user has asked to see
+    asked_here: int = 0  # how many have been added since it was opened
+
+
+@dataclass
+class Session:
+    assistant: Assistant
+    as_of: date | None
+    thread: str | None
+    opened: Opened | None = None
+    headings: list[Heading] = field(default_factory=list)
+
+    def change(self, **settings: Any) -> None:
+        """Use other settings from now on."""
+        self.assistant = Assistant(self.as_of, settings=self.assistant.settings.model_copy(update=settings))
+        if remembered := {name: settings[name] or "" for name in REMEMBERED if name in settings}:
+            save_preferences(_home(self.assistant), self.assistant.owner, remembered)
+
+    def set_as_of(self, day: date | None) -> None:
+        self.as_of = day
+        self.change()
+
+    def use_sample(self, sample: bool) -> None:
+        self.change(sample=sample)
+        self.open(None)
+
+    def open(self, thread: str | None) -> None:
+        self.thread, self.opened = thread, None
+
+    def read_threads(self) -> None:
+        """Catch up with the database, to which another tab or a finished job may have added."""
+        self.headings = self.assistant.threads()
+        heading = next((heading for heading in self.headings if heading.id == self.thread), None)
+        if not heading:
+            self.open(None)
+        elif not self.opened:
+            self.opened = Opened(heading, self.assistant.thread(heading.id).answers())
+        elif heading != self.opened.heading:
+            self.opened.heading, self.opened.answers = heading, self.assistant.thread(heading.id).answers()
+
+    def ask(self, question: str, files: Sequence[jobs.Attachment] = ()) -> None:
+        if not self.thread:
+            title = " ".join((question or files[0][0]).split())[:MOST_TITLE_CHARACTERS]
+            self.thread = new_thread(self.assistant.market().database, self.assistant.owner, title).id
+        self.read_threads()
+        if self.opened and self.thread not in jobs.JOBS:
+            self.opened.asked_here += 1
+            jobs.start(self.assistant, question, files, self.thread, len(self.opened.answers)).done.wait(QUICK_SECONDS)
+
+    def write_address(self) -> None:
+        """The address holds what a reload should bring back."""
+        parts = {"thread": self.thread, "as_of": self.as_of, "sample": self.assistant.settings.sample and "yes"}
+        wanted = {name: str(value) for name, value in parts.items() if value}
+        if wanted != st.query_params.to_dict():
+            st.query_params.from_dict(wanted)
+
+
+def begin(as_of: date | None, sample: bool) -> Session:
+    """This tab's session. A new one starts from the address, the command line, the environment and what was saved."""
+    if "session" not in st.session_state:
+        with suppress(ValueError):
+            as_of = min(date.fromisoformat(st.query_params.get("as_of", "")), date.today())
+        settings = read_settings()
+        chosen = _saved(Assistant(settings=settings)) | {
+            "sample": settings.sample or sample or "sample" in st.query_params
+        }
+        assistant = Assistant(as_of, settings=settings.model_copy(update=chosen))
+        st.session_state.session = Session(assistant, as_of, st.query_params.get("thread"))
+    return current()
+
+
+def current() -> Session:
+    session: Session = st.session_state.session
+    return session
+
+
+def _saved(assistant: Assistant) -> dict[str, Any]:
+    settings, saved = assistant.settings, load_preferences(_home(assistant), assistant.owner)
+    chosen: dict[str, Any] = {"contact": settings.contact or saved.get("contact") or None}
+    if saved.get("model") and not settings.model:
+        chosen["model"] = saved["model"]
+        if server := saved.get("openai_base_url"):  # OpenAI's key is not for that server
+            chosen |= {"openai_base_url": server, "openai_api_key": None}
+    return chosen
+
+
+def _home(assistant: Assistant) -> Database:
+    """Preferences are kept beside the real data, even while the sample is open."""
+    return open_database(assistant.settings.model_copy(update={"sample": False}).database())

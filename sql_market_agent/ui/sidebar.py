@@ -1,0 +1,76 @@
+"""Saved threads, and the way to the settings."""
+
+import streamlit as st
+
+from sql_market_agent.store.threads import Heading
+from sql_market_agent.ui import settings
+from sql_market_agent.ui.answer import offer_exports
+from sql_market_agent.ui.jobs import JOBS
+from sql_market_agent.ui.markup import literal
+from sql_market_agent.ui.session import MOST_TITLE_CHARACTERS, Opened, Session
+
+MOST_LISTED = 25
+
+
+def draw(session: Session) -> None:
+    with st.container(gap="xsmall"):
+        st.button("New chat", icon=":material/edit_square:", width="stretch", on_click=session.open, args=(None,))
+        if st.button("Settings", icon=":material/tune:", width="stretch"):
+            settings.show(session)
+        st.caption(literal(settings.model_in_words(session.assistant)), text_alignment="center")
+    if session.headings:
+        _threads(session)
+
+
+def _threads(session: Session) -> None:
+    hint = "Search chats"
+    wanted = st.text_input(
+        hint, key="search", placeholder=hint, label_visibility="collapsed", icon=":material/search:", live=True
+    )
+    found = [heading for heading in session.headings if _matches(heading, wanted)]
+    with st.container(key="threads", gap=None):
+        for heading in found[:MOST_LISTED]:
+            if session.opened and heading.id == session.thread:
+                _open_row(session, session.opened)
+            else:
+                _row(session, heading)
+    if not found:
+        st.caption("No chat has that in its name.")
+    elif len(found) > MOST_LISTED:
+        st.caption(f"Search to find the {len(found) - MOST_LISTED:,} older ones.")
+
+
+def _matches(heading: Heading, wanted: str) -> bool:
+    return all(word in heading.title.casefold() for word in wanted.casefold().split())
+
+
+def _row(session: Session, heading: Heading) -> None:
+    title, key = literal(heading.title), f"thread-{heading.id}"
+    st.button(title, key, on_click=session.open, args=(heading.id,), type="tertiary", width="stretch", wrap=False)
+
+
+def _open_row(session: Session, opened: Opened) -> None:
+    title = literal(opened.heading.title)
+    if st.button(title, "open-thread", type="tertiary", width="stretch", wrap=False, icon=":material/more_vert:"):
+        _manage(session, opened)
+
+
+@st.dialog("This chat")
+def _manage(session: Session, opened: Opened) -> None:
+    thread = session.assistant.thread(opened.heading.id)
+    with st.form("rename", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
+        title = st.text_input("Name", opened.heading.title, max_chars=MOST_TITLE_CHARACTERS).strip()
+        if st.form_submit_button("Rename") and title:
+            thread.rename(title)
+            st.rerun()
+    if opened.answers:
+        st.caption("Export the whole chat")
+        with st.container(horizontal=True):
+            offer_exports(opened.answers, opened.heading.title, "thread")
+    with st.popover("Delete", icon=":material/delete:"):
+        st.caption("Its answers and attached files are deleted for good.")
+        if st.button("Delete this chat", type="primary"):
+            if job := JOBS.pop(thread.id, None):
+                job.stop.set()
+            thread.delete()
+            st.rerun()

@@ -1,0 +1,107 @@
+"""The source view: a number's formula and inputs, down to the filing, the rows or the code."""
+
+from collections.abc import Mapping
+from html import escape
+
+import streamlit as st
+
+from sql_market_agent.evidence import Code, Column, Fact, Figure, Formula, Quote, Rows, Source, Stated, Table
+from sql_market_agent.evidence.html import figure_html, link_html, table_html
+from sql_market_agent.evidence.provenance import cite, counted, describe, operand, span, spell
+from sql_market_agent.ui.markup import literal, show_html
+from sql_market_agent.ui.session import Session
+
+_drawer = st.dialog("Source", width=620, position="right")
+
+
+def open_figure(session: Session, figure: Figure) -> None:
+    _figure_view(session, [figure])
+
+
+@_drawer
+def open_table(session: Session, title: str, source: Source) -> None:
+    st.markdown(f"**{literal(title)}**")
+    _show_source(session, source)
+
+
+@_drawer
+def _figure_view(session: Session, trail: list[Figure]) -> None:
+    """`trail` runs from the number that was clicked to the input now shown."""
+    figure = trail[-1]
+    with st.container():
+        if len(trail) > 1:
+            back = literal(trail[-2].label)
+            st.button(back, on_click=trail.pop, type="tertiary", size="small", icon=":material/arrow_back:")
+    exact = f"{figure.value:,.15g} {figure.unit}"
+    value = f'<p class="value" title="{escape(exact)}">{escape(str(figure))}</p>'
+    show_html(f"<div>{escape(figure.label)}</div>{value}", "source-figure")
+    if opened := _show_source(session, figure.source):
+        trail.append(opened)
+        st.rerun(scope="fragment")
+
+
+def _show_source(session: Session, source: Source) -> Figure | None:
+    """Gives the input that was just clicked, if one was."""
+    match source:
+        case Formula():
+            clicked = show_html(_formula_html(source), "source-formula")
+            return next((part for part in source.inputs.values() if part.id == clicked), None)
+        case Fact():
+            _show_fact(session, source)
+        case Rows():
+            _show_rows(source)
+        case Code():
+            st.caption(
+                "The output of this code, which " + ("you wrote." if source.by == "user" else "the model wrote.")
+            )
+            st.code(source.code, source.language, wrap_lines=True)
+        case Quote(passage=passage):
+            _show_facts({"Quoted from": cite(passage)}, passage.url)
+            st.text(passage.text)
+        case Stated():
+            st.text(describe(source))
+    return None
+
+
+def _formula_html(formula: Formula) -> str:
+    # A formula holds only names, numbers and signs, but it is escaped like anything else.
+    safe = formula.model_copy(update={"expression": escape(formula.expression)})
+    worked = spell(safe, lambda _, part: figure_html(part, operand(part)))
+    inputs = "".join(
+        f'<div class="input"><span>{escape(part.label)}</span>{figure_html(part)}'
+        f"<small>{escape(describe(part.source))}</small></div>"
+        for part in formula.inputs.values()
+    )
+    return f'<p class="worked"><small>{escape(describe(formula))}</small>{worked}</p>{inputs}'
+
+
+def _show_fact(session: Session, fact: Fact) -> None:
+    facts = {
+        "Source": " ".join(filter(None, (fact.provider, fact.form))),
+        "Tag": fact.tag,
+        "Period": span(fact.start, fact.end),
+        "Filed": fact.filed,
+        "Accession": fact.accession,
+        "Page": fact.page,
+        "Row": fact.row,
+        "Column": fact.column,
+        "Printed in units of": f"{fact.scale:,g}" if fact.scale not in (None, 1) else None,
+    }
+    _show_facts(facts, fact.url)
+
+
+def _show_rows(rows: Rows) -> None:
+    read = f"{counted(rows.count, 'row')} from {rows.provider}"
+    _show_facts({"Method": rows.method, "Data": read, "Period": span(rows.start, rows.end)}, rows.url)
+    if rows.rows:
+        table = Table(title="", columns=tuple(Column(name=name) for name in rows.columns), rows=rows.rows)
+        show_html(table_html(table), "source-rows")
+    if rows.query:
+        st.caption("To see every row, send this in the chat:")
+        st.code(f"/sql {rows.query}", "sql", wrap_lines=True)
+
+
+def _show_facts(facts: Mapping[str, object], url: str | None) -> None:
+    lines = "".join(f"<dt>{name}</dt><dd>{escape(str(value))}</dd>" for name, value in facts.items() if value)
+    link = f"<dt>Link</dt><dd>{link_html(url, url)}</dd>" if url else ""
+    show_html(f"<dl>{lines}{link}</dl>", "source-facts")

@@ -1,0 +1,52 @@
+"""Tool calls, each of which opens to show its arguments and any SQL or code."""
+
+import json
+from collections.abc import Sequence
+
+import streamlit as st
+
+from sql_market_agent.evidence import Code, Step
+from sql_market_agent.ui.markup import literal
+
+LANGUAGES = {("sql", "query"): "sql", ("python", "code"): "python"}  # the arguments that are programs
+MOST_LABEL_CHARACTERS = 90
+
+
+def show_steps(steps: Sequence[Step]) -> None:
+    for step in steps:
+        icon = ":material/check_circle:" if step.result else ":material/error:" if step.error else "spinner"
+        with st.expander(_label(step), icon=icon, type="step"):
+            _details(step)
+
+
+def _label(step: Step) -> str:
+    """The same from start to finish, or a step that is open would close."""
+    values = (", ".join(map(str, value)) if isinstance(value, list) else value for value in step.args.values())
+    about = " · ".join(str(value) for value in values if value)
+    cut = "…" if len(about) > MOST_LABEL_CHARACTERS else ""
+    return f"**{literal(step.tool)}** {literal(about[:MOST_LABEL_CHARACTERS])}{cut}"
+
+
+def _details(step: Step) -> None:
+    plain = {name: value for name, value in step.args.items() if (step.tool, name) not in LANGUAGES}
+    if lines := [
+        f"{name}: {json.dumps(value, ensure_ascii=False)}" for name, value in plain.items() if value is not None
+    ]:
+        st.code("\n".join(lines), "yaml", wrap_lines=True)
+    for code, language in _programs(step).items():
+        st.code(code, language, wrap_lines=True)
+    if step.error:
+        st.caption(literal(step.error))
+    elif step.result:
+        st.caption(f"Result {step.handle}, in {step.seconds:.2f} s")
+
+
+def _programs(step: Step) -> dict[str, str]:
+    """What was passed in, and what a nested agent wrote."""
+    passed = {
+        str(step.args[name]): kind
+        for (tool, name), kind in LANGUAGES.items()
+        if tool == step.tool and step.args.get(name)
+    }
+    held = [*step.result.figures, *step.result.tables] if step.result else []
+    return passed | {part.source.code: part.source.language for part in held if isinstance(part.source, Code)}

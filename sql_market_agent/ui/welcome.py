@@ -1,0 +1,61 @@
+"""The first screen. It waits for no network, and its examples need no model."""
+
+import streamlit as st
+
+from sql_market_agent.ui import settings
+from sql_market_agent.ui.markup import literal
+from sql_market_agent.ui.session import Session
+
+EXAMPLES = {
+    "Compare returns": "/prices AAPL MSFT NVDA last 3 years",
+    "Follow the cash": "/financials Apple fcf last 5 years",
+    "Size up a company": "/overview Coca-Cola",
+    "Read a filing": "/filing NVDA 10-K export controls",
+    "Weigh the risk": "/prices TSLA volatility drawdown beta 2024",
+    "Do exact arithmetic": "/calculator $96.995B / $383.285B",
+}
+SAMPLE_EXAMPLES = {
+    "Compare returns": "/prices AAPL MSFT XOM last 3 years",
+    "Study a stock": "/prices KO analyze last 100 days",
+    "Weigh the risk": "/prices AMD volatility drawdown 2022",
+    "Query the database": "/sql SELECT sector, count(*) AS companies FROM companies GROUP BY 1",
+}
+
+
+def draw(session: Session) -> None:
+    assistant = session.assistant
+    with st.container(key="welcome"):
+        st.title("What do you want to know?", anchor=False)
+        st.markdown("Ask about prices, financials and filings. Click any number in an answer to see its source.")
+        with st.grid(2, min_column_width=290):
+            for index, (title, command) in enumerate(
+                (SAMPLE_EXAMPLES if assistant.settings.sample else EXAMPLES).items()
+            ):
+                label = f"**{title}**  \n`{command}`"
+                st.button(label, f"example-{index}", on_click=session.ask, args=(command,), width="stretch", wrap=True)
+        _first_steps(session)
+        st.caption(
+            f"Commands need no model. Typed questions go to **{literal(settings.model_in_words(assistant))}**. "
+            "In Settings, choose an OpenAI key, a local server or the embedded model."
+        )
+
+
+def _first_steps(session: Session) -> None:
+    with st.container(horizontal=True, gap="medium"):
+        if not session.assistant.settings.sample:
+            note = "Stores the prices of 20 large US companies and SPY, so that SQL has something to rank."
+            if st.button("Load the starter set", help=note, type="tertiary", icon=":material/download:"):
+                session.ask("/sync starter")
+                st.rerun()
+        if st.button("All commands", type="tertiary", icon=":material/terminal:"):
+            _commands(session)
+        if st.button("Choose the model", type="tertiary", icon=":material/tune:"):
+            settings.show(session)
+
+
+@st.dialog("Commands", width="medium")
+def _commands(session: Session) -> None:
+    for tool in session.assistant.toolbox.values():
+        with st.container(gap="xxsmall"):
+            st.markdown(f"**/{tool.name}** · {literal(tool.description.splitlines()[0])}")
+            st.code("\n".join(tool.examples), None, wrap_lines=True)
