@@ -24,6 +24,14 @@ class Settings(BaseSettings):
     model: str | None = None
     sample: bool = False
 
+    # A role with no model of its own uses `model`.
+    analyst_model: str | None = None
+    sql_model: str | None = None
+    planner_model: str | None = None
+    extractor_model: str | None = None
+    critic_model: str | None = None
+    model_threads: PositiveInt | None = None  # for the embedded model; by default one a core
+
     max_model_calls: PositiveInt = 12
     max_seconds: PositiveFloat = 180
     max_tokens: PositiveInt = 150_000

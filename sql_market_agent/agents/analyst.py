@@ -40,7 +40,7 @@ def decline(reason: str) -> str:
 
 def answer_question(context: Context, models: Models, tools: Mapping[str, Tool]) -> Wording:
     agent = create_agent(
-        models.chat,
+        models.for_role("analyst").chat_for(context, tools),
         [*as_langchain_tools(context, tools.values()), decline],
         system_prompt=PROMPT,
         middleware=[Limits(context)],

@@ -2,14 +2,22 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from sql_market_agent.errors import InputError
+from sql_market_agent.evidence.events import Progress
 from sql_market_agent.settings import Settings
 
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
+
+    from sql_market_agent.agents.small.engine import Engine
+    from sql_market_agent.tools.context import Context
+    from sql_market_agent.tools.definition import Tool
+
+Role = Literal["analyst", "sql", "planner", "extractor", "critic"]
 
 EMBEDDED = "local:HuggingFaceTB/SmolLM2-1.7B-Instruct"
 OPENAI = "openai:gpt-5.4-mini"
@@ -19,6 +27,12 @@ class Models:
     def __init__(self, settings: Settings, choice: str | BaseChatModel | None = None) -> None:
         self.settings = settings
         self.choice = choice or settings.model or (OPENAI if settings.openai_api_key else EMBEDDED)
+        self._roles: dict[str, Models] = {}
+
+    def for_role(self, role: Role) -> Models:
+        """The role's own model, if MARKET_AGENT_<ROLE>_MODEL names one, and otherwise this one."""
+        choice = getattr(self.settings, f"{role}_model")
+        return self._roles.setdefault(choice, Models(self.settings, choice)) if choice else self
 
     @property
     def name(self) -> str:
@@ -27,6 +41,35 @@ class Models:
     @property
     def is_embedded(self) -> bool:
         return self.name.startswith("local:")
+
+    def status(self) -> str:
+        """One sentence, found without loading or calling the model. One that can't be set up raises the reason."""
+        from sql_market_agent.agents.small.engine import engine_status
+
+        if self.is_embedded:
+            return engine_status(self.name.removeprefix("local:"))
+        _ = self.chat
+        server = self.name.startswith("openai:") and self.settings.openai_base_url
+        return f"{self.name} is set up{' on your own server' if server else ''}, and was not called."
+
+    def warm(self, report: Callable[[Progress], None] = lambda _: None) -> None:
+        """Fetch and load the embedded model, if it is the one in use. It blocks, so give it a thread."""
+        if self.is_embedded:
+            self.engine(report)
+
+    def engine(self, report: Callable[[Progress], None]) -> Engine:
+        from sql_market_agent.agents.small.engine import load_engine
+
+        return load_engine(self.name.removeprefix("local:"), self.settings.model_threads, report)
+
+    def chat_for(self, context: Context, tools: Mapping[str, Tool]) -> BaseChatModel:
+        """The model that answers the question in `context`. The embedded one is loaded first, off the clock."""
+        if not self.is_embedded:
+            return self.chat
+
+        from sql_market_agent.agents.small.chat import small_model
+
+        return small_model(context, self, tools)
 
     @cached_property
     def chat(self) -> BaseChatModel:
