@@ -16,18 +16,23 @@ _pace = threading.Lock()
 _last_request = 0.0
 
 
-def sec_headers(settings: Settings) -> dict[str, str]:
-    """Wait for our turn, then give the headers for one request."""
-    global _last_request
+def require_contact(settings: Settings) -> str:
     if not settings.contact or "@" not in settings.contact:
         raise InputError(
             "The SEC asks who is reading its filings. Set your name and email in the app's settings, "
             'or as MARKET_AGENT_CONTACT="Your Name you@example.com".'
         )
+    return settings.contact
+
+
+def sec_headers(settings: Settings) -> dict[str, str]:
+    """Wait for our turn, then give the headers for one request."""
+    global _last_request
+    contact = require_contact(settings)
     with _pace:
         time.sleep(max(0, _last_request + 1 / REQUESTS_PER_SECOND - time.monotonic()))
         _last_request = time.monotonic()
-    return {"User-Agent": " ".join(settings.contact.split()).encode("ascii", "replace").decode()}
+    return {"User-Agent": " ".join(contact.split()).encode("ascii", "replace").decode()}
 
 
 def sec_download(settings: Settings, url: str) -> bytes:
