@@ -14,6 +14,7 @@ PLAIN = [
     "search",
     "calculator",
     "date",
+    "python",
     "sync",
 ]
 # Each is made by `NAME_tool(models)` in agents/NAME_tool.py.
