@@ -1,0 +1,106 @@
+"""Working out one metric for one period: from its tags, from other periods, or by its formulas."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from datetime import date
+from decimal import Decimal
+from typing import TYPE_CHECKING
+
+from sql_market_agent.errors import InputError, NoDataError
+from sql_market_agent.finance.arithmetic import evaluate
+from sql_market_agent.finance.catalogue import Metric, catalogue
+from sql_market_agent.finance.expansion import Expansion
+from sql_market_agent.finance.fiscal import FiscalPeriod
+from sql_market_agent.finance.formulas import parse_formula
+from sql_market_agent.finance.line_item import RECLASSIFIED, ROUNDING, LineItem, Terms
+from sql_market_agent.finance.value import NotMeaningfulError, NotReportedError, Value
+
+if TYPE_CHECKING:
+    from sql_market_agent.finance.statements import Statements
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    statements: Statements
+    until: date  # only what was filed by then is read
+    within: frozenset[tuple[str, date]] = frozenset()  # being worked out: two items can each be derived from the other
+
+    def value(self, metric: Metric, period: FiscalPeriod) -> Value:
+        if not metric.for_banks and self.statements.is_bank:
+            raise NotMeaningfulError(
+                f"{metric.label} is not meaningful for a bank, whose borrowing and lending are its operations"
+            )
+        if metric.kind == "market" and not metric.formulas:
+            figure = self.statements.quote(metric.name, period)
+            return Value(metric, period, figure.value, figure)
+        failures: list[NoDataError] = []
+        if metric.statement and (self.statements.is_bank or not metric.only_banks):
+            try:
+                if found := self._line(self.statements.item(metric), period):
+                    return found
+            except NoDataError as failure:
+                failures.append(failure)
+        for formula in () if (metric.name, period.end) in self.within else metric.formulas:
+            try:
+                return self._formula(metric, formula, period)
+            except NoDataError as failure:
+                # Where a line has tags of its own, it is that line which is missing.
+                if not (metric.tags() and isinstance(failure, NotReportedError)):
+                    failures.append(failure)
+        raise failures[0] if failures else NotReportedError(f"{metric.label} is not reported for {period.label}")
+
+    def _formula(self, metric: Metric, formula: str, period: FiscalPeriod) -> Value:
+        inner = replace(self, within=self.within | {(metric.name, period.end)})
+        expansion = Expansion(lambda name, at: inner.value(catalogue()[name], at), self.statements.calendar, period)
+        expression = expansion.expand(parse_formula(formula))
+        note = metric.caution
+        if metric.tags() and metric.in_statement and len(expansion.inputs) > 1:
+            note = f"{metric.label} is not tagged in the report, so it is derived as {expression.replace('_', ' ')}."
+        return _computed(metric, period, expression, expansion.inputs, note)
+
+    def _line(self, item: LineItem, period: FiscalPeriod) -> Value | None:
+        metric, first = item.metric, self.statements.first_reported
+        span = (period.end, period.end) if metric.kind == "balance" else period.span
+        if version := item.version(span, self.until, first):
+            return Value(metric, period, version.value, version)
+        if metric.kind == "balance" or not item.overlaps(span, self.until):
+            return None
+        if metric.kind == "average" and period.kind != "ttm":
+            raise NoDataError(
+                f"{metric.label} is not reported for {period.label}, and can't be had by subtracting other periods, "
+                "since each has its own share count. The earnings release gives it"
+            )
+        if terms := item.terms(span, self.until, ROUNDING, first):
+            return self._sum(metric, period, terms, "")
+        if terms := item.terms(span, self.until, RECLASSIFIED, first):
+            return self._sum(metric, period, terms, f"{metric.label} was slightly revised between the reports used.")
+        if item.terms(span, self.until, float("inf")):
+            raise NoDataError(
+                f"{metric.label} for {period.label} can't be derived, since it would mix restated and unrestated periods"
+            )
+        raise NoDataError(f"{metric.label} is not reported for {period.label}, only for other spans of that year")
+
+    def _sum(self, metric: Metric, period: FiscalPeriod, terms: Terms, note: str) -> Value:
+        inputs, parts = {}, []
+        # Weighted shares over twelve months are the mean of the parts, by their days.
+        weighted = metric.kind == "average" and metric.unit == "shares"
+        for sign, version in terms:
+            part = self.statements.calendar.between(*version.span)
+            name = f"{metric.name}_{part.slug}"
+            inputs[name] = Value(metric, part, version.value, version)
+            parts.append(f"{'+' if sign > 0 else '-'} {name}" + (f" * {part.days}" if weighted else ""))
+        expression = " ".join(parts).removeprefix("+ ")
+        return _computed(metric, period, f"({expression}) / {period.days}" if weighted else expression, inputs, note)
+
+
+def _computed(metric: Metric, period: FiscalPeriod, expression: str, inputs: Mapping[str, Value], note: str) -> Value:
+    try:
+        number = evaluate(expression, {name: Decimal(repr(value.number)) for name, value in inputs.items()})
+    except InputError as error:
+        if any(isinstance(node, ast.Div) for node in ast.walk(ast.parse(expression))) and "zero" in str(error):
+            raise NotMeaningfulError(f"{metric.label} is n/m for {period.label}, since it divides by zero") from None
+        raise
+    return Value(metric, period, float(number), expression, inputs, note)

@@ -1,0 +1,189 @@
+"""Formulas over the catalogue's metrics, as the catalogue, users and models write them."""
+
+import ast
+import re
+from functools import cache
+
+from sql_market_agent.errors import InputError
+from sql_market_agent.evidence.markup import listing
+from sql_market_agent.finance.arithmetic import FUNCTIONS, parse
+from sql_market_agent.finance.catalogue import Metric, catalogue, find_metric
+from sql_market_agent.finance.periods import NUMBER_WORDS
+
+# Those that reach other periods, beside arithmetic's own. `days` is the length of the period, with a year as 365.
+PERIOD_FUNCTIONS = {
+    "avg": "avg(x) is the mean of the opening and closing balance, and avg(x, 3) the mean over three years",
+    "prior": "prior(x) is x a year earlier, and prior(x, 2) two years earlier",
+    "opening": "opening(x) is a balance at the start of the period",
+    "change": "change(x) is x less x a year earlier; change(x, 2) goes back two years",
+    "growth": "growth(x) is that change as a fraction of the earlier value",
+    "cagr": "cagr(x, 5) is the compound yearly growth over five years",
+    "total": "total(x, 3) is the sum over three years",
+    "annual": "annual(x) is x over the twelve months to the period's end",
+    "positive": "positive(x) is x, and makes the result n/m if x is zero or less",
+    "optional": "optional(x) leaves x out of a sum if it is not reported; optional(x, y) only if y isn't either",
+}
+MOST_CHARACTERS = 400
+MOST_YEARS = 30
+MOST_VALUES = 500
+
+_SPELLINGS = {"mean": "avg", "prev": "prior", "previous": "prior", "lag": "prior", "delta": "change", "ttm": "annual"}
+_YEARS = r"(\d+)[ -]?(?:years?|yrs?|y)"
+# Wordings that are a formula over whatever they name. The loosest binding comes first.
+_WORDINGS = [
+    (rf"{_YEARS} (?:average|avg|mean) (?:of )?(.+)", "avg({1}, {0})"),
+    (rf"(?:average|avg|mean) (.+?) (?:over )?{_YEARS}", "avg({0}, {1})"),
+    (rf"(.+) {_YEARS} (?:average|avg)", "avg({0}, {1})"),
+    (rf"{_YEARS} (?:(.+) cagr|cagr (?:of |in )?(.+))", "cagr({1}, {0})"),
+    (rf"(.+) (?:{_YEARS} cagr|cagr {_YEARS})", "cagr({0}, {1})"),
+    (r"(.+) cagr|cagr (?:of |in )?(.+)", "cagr({0})"),
+    (r"(?:yoy |year over year )?(?:(.+?) (?:yoy |year over year )?growth(?: rate| yoy)?|growth (?:in|of) (.+))", "growth({0})"),
+    (r"(.+) yoy", "growth({0})"),
+    (r"change (?:in|of) (.+)|(.+) change", "change({0})"),
+    (r"(.+?) (?:as )?(?:an? )?(?:%|percent|percentage|share) of (.+)", "{0} / positive({1})"),
+    (r"(.+?) (?:to|over|divided by) (.+?)(?: ratio)?", "{0} / positive({1})"),
+    (r"(.+?)(?: %)? margin", "{0} / positive(revenue)"),
+    (r"(.+) per share", "{0} / shares_diluted"),
+    (r"(.+) (?:less|minus) (.+)", "({0} - {1})"),
+    (r"(.+) plus (.+)", "({0} + {1})"),
+    (r"(?:average|avg) (.+)", "avg({0})"),
+    (r"(?:total|unadjusted|gaap|annual|quarterly|reported) (.+)", "{0}"),
+]  # fmt: skip
+_OPERAND = re.compile(r"(?<![\w.])(?:\d+[ -]?y(?:ears?|rs?)? )?[^\W\d](?:[\w&'’% ]|(?<=\w)-(?=term|tax|based))*")
+
+
+def read_metric(words: str) -> Metric:
+    """A catalogue metric by any of its names, or a formula: "capex / revenue", "Burn = -fcf", "3-year average of roe"."""
+    words = " ".join(words.split())
+    if len(words) > MOST_CHARACTERS:
+        raise InputError(f"A formula can have {MOST_CHARACTERS} characters at most. Split it into steps.")
+    if metric := find_metric(words):
+        return metric
+    label, _, written = (part.strip() for part in words.rpartition("="))
+    plain = written.lower().translate(str.maketrans("×÷−–[]", "*/--()"))
+    plain = re.sub(rf"\b({'|'.join(NUMBER_WORDS)})\b", lambda word: str(NUMBER_WORDS[word[0]]), plain)
+    formula = _worded(plain) or _OPERAND.sub(_operand, re.sub(r"(\d)%", r"\1e-2", plain))
+    tree = parse_formula(formula)
+    if not _names(tree):
+        raise InputError(f'"{words[:60]}" names no metric. Try revenue, or a formula such as capex / revenue.')
+    if _values_read(tree) > MOST_VALUES:
+        raise InputError(f"That formula reads over {MOST_VALUES} values. Split it into steps.")
+    kind = "market" if any(catalogue()[name].kind == "market" for name in _names(tree)) else "ratio"
+    unit = _unit(tree)
+    if unit == "number" and re.search(r"margin|%|percent|share of|yield|\brate\b|return", words.lower()):
+        unit = "fraction"
+    if unit == "fraction" and re.search(r"\* ?100\b|\b100 ?\*", formula):
+        unit = "number"
+    name = ast.unparse(tree)
+    return Metric(name, label or written, kind, unit, formulas=(name,))  # type: ignore[arg-type]
+
+
+@cache
+def parse_formula(formula: str) -> ast.expr:
+    return parse(formula)
+
+
+def years_in(call: ast.Call) -> int | None:
+    """The number of years that a call such as cagr(revenue, 5) gives."""
+    match call.args:
+        case [_]:
+            return None
+        case [_, ast.Constant(value=int() as years)] if 1 <= years <= MOST_YEARS:
+            return years
+    name = ast.unparse(call.func)
+    raise InputError(f"{name}() takes a metric and 1 to {MOST_YEARS} years: {PERIOD_FUNCTIONS[name]}.")
+
+
+@cache
+def _worded(words: str) -> str | None:
+    """The formula that a metric's name or an everyday wording stands for."""
+    words = " ".join(words.replace("_", " ").split())
+    if re.search(r"[()+*^,]|\s-|-\s", words):
+        return None
+    if metric := find_metric(words):
+        return metric.name
+    for pattern, template in _WORDINGS:
+        if match := re.fullmatch(pattern, words.replace("-to-", " to ")):
+            parts = [part if part.isdigit() else _worded(part) for part in match.groups() if part]
+            if all(parts) and sum(str(part).isdigit() for part in parts) == (_YEARS in pattern):
+                return f"({template.format(*parts)})"
+    return None
+
+
+def _operand(match: re.Match[str]) -> str:
+    words = match[0].strip()
+    if match.string[match.end() :].startswith("("):
+        name = _SPELLINGS.get(words, words)
+        if name not in PERIOD_FUNCTIONS and name not in FUNCTIONS:
+            raise InputError(
+                f"There is no function {words[:30]}(). Use {', '.join(PERIOD_FUNCTIONS)}, abs, min or max."
+            )
+        return name
+    if formula := "days" if words == "days" else _worded(words):
+        return formula
+    from rapidfuzz import fuzz, process
+
+    names = {word: metric.name for metric in catalogue().values() for word in (metric.label, *metric.aliases)}
+    near = process.extract(words.replace("_", " "), list(names), scorer=fuzz.token_sort_ratio, processor=str.lower)
+    nearest = listing(list(dict.fromkeys(names[word] for word, _, _ in near))[:3], "or")
+    raise InputError(
+        f'"{words[:60]}" is not a metric that I know. Try {nearest}, or a formula such as capex / revenue. '
+        "Segment, operating and non-GAAP measures are in the filing."
+    )
+
+
+def _names(tree: ast.expr) -> list[str]:
+    return [node.id for node in ast.walk(tree) if isinstance(node, ast.Name) and node.id in catalogue()]
+
+
+def _values_read(node: ast.AST) -> int:
+    inner = sum(map(_values_read, ast.iter_child_nodes(node))) or isinstance(node, ast.Name)
+    match node:
+        case ast.Call(func=ast.Name(id="avg" | "average" | "total" | "change" | "growth" | "cagr"), args=args):
+            last = args[-1] if args else None
+            return inner * (last.value if isinstance(last, ast.Constant) and isinstance(last.value, int) else 2)
+    return inner
+
+
+def _unit(node: ast.expr) -> str:
+    match node:
+        case ast.Name(id=name):
+            return catalogue()[name].unit if name in catalogue() else "days"
+        case ast.Call(func=ast.Name(id="growth" | "cagr")):
+            return "fraction"
+        case ast.Call(func=ast.Name(id=name), args=[first, *_]) if name not in ("sqrt", "ln", "exp"):
+            return _unit(first)
+        case ast.UnaryOp(operand=operand):
+            return _unit(operand)
+        case ast.BinOp(left=left, op=ast.Add() | ast.Sub(), right=right):
+            units = {_unit(left), _unit(right)} - {"number"}
+            if len(units) > 1 and units & {"money", "per_share", "shares"}:
+                raise InputError(f'"{ast.unparse(node)[:80]}" adds values in different units. Check the formula.')
+            return min(units, default="number")
+        case ast.BinOp(left=left, op=ast.Mult(), right=right):
+            return _product_unit(left, right)
+        case ast.BinOp(left=left, op=ast.Div(), right=right):
+            return _quotient_unit(left, right)
+    return "number"
+
+
+def _product_unit(left: ast.expr, right: ast.expr) -> str:
+    units = {_unit(left), _unit(right)}
+    if units == {"per_share", "shares"}:
+        return "money"
+    if units == {"days", "money"}:  # on its way to being divided by money
+        return "number"
+    plain = units - {"number", "fraction", "multiple"} or units & {"fraction"}
+    return plain.pop() if len(plain) == 1 else "number"
+
+
+def _quotient_unit(left: ast.expr, right: ast.expr) -> str:
+    above, below = _unit(left), _unit(right)
+    if re.match(r"(days|36[05]) \*|.* \* (days|36[05])$", ast.unparse(left)):
+        return "days"
+    if below in ("number", "fraction", "multiple"):
+        return above
+    # A flow as a part of revenue reads as a percentage.
+    if above == below and set(_names(right)) == {"revenue"}:
+        return "fraction"
+    return {("money", "shares"): "per_share", ("money", "per_share"): "shares"}.get((above, below), "number")

@@ -1,0 +1,139 @@
+"""One line item's reported values: which tag stands for it, which version is the latest, and which can be combined."""
+
+from collections import defaultdict, deque
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import date
+from itertools import groupby
+from typing import NamedTuple
+
+from sql_market_agent.finance.catalogue import Metric
+from sql_market_agent.finance.fiscal import DAY, FiscalCalendar, Span
+from sql_market_agent.finance.reported import Reported
+from sql_market_agent.finance.splits import Split, later_splits
+
+ROUNDING = 0.001  # two versions this close are the same value
+RECLASSIFIED = 0.02  # with no common basis, versions this close can still be combined
+MOST_TERMS = 4
+NEARBY_DAYS = 400
+
+
+class Version(NamedTuple):
+    filed: date
+    span: Span  # a balance has its day twice
+    value: float  # with the catalogue's sign, and after any later splits
+    rank: int  # of its tag
+    sign: int
+    split: float  # the product of later splits
+    reported: Reported
+
+
+Terms = list[tuple[int, Version]]  # each with +1 or -1
+
+
+class LineItem:
+    def __init__(
+        self, metric: Metric, tagged: Iterable[tuple[int, int, Reported]], calendar: FiscalCalendar, splits: list[Split]
+    ) -> None:
+        """`tagged` has the rank and sign of each value's tag."""
+        self.metric = metric
+        self._unlike: set[tuple[int, int, date]] = set()  # two tags with different values for a period ending then
+        found = sorted(_versions(metric, tagged, calendar, splits), key=lambda version: version[:2])
+        self.versions: dict[Span, list[Version]] = defaultdict(list)  # oldest first
+        for version in [self._best(list(same)) for _, same in groupby(found, key=lambda version: version[:2])]:
+            earlier = self.versions[version.span]
+            # A later report that repeats only a narrower tag has restated nothing.
+            if not (earlier and earlier[-1].rank < version.rank and self._are_unlike(earlier[-1], version)):
+                earlier.append(version)
+        self.versions = dict(self.versions)
+        self._restatements: dict[float, list[date]] = {}
+
+    def version(self, span: Span, until: date, first: bool = False) -> Version | None:
+        """The latest value filed by `until`, or the first."""
+        versions = self.versions.get(span, [])
+        return next((found for found in (versions if first else reversed(versions)) if found.filed <= until), None)
+
+    def overlaps(self, span: Span, until: date) -> bool:
+        return any(
+            opening < span[1] and closing > span[0] and versions[0].filed <= until
+            for (opening, closing), versions in self.versions.items()
+        )
+
+    def restatements(self, tolerance: float = ROUNDING) -> list[date]:
+        """The days on which a report began a new basis. Bringing an older period onto that basis begins no other."""
+        if tolerance not in self._restatements:
+            changes = sorted(
+                (new.filed, old.filed)
+                for versions in self.versions.values()
+                for old, new in zip(versions, versions[1:], strict=False)
+                if self.differ(old, new, tolerance)
+            )
+            days: list[date] = []
+            for filed, replaced in changes:
+                if not days or replaced >= days[-1]:
+                    days.append(filed)
+            self._restatements[tolerance] = days
+        return self._restatements[tolerance]
+
+    def differ(self, one: Version, other: Version, tolerance: float = ROUNDING) -> bool:
+        cents = 0.0051 * (1 / one.split + 1 / other.split) if self.metric.unit == "per_share" else 0
+        return abs(one.value - other.value) > tolerance * max(abs(one.value), abs(other.value)) + cents
+
+    def terms(self, span: Span, until: date, tolerance: float, first: bool = False) -> Terms | None:
+        """The fewest values, all on one basis, that add up to a period: a year less nine months, say."""
+        starts = [date.min, *(day for day in self.restatements(tolerance) if day <= until)]
+        bases = list(zip(starts, [*(day - DAY for day in starts[1:]), until], strict=True))
+        near = [other for other in self.versions if abs((other[1] - span[1]).days) < 2 * NEARBY_DAYS]
+        for since, last_day in bases if first else reversed(bases):
+            latest = (self.version(other, last_day) for other in near)
+            if terms := self._path(span, [version for version in latest if version and version.filed >= since]):
+                return terms
+        return None
+
+    def _path(self, span: Span, versions: Sequence[Version]) -> Terms | None:
+        """Each value is a step from its opening to its closing, or backwards. Breadth first, the newest step first."""
+        steps = defaultdict(list)
+        for version in sorted(versions, key=lambda version: version.filed, reverse=True):
+            opening, closing = version.span
+            steps[opening].append((closing, 1, version))
+            steps[closing].append((opening, -1, version))
+        queue: deque[tuple[date, Terms]] = deque([(span[0], [])])
+        seen = {span[0]}
+        while queue:
+            day, terms = queue.popleft()
+            if day == span[1]:
+                return sorted(terms, key=lambda term: -term[0])
+            for reached, sign, version in steps[day] if len(terms) < MOST_TERMS else ():
+                if reached not in seen and not any(self._are_unlike(version, other) for _, other in terms):
+                    seen.add(reached)
+                    queue.append((reached, [*terms, (sign, version)]))
+        return None
+
+    def _best(self, rivals: list[Version]) -> Version:
+        """Of one report's values for one period, that of the best tag."""
+        if len(rivals) == 1:
+            return rivals[0]
+        least = max(abs(version.value) for version in rivals) / 2 if self.metric.is_total else 0
+        best = min(rivals, key=lambda version: (abs(version.value) < least, version.rank))
+        self._unlike |= {(best.rank, rival.rank, best.span[1]) for rival in rivals if self.differ(best, rival)}
+        return best
+
+    def _are_unlike(self, one: Version, other: Version) -> bool:
+        return one.rank != other.rank and any(
+            {best, rival} == {one.rank, other.rank} and abs((day - other.span[1]).days) < NEARBY_DAYS
+            for best, rival, day in self._unlike
+        )
+
+
+def _versions(
+    metric: Metric, tagged: Iterable[tuple[int, int, Reported]], calendar: FiscalCalendar, splits: list[Split]
+) -> Iterator[Version]:
+    power = {"per_share": -1, "shares": 1}.get(metric.unit, 0)
+    for rank, sign, reported in tagged:
+        if (reported.start is None) != (metric.kind == "balance"):
+            continue
+        closing = calendar.snap(reported.end)
+        opening = calendar.snap(reported.start - DAY) if reported.start else closing
+        if opening and closing and (reported.start is None or opening < closing):
+            filed = reported.source.filed or date.min
+            split = later_splits(splits, filed) if power else 1
+            yield Version(filed, (opening, closing), reported.value * sign * split**power, rank, sign, split, reported)

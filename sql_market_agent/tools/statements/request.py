@@ -1,0 +1,143 @@
+"""What is asked of a company's statements, and the values that answer it."""
+
+import ast
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date
+
+from sql_market_agent.errors import InputError, NoDataError
+from sql_market_agent.finance.catalogue import STATEMENT_NAMES, Metric, Statement, catalogue, find_statement
+from sql_market_agent.finance.fiscal import FiscalPeriod
+from sql_market_agent.finance.fiscal_phrases import Periods, parse_periods
+from sql_market_agent.finance.formulas import parse_formula, read_metric, years_in
+from sql_market_agent.finance.statements import Statements
+from sql_market_agent.finance.value import Value
+
+MOST_METRICS = 40
+SUMMARY = "revenue revenue_growth gross_margin operating_margin net_income eps_diluted free_cash_flow".split()
+HEADLINES = {
+    "income": ("revenue", "operating_income", "net_income", "eps_diluted"),
+    "balance": ("total_assets", "total_liabilities", "equity"),
+    "cash_flow": ("operating_cash_flow", "capex", "free_cash_flow"),
+}
+# With no period named, each metric is given for the first of these that has it.
+NEWEST = (Periods("ttm"), Periods("year"), Periods("quarter"), Periods("ytd"))
+
+
+@dataclass(frozen=True)
+class Request:
+    metrics: tuple[Metric, ...]  # those asked for by name. A reason is given for any that is missing
+    extras: tuple[Metric, ...]  # those of a summary or a whole statement, shown where the company has them
+    statements: tuple[Statement, ...]
+    periods: Periods | None
+
+    @property
+    def stated(self) -> list[Metric]:
+        """Those that the text states. The rest are in the table."""
+        headlines = [catalogue()[name] for statement in self.statements for name in HEADLINES[statement]]
+        return list(dict.fromkeys([*self.metrics, *(headlines or self.extras)]))
+
+    @property
+    def subject(self) -> str:
+        names = [*(metric.label for metric in self.metrics), *(STATEMENT_NAMES[name][0] for name in self.statements)]
+        return ", ".join(names) or "key figures"
+
+
+@dataclass
+class Findings:
+    """What one company's statements have for a request."""
+
+    statements: Statements
+    values: dict[Metric, list[Value]] = field(default_factory=dict)  # oldest first
+    missing: list[str] = field(default_factory=list)  # a reason for each
+
+    @property
+    def periods(self) -> list[FiscalPeriod]:
+        found = {value.period for values in self.values.values() for value in values}
+        return sorted(found, key=lambda period: (period.end, period.start))
+
+
+def read_request(metrics: Sequence[str] | None, period: str | None, today: date) -> Request:
+    """`metrics` are names, formulas or whole statements ("balance sheet"). With none, it is a summary."""
+    wanted = [words for words in metrics or () if words.strip()]
+    if len(wanted) > MOST_METRICS:
+        raise InputError(f"That is over {MOST_METRICS} metrics. Ask for a whole statement, or for fewer.")
+    statements = tuple(dict.fromkeys(filter(None, map(find_statement, wanted))))
+    named = tuple(dict.fromkeys(read_metric(words) for words in wanted if not find_statement(words)))
+    lines = [metric for metric in catalogue().values() if metric.statement in statements and metric.in_statement]
+    periods = parse_periods(period, today) if period and period.strip() else None
+    extras = lines if wanted else [catalogue()[name] for name in SUMMARY]
+    return Request(named, tuple(extras), statements, periods or (Periods("year", count=3) if statements else None))
+
+
+def find(statements: Statements, request: Request) -> Findings:
+    findings = Findings(statements)
+    try:
+        selected = request.periods.select(statements.calendar) if request.periods else []
+    except NoDataError as error:
+        return Findings(statements, missing=[str(error)])
+    missing = request.periods.lacking(selected) if request.periods else []
+    findings.missing += [f"Nothing is reported for {', '.join(missing)}."] if missing else []
+    for metric in dict.fromkeys([*request.metrics, *request.extras]):
+        if request.periods:
+            values, reasons = _over(statements, *_spanning(metric, request.periods, selected))
+        else:
+            values, reasons = _newest(statements, metric)
+        if values:
+            findings.values[metric] = values
+        if metric in request.metrics:
+            findings.missing += reasons
+    if not (findings.values or findings.missing):
+        findings.missing.append(f"No {request.subject} could be read for that period.")
+    return findings
+
+
+def _over(statements: Statements, metric: Metric, periods: Sequence[FiscalPeriod]) -> tuple[list[Value], list[str]]:
+    values = []
+    failed: dict[str, list[str]] = {}  # each reason, with the periods that it holds for
+    for period in periods:
+        try:
+            values.append(statements.value(metric, period))
+        except NoDataError as error:
+            failed.setdefault(str(error).replace(period.label, "\0"), []).append(period.label)
+    return values, [_reason(metric, reason, labels) for reason, labels in failed.items()]
+
+
+def _reason(metric: Metric, reason: str, labels: list[str]) -> str:
+    periods = ", ".join(labels) if len(labels) < 5 else f"{len(labels)} periods from {labels[0]} to {labels[-1]}"
+    reason = reason.replace("\0", periods).rstrip(".")
+    return f"{reason}." if reason.startswith(metric.label) else f"no {metric.label} for {periods}: {reason}."
+
+
+def _newest(statements: Statements, metric: Metric) -> tuple[list[Value], list[str]]:
+    reasons: list[str] = []
+    for periods in NEWEST[:1] if metric.kind == "market" else NEWEST:
+        try:
+            values, failed = _over(statements, metric, periods.select(statements.calendar))
+        except NoDataError as error:
+            values, failed = [], [str(error)]
+        if values:
+            return values, []
+        if any("meaningful" in reason for reason in failed):
+            return [], failed
+        reasons = reasons or failed
+    return [], reasons
+
+
+def _spanning(metric: Metric, asked: Periods, periods: list[FiscalPeriod]) -> tuple[Metric, list[FiscalPeriod]]:
+    """A CAGR or an average over a range of years is one figure for the whole range."""
+    call = parse_formula(metric.formulas[0]) if metric.formulas and len(periods) > 1 else None
+    if not (isinstance(call, ast.Call) and asked.kind == "year"):
+        return metric, periods
+    name, inner = ast.unparse(call.func), ast.unparse(call.args[0])
+    if name not in ("cagr", "avg", "total") or (
+        inner in catalogue() and catalogue()[inner].kind == "balance" and name == "avg"
+    ):
+        return metric, periods
+    first, last = periods[0].year, periods[-1].year
+    # The CAGR of "the last 5 years" has five years of growth, and that of FY2020 to FY2024 has four.
+    years = last - first + (name != "cagr" or asked.count == len(periods))
+    if given := years_in(call):
+        return metric, periods[-1:] if given in (years, len(periods)) else periods
+    formula = f"{name}({inner}, {years})"
+    return replace(metric, name=formula, label=f"{years}-year {metric.label}", formulas=(formula,)), periods[-1:]
