@@ -55,6 +55,6 @@ def _decimals(size: float) -> str:
 
 
 def _number(size: float) -> str:
-    if size >= 1e18 or 0 < size < 0.01:
-        return f"{size:.6g}"
+    if size >= 1e15 or 0 < size < 0.01:  # a float holds 15 digits
+        return f"{size:.{15 if size > 1 else 4}g}"
     return f"{size:,.{2 if size >= 1000 else 4}f}".rstrip("0").rstrip(".")

@@ -5,13 +5,12 @@ from collections.abc import Sequence
 
 from sql_market_agent.errors import InputError, NoDataError
 from sql_market_agent.evidence.markup import listing
-from sql_market_agent.market.directory import Company, Directory, aliases, directory, name_key
+from sql_market_agent.market.directory import WELL_KNOWN, Company, Directory, aliases, directory, name_key
 from sql_market_agent.market.market import Market
 from sql_market_agent.sources import sample, yahoo
 from sql_market_agent.store.companies import stored_companies
 
 TICKER = re.compile(r"\^?[A-Z0-9][A-Z0-9&]{0,11}(?:[-.=][A-Z0-9]{1,4}){0,2}")
-WELL_KNOWN = 1500  # a rank
 
 
 def resolve(market: Market, words: str) -> Company:

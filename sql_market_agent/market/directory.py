@@ -21,6 +21,7 @@ from sql_market_agent.store.fetches import last_fetch
 List = Literal["SEC", "S&P 500"]
 
 MAX_AGE = timedelta(days=7)
+WELL_KNOWN = 1500  # a rank
 UNRANKED = 20_000
 _LISTS = {"SEC": sec_tickers, "S&P 500": sp500_members}
 _DECORATION = re.compile(r"\(.*?\)|[/\\][a-z ]*[/\\]?$|['’]|\.com\b|\.")

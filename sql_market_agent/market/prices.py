@@ -25,7 +25,8 @@ class History:
     provider: str
     bars: pd.DataFrame  # BAR_COLUMNS by date, never empty
     url: str | None = None
-    quoted_in: str | None = None  # a minor unit that the prices were converted from
+    caveat: str | None = None  # what a reader must know of these prices, as plain text
+    stored: bool = True  # in the `prices` table
 
 
 def price_history(market: Market, symbol: str) -> History:
@@ -36,9 +37,13 @@ def price_history(market: Market, symbol: str) -> History:
         raise NoDataError(f"{symbol} has no prices by {market.today}: its first close is on {company.first_date}.")
     unit = POINTS if company.kind == "INDEX" else company.currency or NUMBER
     if market.settings.sample:
-        return History(symbol, company.name, unit, sample.PROVIDER, bars)
-    minor = company.quoted_in if company.quoted_in in yahoo.MINOR_UNITS else None
-    return History(symbol, company.name, unit, yahoo.PROVIDER, bars, yahoo.page(symbol, "history"), minor)
+        return History(symbol, company.name, unit, sample.PROVIDER, bars, caveat=sample.CAVEAT)
+    caveat = None
+    if company.quoted_in in yahoo.MINOR_UNITS:
+        caveat = f"{symbol} is quoted in {company.quoted_in}; its prices are given here in {company.currency}."
+    elif company.kind == "INDEX":
+        caveat = f"{company.name} is an index: unless it is a total-return one, its returns leave out dividends."
+    return History(symbol, company.name, unit, yahoo.PROVIDER, bars, yahoo.page(symbol, "history"), caveat)
 
 
 def ensure_prices(market: Market, symbol: str) -> StoredCompany:

@@ -14,6 +14,7 @@ DESCRIPTION = (
     f"Sample data: skfolio's demonstration prices of 20 large US companies and the S&P 500, ending on {LAST_DAY}. "
     "They are closes adjusted for splits and dividends, not prices as traded."
 )
+CAVEAT = "These are sample prices, adjusted for splits and dividends, and not the prices as traded."
 COMPANIES = {
     "AAPL": ("Apple Inc.", "Technology"),
     "AMD": ("Advanced Micro Devices, Inc.", "Technology"),
@@ -45,7 +46,7 @@ def histories() -> Iterator[tuple[str, pd.DataFrame, dict[str, str | None]]]:
 
     closes = load_sp500_dataset().assign(**{INDEX: load_sp500_index()["SP500"]})
     for symbol, (name, sector) in COMPANIES.items():
-        bars = pd.DataFrame({"close": closes[symbol], "adj_close": closes[symbol], "dividend": 0.0, "split": 0.0})
+        bars = pd.DataFrame({"close": closes[symbol], "adj_close": closes[symbol], "split": 0.0})
         kind = "INDEX" if symbol == INDEX else "EQUITY"
         company = {"name": name, "kind": kind, "currency": "USD", "sector": sector}
         yield symbol, bars.reindex(columns=BAR_COLUMNS), company

@@ -41,6 +41,11 @@ class StoredCompany:
     first_date: date | None  # of the stored prices
     last_date: date | None
 
+    def traded_through(self, year: int) -> bool:
+        """Whether its prices start before that year and reach the year's last week."""
+        first, last = self.first_date or date.max, self.last_date or date.min
+        return first.year < year and (last.year, last.month, last.day) >= (year, 12, 24)
+
 
 def stored_companies(database: Database, symbols: Sequence[str] | None = None) -> dict[str, StoredCompany]:
     query = companies.select().order_by(companies.c.symbol)

@@ -10,10 +10,11 @@ from typing import Any
 import pandas as pd
 import sqlalchemy as sa
 
+from sql_market_agent.evidence.units import FRACTION, SHARES
 from sql_market_agent.finance.history import BAR_COLUMNS, YEARLY_COLUMNS, bases, yearly_summary
 from sql_market_agent.store.companies import companies
 from sql_market_agent.store.database import Database, insert_many, metadata, upsert
-from sql_market_agent.store.view import View
+from sql_market_agent.store.view import PRICE, View
 
 prices = sa.Table(
     "prices",
@@ -49,6 +50,13 @@ def load_prices(database: Database, symbol: str, as_of: date | None = None, sinc
         days, *columns = list(zip(*rows, strict=True)) or [()] * (len(BAR_COLUMNS) + 1)
     index = pd.DatetimeIndex(days, name="date")
     return pd.DataFrame(dict(zip(BAR_COLUMNS, columns, strict=True)), index=index, dtype=float)
+
+
+def rows_query(symbol: str, start: date, end: date) -> str:
+    """What a user can run to see the rows behind a figure."""
+    picks = (prices.c.symbol == symbol, prices.c.date.between(start, end))
+    query = sa.select(sa.text("*")).select_from(prices).where(*picks).order_by(prices.c.date)
+    return " ".join(str(query.compile(compile_kwargs={"literal_binds": True})).replace("prices.", "").split())
 
 
 def replace_prices(database: Database, symbol: str, bars: pd.DataFrame, **company: str | None) -> None:
@@ -118,6 +126,8 @@ PRICES = View(
     "BEFORE the period - 1. daily_return is that day's total return, as a fraction. dividend is cash per share on "
     "its ex-date and split is the ratio on its day; both are 0 on other days.",
     _prices,
+    dict.fromkeys(("open", "high", "low", "close", "adj_close", "dividend"), PRICE)
+    | {"volume": SHARES, "daily_return": FRACTION},
 )
 YEARLY = View(
     "yearly",
@@ -125,4 +135,6 @@ YEARLY = View(
     "volatility (annualised) and max_drawdown (negative) are fractions. close is the year's last. avg_volume is "
     "shares a day. Use it instead of prices for any question about whole years.",
     _yearly,
+    dict.fromkeys(("total_return", "price_return", "volatility", "max_drawdown"), FRACTION)
+    | {"close": PRICE, "avg_volume": SHARES},
 )

@@ -1,9 +1,11 @@
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from datetime import date
 from typing import Any
 
 import sqlalchemy as sa
+
+PRICE = "price"  # as a column's unit: the currency that the row's symbol trades in
 
 
 @dataclass(frozen=True)
@@ -13,3 +15,4 @@ class View:
     name: str
     meaning: str  # for the SQL agent's prompt and the manual: what a row is, and what the columns hold
     select: Callable[[date | None], sa.Select[*tuple[Any, ...]]]  # its rows as of a day, or as stored
+    units: Mapping[str, str] = field(default_factory=dict)  # of the columns that have one

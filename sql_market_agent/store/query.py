@@ -1,0 +1,158 @@
+"""Running a guarded query where the database itself refuses writes, hides private tables and keeps the time limit."""
+
+import hashlib
+import sqlite3
+import statistics
+import threading
+import time
+from collections.abc import Callable, Iterable
+from contextlib import closing
+from dataclasses import dataclass
+from datetime import date
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy.sql.util import find_tables
+
+from sql_market_agent.errors import InputError, StoppedError
+from sql_market_agent.evidence.table import Plain, plain
+from sql_market_agent.store.database import Database
+from sql_market_agent.store.query_guard import Query, rewrite
+from sql_market_agent.store.view import View
+from sql_market_agent.store.views import VIEWS
+
+SECONDS = 10
+MOST_ROWS = 10_000
+MOST_CELL_BYTES = 100_000
+
+
+@dataclass(frozen=True)
+class QueryRows:
+    columns: tuple[str, ...]
+    rows: tuple[tuple[Plain, ...], ...]
+    cut_off: bool  # there were more than MOST_ROWS
+
+
+def run_query(database: Database, query: Query, as_of: date | None, stop: threading.Event) -> QueryRows:
+    run = _on_sqlite if database.is_sqlite else _on_postgres
+    columns, rows = run(database, query, as_of, stop)
+    return QueryRows(tuple(columns), tuple(tuple(map(plain, row)) for row in rows[:MOST_ROWS]), len(rows) > MOST_ROWS)
+
+
+def _stored_tables(views: Iterable[View]) -> set[str]:
+    selects = [view.select(as_of) for view in views for as_of in (None, date.today())]
+    return {table.name for select in selects for table in find_tables(select) if isinstance(table, sa.Table)}
+
+
+def _too_slow() -> InputError:
+    return InputError(f"The query ran past its limit of {SECONDS} seconds. Narrow it by symbol or date.")
+
+
+def _refused(cause: object) -> InputError:
+    return InputError(f"The database refused the query: {str(cause).splitlines()[0]}. Correct it and try again.")
+
+
+def _on_sqlite(database: Database, query: Query, as_of: date | None, stop: threading.Event) -> tuple[list[str], Any]:
+    address = Path(str(database.engine.url.database)).resolve().as_uri() + "?mode=ro"
+    visible, deadline = _stored_tables(query.views), time.monotonic() + SECONDS
+
+    def authorize(action: int, table: str | None, _: str | None, schema: str | None, __: str | None) -> int:
+        reads = action == sqlite3.SQLITE_READ and (table in visible or (schema is None and table not in stored))
+        computes = action in (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE)
+        return sqlite3.SQLITE_OK if reads or computes else sqlite3.SQLITE_DENY
+
+    try:
+        with closing(sqlite3.connect(address, uri=True)) as connection:
+            stored = {name for (name,) in connection.execute("SELECT name FROM sqlite_master")}
+            for name, (arity, function) in _AGGREGATES.items():
+                connection.create_aggregate(name, arity, _aggregate(function))
+            connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, MOST_CELL_BYTES)
+            connection.set_authorizer(authorize)
+            connection.set_progress_handler(lambda: stop.is_set() or time.monotonic() > deadline, 20_000)
+            cursor = connection.execute(rewrite(database, query, as_of, "main"))
+            return [column[0] for column in cursor.description], cursor.fetchmany(MOST_ROWS + 1)
+    except sqlite3.Error as error:
+        if stop.is_set():
+            raise StoppedError from None
+        raise _too_slow() if time.monotonic() > deadline else _refused(error) from None
+
+
+# What Postgres has and SQLite lacks.
+_AGGREGATES: dict[str, tuple[int, Callable[..., float]]] = {
+    "stddev": (1, statistics.stdev),
+    "stddev_samp": (1, statistics.stdev),
+    "stddev_pop": (1, statistics.pstdev),
+    "variance": (1, statistics.variance),
+    "median": (1, statistics.median),
+    "corr": (2, statistics.correlation),
+    "covar_samp": (2, statistics.covariance),
+}
+
+
+def _aggregate(function: Callable[..., float]) -> Any:
+    class Aggregate(list[tuple[float, ...]]):
+        def step(self, *values: float) -> None:
+            if None not in values:
+                self.append(values)
+
+        def finalize(self) -> float | None:
+            try:
+                return function(*zip(*self, strict=True)) if self else None
+            except statistics.StatisticsError:  # too few rows
+                return None
+
+    return Aggregate
+
+
+def _on_postgres(database: Database, query: Query, as_of: date | None, stop: threading.Event) -> tuple[list[str], Any]:
+    import psycopg
+
+    role = _reader_role(database)
+    with database.read() as connection:
+        connection.exec_driver_sql(f"SET TRANSACTION READ ONLY; SET LOCAL statement_timeout = {SECONDS * 1000}")
+        schema = connection.scalar(sa.select(sa.func.current_schema()))
+        if role:
+            connection.exec_driver_sql(f"SET LOCAL ROLE {role}")
+        driver: Any = connection.connection.driver_connection
+        finished = threading.Event()
+        threading.Thread(target=_cancel_on_stop, args=(driver, stop, finished), daemon=True).start()
+        try:
+            with driver.cursor("query") as cursor:  # on the server, so that rows past the limit are never sent
+                rows = cursor.execute(rewrite(database, query, as_of, str(schema))).fetchmany(MOST_ROWS + 1)
+                return [column.name for column in cursor.description], rows
+        except psycopg.errors.QueryCanceled:
+            raise StoppedError if stop.is_set() else _too_slow() from None
+        except psycopg.Error as error:
+            if driver.broken:
+                raise sa.exc.OperationalError(None, None, error) from error
+            raise _refused(error) from None
+        finally:
+            finished.set()
+
+
+def _cancel_on_stop(driver: Any, stop: threading.Event, finished: threading.Event) -> None:
+    while not finished.wait(0.1):
+        if stop.is_set():
+            driver.cancel_safe()
+            return
+
+
+@cache
+def _reader_role(database: Database) -> str | None:
+    """A role that can read only market tables. A user who may not create roles has the guard alone to hide the rest."""
+    with database.write() as connection:
+        user, schema, may_create = connection.exec_driver_sql(
+            "SELECT rolname, current_schema(), rolsuper OR rolcreaterole FROM pg_roles WHERE rolname = current_user"
+        ).one()
+        if not may_create:
+            return None
+        role = "market_reader_" + hashlib.sha256(user.encode()).hexdigest()[:8]
+        connection.execute(sa.select(sa.func.pg_advisory_xact_lock(sa.func.hashtext(role))))
+        if not connection.scalar(sa.select(sa.func.to_regrole(role))):
+            connection.exec_driver_sql(f"CREATE ROLE {role} NOLOGIN; GRANT {role} TO CURRENT_USER")
+        quoted = connection.dialect.identifier_preparer.quote_schema(schema)
+        connection.exec_driver_sql(f"GRANT USAGE ON SCHEMA {quoted} TO {role}")
+        connection.exec_driver_sql(f"GRANT SELECT ON {', '.join(_stored_tables(VIEWS))} TO {role}")
+        return role

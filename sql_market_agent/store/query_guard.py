@@ -1,0 +1,180 @@
+"""A user's or a model's SQL, checked to be one plain SELECT and rewritten onto the views as of a day."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+
+import sqlglot
+from sqlglot import exp
+from sqlglot.errors import SqlglotError
+from sqlglot.optimizer.normalize_identifiers import normalize_identifiers
+from sqlglot.optimizer.scope import traverse_scope
+
+from sql_market_agent.errors import InputError
+from sql_market_agent.evidence.markup import listing
+from sql_market_agent.store.database import Database
+from sql_market_agent.store.view import View
+
+MOST_CHARACTERS = 20_000
+
+# sqlglot has a class for each standard function. Of the rest, these only compute; others can read files or run SQL.
+PLAIN_FUNCTIONS = set(
+    "age date_part datetime every gcd julianday lcm make_date make_interval printf strftime time timediff total "
+    "trunc unixepoch width_bucket".split()
+)
+_WRITES = (exp.DML, exp.DDL, exp.Command, exp.Into, exp.Lock, exp.NextValueFor)
+_CLOCKS = (exp.CurrentDate, exp.CurrentTimestamp, exp.Localtimestamp)
+_COMPARISONS = (exp.EQ, exp.NEQ, exp.GT, exp.GTE, exp.LT, exp.LTE, exp.Between, exp.In)
+
+
+@dataclass(frozen=True)
+class Query:
+    """A statement that has passed the guard, with what it reads."""
+
+    tree: exp.Query
+    views: tuple[View, ...]
+
+    def names(self, column: str) -> bool:
+        return any(named.name.lower() == column for named in self.tree.find_all(exp.Column))
+
+    def reads(self, column: str) -> bool:
+        """Whether any of its views has that column."""
+        return any(column in view.select(None).selected_columns for view in self.views)
+
+    def year(self) -> int | None:
+        """The calendar year that it picks, if it picks one."""
+        picks = [pick.expression for pick in self.tree.find_all(exp.EQ) if _column_name(pick.this) == "year"]
+        years = {int(pick.name) for pick in picks if pick.is_int}
+        return years.pop() if len(years) == 1 else None
+
+    def units(self, columns: Sequence[str]) -> list[str | None]:
+        """The unit of each output that is a view's column, or a plain aggregate of one. Others' can't be known."""
+        known = {name: unit for view in self.views for name, unit in view.units.items()}
+        for alias in self.tree.find_all(exp.Alias):
+            if alias.alias in known and _measured(alias) != alias.alias:
+                del known[alias.alias]
+        if not isinstance(self.tree, exp.Select) or self.tree.is_star:
+            return [known.get(name) for name in columns]
+        return [known.get(_measured(output) or "") for output in self.tree.selects]
+
+    def symbols(self) -> list[str]:
+        """Those that it picks by name."""
+        picks = [pick for pick in self.tree.find_all(exp.EQ, exp.In) if _column_name(pick.this) == "symbol"]
+        wanted = [pick for pick in picks if not isinstance(pick.parent, exp.Not)]
+        values = [value for pick in wanted for value in pick.expressions or [pick.expression]]
+        return [*dict.fromkeys(value.name for value in values if value and value.is_string)]
+
+
+def dialect(database: Database) -> str:
+    return "sqlite" if database.is_sqlite else "postgres"
+
+
+def guard(database: Database, sql: str, views: Sequence[View]) -> Query:
+    tree = _one_select(sql, dialect(database))
+    if tree.find(*_WRITES):
+        raise _read_only()
+    for function in tree.find_all(exp.Anonymous, exp.AnonymousAggFunc):
+        if function.name.lower() not in PLAIN_FUNCTIONS or isinstance(function.parent, exp.Dot):
+            raise InputError(f"The function {function.name}() is not available. Use standard SQL functions.")
+    if tree.find(exp.ObjectIdentifier, exp.Placeholder, exp.Parameter):
+        raise InputError("Parameters and system types are not available. Write the values in the query.")
+    _check_dates(tree)
+    by_name = {view.name: view for view in views}
+    tables = _tables(tree)
+    for table in tables:
+        if table.name not in by_name or table.db:
+            raise InputError(f"There is no table {exp.table_name(table)}. The tables are {listing(by_name)}.")
+    return Query(tree, tuple(by_name[name] for name in dict.fromkeys(table.name for table in tables)))
+
+
+def rewrite(database: Database, query: Query, as_of: date | None, schema: str) -> str:
+    """The SQL to run: each view is spelt out over the tables in `schema`, and the clock stands at `as_of`."""
+    tree = query.tree.copy()
+    if as_of:
+        _stop_clock(tree, as_of, database.is_sqlite)
+    selects = {view.name: _definition(database, view, as_of, schema) for view in query.views}
+    for table in _tables(tree):
+        alias = table.args.get("alias") or exp.TableAlias(this=exp.to_identifier(table.name))
+        table.replace(exp.Subquery(this=selects[table.name].copy(), alias=alias, joins=table.args.get("joins")))
+    return tree.sql(dialect(database), comments=False)
+
+
+def _one_select(sql: str, dialect: str) -> exp.Query:
+    if len(sql) > MOST_CHARACTERS:
+        raise InputError(f"The query is over {MOST_CHARACTERS:,} characters. Split it into steps.")
+    try:
+        statements = [tree for tree in sqlglot.parse(sql, dialect) if tree and not isinstance(tree, exp.Semicolon)]
+    except SqlglotError as error:
+        cause = str(error).splitlines()[0].split(" for <class")[0].rstrip(".")
+        raise InputError(f"That is not valid SQL: {cause[:200]}. Write one SELECT statement.") from None
+    except RecursionError:
+        raise InputError("The query is nested too deeply. Flatten it with WITH.") from None
+    if len(statements) != 1 or not isinstance(statements[0], exp.Query):
+        raise _read_only()
+    return normalize_identifiers(statements[0], dialect=dialect)
+
+
+def _read_only() -> InputError:
+    return InputError("The database is read-only here. Write one SELECT statement.")
+
+
+def _tables(tree: exp.Query) -> list[exp.Table]:
+    """Every table named in the query, less its own WITH tables and table functions."""
+    try:
+        scopes = traverse_scope(tree)
+    except SqlglotError as error:
+        raise InputError(f"That is not valid SQL: {error}.") from None
+    own = {id(table) for scope in scopes for table in scope.tables if not table.db and table.name in scope.cte_sources}
+    return [
+        table for table in tree.find_all(exp.Table) if id(table) not in own and not isinstance(table.this, exp.Func)
+    ]
+
+
+def _check_dates(tree: exp.Query) -> None:
+    """SQLite compares a date with 2024-01-01 (which is 2022), '2024' or '1/2/2024' and gives wrong rows, no error."""
+    for comparison in tree.find_all(*_COMPARISONS):
+        if _column_name(comparison.this) != "date":
+            continue
+        for value in [*comparison.iter_expressions()][1:]:
+            is_number = all(isinstance(part, exp.Binary) or part.is_number for part in value.walk())
+            if is_number or (value.is_string and not _is_iso_date(value.name)):
+                raise InputError(f"{value.sql()} is not a date. Write a whole date in quotes, such as '2024-01-31'.")
+
+
+def _is_iso_date(text: str) -> bool:
+    try:
+        return date.fromisoformat(text).isoformat() == text
+    except ValueError:
+        return False
+
+
+def _measured(output: exp.Expr) -> str | None:
+    """The column whose unit an output keeps."""
+    while isinstance(output, exp.Alias | exp.Avg | exp.Min | exp.Max | exp.Sum | exp.Median | exp.Round | exp.Paren):
+        output = output.this
+    return _column_name(output)
+
+
+def _column_name(node: object) -> str | None:
+    return node.name.lower() if isinstance(node, exp.Column) else None
+
+
+def _stop_clock(tree: exp.Query, day: date, is_sqlite: bool) -> None:
+    text = exp.Literal.string(day.isoformat())
+    for node in [*tree.walk()]:
+        if isinstance(node, _CLOCKS):
+            node.replace(text.copy() if is_sqlite else exp.cast(text.copy(), "date"))
+        elif isinstance(node, exp.Literal) and node.is_string and node.name.lower() in ("now", "today"):
+            node.replace(text.copy())
+        elif isinstance(node, exp.Date) and not node.this:
+            node.set("this", text.copy())
+
+
+def _definition(database: Database, view: View, as_of: date | None, schema: str) -> exp.Expr:
+    """With the schema on each table, so that a WITH table of the same name can't stand in for it."""
+    compiled = view.select(as_of).compile(database.engine, compile_kwargs={"literal_binds": True})
+    select = sqlglot.parse_one(str(compiled), dialect(database))
+    assert isinstance(select, exp.Query)
+    for table in _tables(select):
+        table.set("db", exp.to_identifier(schema, quoted=True))
+    return select

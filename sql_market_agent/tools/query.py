@@ -1,0 +1,124 @@
+"""A SQL query as a Result: load what it names, run it, and say what it found and over which companies."""
+
+from sql_market_agent.errors import AssistantError, NoDataError
+from sql_market_agent.evidence import Code, Column, Figure, Result, Table, escape
+from sql_market_agent.evidence.markup import listing
+from sql_market_agent.evidence.table import Plain
+from sql_market_agent.evidence.units import NUMBER, POINTS
+from sql_market_agent.market.companies import TICKER
+from sql_market_agent.market.market import Market
+from sql_market_agent.market.prices import ensure_prices
+from sql_market_agent.market.profiles import fill_sectors
+from sql_market_agent.store.companies import StoredCompany, stored_companies
+from sql_market_agent.store.query import MOST_ROWS, run_query
+from sql_market_agent.store.query_guard import Query, guard
+from sql_market_agent.store.view import PRICE
+from sql_market_agent.store.views import VIEWS
+from sql_market_agent.tools.context import Context
+
+MOST_SYMBOLS_LOADED = 50
+MOST_ROWS_WORDED = 10
+MOST_COLUMNS_WORDED = 4
+
+
+def query_result(context: Context, sql: str) -> Result:
+    market = context.market
+    query = guard(market.database, sql, VIEWS)
+    notes = _load(market, query)
+    found = run_query(market.database, query, market.as_of, context.turn.stop)
+    companies = [*stored_companies(market.database, query.symbols() or None).values()]
+    if found.cut_off:
+        notes.append(f"Only the first {MOST_ROWS:,} rows are given.")
+    if query.reads("symbol") and not query.symbols():
+        notes.append(_universe(market, query, companies))
+
+    units = query.units(found.columns)
+    currencies = sorted({POINTS if row.kind == "INDEX" else row.currency or NUMBER for row in companies})
+    if PRICE in units and len(set(currencies) - {POINTS}) > 1:
+        notes.append(f"Each price is in its own symbol's currency, and these have {listing(currencies)}.")
+    price_unit = currencies[0] if len(currencies) == 1 else None
+    columns = [
+        Column(name=name, unit=price_unit if unit == PRICE else unit)
+        for name, unit in zip(found.columns, units, strict=True)
+    ]
+    source = Code(language="sql", code=sql.strip(), by=context.by)
+    table = Table(title="Query result", columns=tuple(columns), rows=found.rows, source=source)
+    text, figures = _word(table, source)
+    reading = f"SQL · as of {market.as_of}" if market.as_of else "SQL"
+    return Result(text=text, reading=reading, notes=tuple(map(escape, notes)), figures=tuple(figures), tables=(table,))
+
+
+def _load(market: Market, query: Query) -> list[str]:
+    """Fetch the symbols that the query picks by name, and sectors if it uses them. Returns notes on what is missing."""
+    named = [symbol for symbol in query.symbols() if TICKER.fullmatch(symbol)][:MOST_SYMBOLS_LOADED]
+    outcomes = market.each("Loading prices", lambda symbol: ensure_prices(market, symbol), named)
+    failures = [outcome for _, outcome in outcomes if isinstance(outcome, AssistantError)]
+    stored = stored_companies(market.database)
+    if failures and len(failures) == len(named) and not stored.keys() & set(named):
+        raise failures[0]
+    if query.reads("symbol") and not stored:
+        raise NoDataError("No companies are stored yet. Load some with /sync starter, or name them: /sync AAPL MSFT.")
+    notes = [str(failure) for failure in failures]
+    if unknown := [symbol for symbol in query.symbols() if symbol not in stored and symbol not in named]:
+        notes.append(f"Not stored: {listing(unknown)}. Symbols are tickers in capitals, such as BRK-B.")
+    if (query.names("sector") or query.names("industry")) and (unknown := fill_sectors(market, named or None)):
+        notes.append(f"No sector is known for {len(unknown)} of the stocks, such as {unknown[0]}.")
+    return notes
+
+
+def _universe(market: Market, query: Query, companies: list[StoredCompany]) -> str:
+    """Which companies a query over all of them saw."""
+    counted = "1 symbol" if len(companies) == 1 else f"{len(companies):,} symbols"
+    note = f"This covers the {counted} stored today, not the whole market or an index's past members."
+    ends = sorted(min(company.last_date, market.today) for company in companies if company.last_date)
+    if ends and (query.names("date") or query.names("year")):
+        note += f" Prices run to {ends[-1]}."
+        if behind := sum((ends[-1] - end).days > 7 for end in ends):
+            note += f" Those of {behind} end earlier; /sync refreshes them."
+    if (year := query.year()) and (lacking := sum(not company.traded_through(year) for company in companies)):
+        note += f" {lacking} of them lacked a whole year of prices for {year}."
+    return note
+
+
+def _word(table: Table, source: Code) -> tuple[str, list[Figure]]:
+    """A short result in full, row by row, and a long one by its size."""
+    if not table.rows:
+        return "No rows match.", []
+    if len(table.columns) > MOST_COLUMNS_WORDED + (len(table.rows) == 1) * MOST_COLUMNS_WORDED:
+        return f"The table below has the {_count(table)}.", []
+    lines, figures = [], []
+    for row in table.values()[:MOST_ROWS_WORDED]:
+        line, stated = _word_row(table.columns, row, source)
+        lines.append(line)
+        figures += stated
+    if len(lines) == 1:
+        return lines[0] + ".", figures
+    opening = "" if len(lines) == len(table.rows) else f"The first of the {_count(table)} in the table below:\n\n"
+    return opening + "\n".join(f"{number}. {line}" for number, line in enumerate(lines, 1)), figures
+
+
+def _word_row(columns: tuple[Column, ...], row: list[Plain], source: Code) -> tuple[str, list[Figure]]:
+    cells = list(zip(columns, row, strict=True))
+    keys = {column.name: str(cell) for column, cell in cells if _is_key(column, cell)}
+    about, parts, figures = " · ".join(keys.values()), [], []
+    for column, cell in cells:
+        name = column.name.replace("_", " ") if column.name.isidentifier() else "result"
+        if cell is None:
+            parts.append(f"{escape(name)} has no value")
+        elif column.name not in keys:
+            label = f"{name}, {about}" if about else f"{name} of the query"
+            period = next((value for key, value in keys.items() if "year" in key or "date" in key), None)
+            fields = {"company": keys.get("symbol"), "company_name": keys.get("name"), "period": period}
+            figures.append(Figure(label=label, value=cell, unit=column.unit or NUMBER, source=source, **fields))
+            parts.append(f"{escape(name)} {figures[-1].mark}")
+    line = ": ".join(filter(None, [escape(about), ", ".join(parts)]))
+    return line if about else line[0].upper() + line[1:], figures
+
+
+def _is_key(column: Column, cell: Plain) -> bool:
+    """Text and years say what a row is about."""
+    return isinstance(cell, str) or (isinstance(cell, int) and column.name.lower().endswith(("year", "quarter", "cik")))
+
+
+def _count(table: Table) -> str:
+    return "1 row" if len(table.rows) == 1 else f"{len(table.rows):,} rows"
