@@ -10,6 +10,7 @@ from sql_market_agent.tools.definition import Tool
 # Each is the Tool of the same name in tools/NAME.py.
 PLAIN = [
     "prices",
+    "financials",
     "overview",
     "search",
     "calculator",

@@ -79,7 +79,7 @@ class Evaluation:
             return self._sum(metric, period, terms, f"{metric.label} was slightly revised between the reports used.")
         if item.terms(span, self.until, float("inf")):
             raise NoDataError(
-                f"{metric.label} for {period.label} can't be derived, since it would mix restated and unrestated periods"
+                f"{metric.label} for {period.label} can't be derived without mixing restated and unrestated periods"
             )
         raise NoDataError(f"{metric.label} is not reported for {period.label}, only for other spans of that year")
 

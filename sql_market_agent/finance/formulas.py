@@ -29,6 +29,7 @@ MOST_VALUES = 500
 
 _SPELLINGS = {"mean": "avg", "prev": "prior", "previous": "prior", "lag": "prior", "delta": "change", "ttm": "annual"}
 _YEARS = r"(\d+)[ -]?(?:years?|yrs?|y)"
+_YOY = r"(?:yoy |year over year )?"
 # Wordings that are a formula over whatever they name. The loosest binding comes first.
 _WORDINGS = [
     (rf"{_YEARS} (?:average|avg|mean) (?:of )?(.+)", "avg({1}, {0})"),
@@ -37,7 +38,8 @@ _WORDINGS = [
     (rf"{_YEARS} (?:(.+) cagr|cagr (?:of |in )?(.+))", "cagr({1}, {0})"),
     (rf"(.+) (?:{_YEARS} cagr|cagr {_YEARS})", "cagr({0}, {1})"),
     (r"(.+) cagr|cagr (?:of |in )?(.+)", "cagr({0})"),
-    (r"(?:yoy |year over year )?(?:(.+?) (?:yoy |year over year )?growth(?: rate| yoy)?|growth (?:in|of) (.+))", "growth({0})"),
+    (rf"{_YOY}(?:(.+?) {_YOY}growth(?: rate| yoy)?|growth (?:in|of) (.+))", "growth({0})"),
+    (r"(?:yoy|year over year|%|percent|percentage) change (?:in|of) (.+)", "growth({0})"),
     (r"(.+) yoy", "growth({0})"),
     (r"change (?:in|of) (.+)|(.+) change", "change({0})"),
     (r"(.+?) (?:as )?(?:an? )?(?:%|percent|percentage|share) of (.+)", "{0} / positive({1})"),
@@ -48,12 +50,12 @@ _WORDINGS = [
     (r"(.+) plus (.+)", "({0} + {1})"),
     (r"(?:average|avg) (.+)", "avg({0})"),
     (r"(?:total|unadjusted|gaap|annual|quarterly|reported) (.+)", "{0}"),
-]  # fmt: skip
+]
 _OPERAND = re.compile(r"(?<![\w.])(?:\d+[ -]?y(?:ears?|rs?)? )?[^\W\d](?:[\w&'’% ]|(?<=\w)-(?=term|tax|based))*")
 
 
 def read_metric(words: str) -> Metric:
-    """A catalogue metric by any of its names, or a formula: "capex / revenue", "Burn = -fcf", "3-year average of roe"."""
+    """A metric by any of its names, or a formula: "capex / revenue", "Burn = -fcf", "3-year average of roe"."""
     words = " ".join(words.split())
     if len(words) > MOST_CHARACTERS:
         raise InputError(f"A formula can have {MOST_CHARACTERS} characters at most. Split it into steps.")
@@ -103,7 +105,7 @@ def _worded(words: str) -> str | None:
     if metric := find_metric(words):
         return metric.name
     for pattern, template in _WORDINGS:
-        if match := re.fullmatch(pattern, words.replace("-to-", " to ")):
+        if match := re.fullmatch(pattern, re.sub(r"(?<=[a-z])-(?=[a-z])", " ", words)):
             parts = [part if part.isdigit() else _worded(part) for part in match.groups() if part]
             if all(parts) and sum(str(part).isdigit() for part in parts) == (_YEARS in pattern):
                 return f"({template.format(*parts)})"

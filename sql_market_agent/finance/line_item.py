@@ -3,7 +3,7 @@
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from sql_market_agent.finance.catalogue import Metric
@@ -64,7 +64,7 @@ class LineItem:
             changes = sorted(
                 (new.filed, old.filed)
                 for versions in self.versions.values()
-                for old, new in zip(versions, versions[1:], strict=False)
+                for old, new in pairwise(versions)
                 if self.differ(old, new, tolerance)
             )
             days: list[date] = []

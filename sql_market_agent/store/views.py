@@ -1,10 +1,13 @@
 """Every table that a user's or a model's SQL can see."""
 
 from sql_market_agent.store.companies import COMPANIES
+from sql_market_agent.store.facts import FINANCIALS, FINANCIALS_TTM
 from sql_market_agent.store.prices import PRICES, YEARLY
 
 VIEWS = [
     COMPANIES,
     PRICES,
     YEARLY,
+    FINANCIALS,
+    FINANCIALS_TTM,
 ]

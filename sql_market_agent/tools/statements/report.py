@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import groupby
 
 from sql_market_agent.errors import NoDataError
 from sql_market_agent.evidence import Figure, Formula, Result, escape
@@ -68,15 +69,20 @@ def _sentence(findings: Findings, request: Request, most: int, figures: list[Fig
     statements = findings.statements
     metrics = ([metric for metric in request.stated if metric in findings.values] or list(findings.values))[:most]
     each = 1 if request.statements and not request.metrics else most // len(metrics)
-    clauses = []
+    stated: dict[str, list[tuple[str, str]]] = {}  # each label, with the mark and time of its values
     for metric in metrics:
         values = findings.values[metric][::-1]
-        shown = values if len(values) <= each else [values[0], values[-1]][:each]
-        stated = [statements.as_figure(value) for value in shown]
-        figures += stated
-        marks = [f"{figure.mark} {_when(value, figure)}" for value, figure in zip(shown, stated, strict=True)]
-        clauses.append(f"{escape(values[0].metric.label)} was {listing(marks)}")
-    return f"{escape(_title(statements))}: {'; '.join(clauses)}."
+        for value in values if len(values) <= each else [values[0], values[-1]][:each]:
+            figures.append(figure := statements.as_figure(value))
+            stated.setdefault(escape(value.metric.label), []).append((figure.mark, _when(value, figure)))
+    clauses = []
+    # Values for the same time share its mention.
+    for times, group in groupby(stated.items(), key=lambda item: [when for _, when in item[1]]):
+        if len(times) == 1:
+            clauses.append(f"{listing(f'{label} of {marks[0][0]}' for label, marks in group)} {times[0]}")
+        else:
+            clauses += [f"{label} of {listing(map(' '.join, marks))}" for label, marks in group]
+    return f"{escape(_title(statements))} had {'; '.join(clauses)}."
 
 
 def _when(value: Value, figure: Figure) -> str:

@@ -1,0 +1,143 @@
+"""The share price and market cap behind a multiple, on the same share basis as the statements."""
+
+import math
+from dataclasses import dataclass
+from datetime import date, timedelta
+from functools import cached_property
+from typing import Any
+
+from sql_market_agent.errors import NoDataError
+from sql_market_agent.evidence import Fact, Figure, Rows
+from sql_market_agent.finance.arithmetic import derive
+from sql_market_agent.finance.fiscal import FiscalPeriod
+from sql_market_agent.finance.reported import PUBLIC_FLOAT
+from sql_market_agent.finance.share_count import share_count, weighted_shares
+from sql_market_agent.finance.splits import is_same, is_true_split, later_splits
+from sql_market_agent.finance.statements import Statements
+from sql_market_agent.market.market import Market
+from sql_market_agent.market.prices import History, price_history
+from sql_market_agent.market.profiles import live_profile
+from sql_market_agent.sources import yahoo
+
+STALE_PRICE = timedelta(days=10)
+STALE_RESULTS = timedelta(days=550)
+FLOAT_SHARE = (0.25, 1.5)  # the public float, as a part of the market cap on its day
+SAME_COUNT = (0.8, 1.25)
+
+
+def traded_splits(market: Market, symbol: str | None) -> dict[date, float]:
+    """Yahoo's splits up to the market's day, spin-offs among them."""
+    try:
+        return _splits(price_history(market, symbol)) if symbol else {}
+    except NoDataError:
+        return {}
+
+
+def _splits(history: History) -> dict[date, float]:
+    splits = history.bars["split"][history.bars["split"] > 0]
+    return {day.date(): float(ratio) for day, ratio in zip(splits.index, splits, strict=True)}
+
+
+@dataclass
+class Quotes:
+    market: Market
+    statements: Statements
+    current: bool  # prices are the market's day's, and otherwise those at each period's end
+
+    def __call__(self, name: str, period: FiscalPeriod) -> Figure:
+        is_newest = self.current and period.end == self.statements.calendar.ends[-1]
+        day = self.market.today if is_newest else period.end
+        if day - period.end > STALE_RESULTS:
+            raise NoDataError(f"the latest statements end on {period.end}, too long ago to set against a price")
+        price = self._price(day)
+        if price.unit != self.statements.currency:
+            raise NoDataError(
+                f"the shares trade in {price.unit} and the statements are in {self.statements.currency}, so it would "
+                "need an exchange rate, and the ratio of any depositary receipt"
+            )
+        if not self._trades_as_reported:
+            raise NoDataError(
+                f"one {self._symbol} share could not be confirmed to be one share in the statements: it may be a "
+                "depositary receipt, or a class with other rights"
+            )
+        return price if name == "price" else self._market_cap(price, period, is_newest)
+
+    @property
+    def _symbol(self) -> str:
+        if not self.statements.symbol:
+            raise NoDataError("the company is not listed, so it has no share price")
+        return self.statements.symbol
+
+    @cached_property
+    def _history(self) -> History:
+        return price_history(self.market, self._symbol)
+
+    @cached_property
+    def _profile(self) -> dict[str, Any]:
+        return live_profile(self.market, self._symbol)
+
+    @property
+    def _is_filed(self) -> bool:
+        return self.statements.last_filed > date.min
+
+    def _price(self, day: date) -> Figure:
+        history = self._history
+        closes = history.bars["close"][: str(day)]  # type: ignore[misc]
+        if closes.empty or day - (traded := closes.index[-1].date()) > STALE_PRICE:
+            raise NoDataError(f"{history.provider} has no price of {history.symbol} for {day}")
+        factor = self._basis(traded)
+        method = "the close" if factor == 1 else f"the close × {factor:.6g}, which undoes Yahoo's spin-off adjustments"
+        rows = ((str(traded), float(closes.iloc[-1])),)
+        source = Rows(provider=history.provider, method=method, start=traded, end=traded, count=1, url=history.url,
+                      columns=("date", "close"), rows=rows)  # fmt: skip
+        return Figure(value=rows[0][1] * factor, source=source, **self._fields("share price", "price", traded))
+
+    def _basis(self, day: date) -> float:
+        """What puts Yahoo's close for a day on the statements' share basis."""
+        traded = _splits(self._history)
+        if not self._is_filed:
+            if self.market.today < date.today() or not all(is_true_split(r) for on, r in traded.items() if on > day):
+                raise NoDataError("the share basis of Yahoo's statements can't be matched to a past price")
+            return 1
+        reported = self.statements.splits
+        only_traded = [r for on, r in traded.items() if on > day and not any(is_same(s, on, r) for s in reported)]
+        only_reported = [split for split in reported if not any(is_same(split, *each) for each in traded.items())]
+        return math.prod(only_traded) / later_splits(only_reported, day)
+
+    def _market_cap(self, price: Figure, period: FiscalPeriod, is_newest: bool) -> Figure:
+        fields = self._fields("market cap", "market_cap", price.end)
+        if self._is_filed and (shares := share_count(self.statements, period.end)):
+            return derive("price * shares", {"price": price, "shares": shares}, **fields)
+        if is_newest and self.market.today >= date.today() and (value := self._profile.get("marketCap")):
+            source = Fact(provider=yahoo.PROVIDER, tag="marketCap", end=price.end, url=yahoo.page(self._symbol))
+            return Figure(value=value, source=source, **fields | {"label": f"{fields['label']} ({yahoo.PROVIDER})"})
+        raise NoDataError("no share count that covers every class is reported. The filing's cover lists the classes")
+
+    @cached_property
+    def _trades_as_reported(self) -> bool:
+        """Checked against the public float in a US filer's annual report, or else against Yahoo's market cap."""
+        statements = self.statements
+        shares = weighted_shares(statements, statements.calendar.ends[-1])
+        if not shares:  # nothing to check; an EPS with no share count could be any class's
+            return self._is_filed and not statements.by_tag.get("us-gaap:EarningsPerShareDiluted")
+        if floats := statements.by_tag.get(PUBLIC_FLOAT):
+            newest = max(floats, key=lambda fact: fact.end)
+            try:
+                cap = self._price(newest.end).value * (weighted_shares(statements, newest.end) or shares).number
+            except NoDataError:
+                cap = math.inf
+            if FLOAT_SHARE[0] < newest.value / cap < FLOAT_SHARE[1]:
+                return True
+        price = self._profile.get("regularMarketPrice") or self._profile.get("currentPrice") or math.inf
+        _, parts = yahoo.major_unit(self._profile.get("currency"))
+        implied = float(self._profile.get("marketCap") or 0) / (price / parts)
+        return bool(SAME_COUNT[0] < implied / shares.number < SAME_COUNT[1])
+
+    def _fields(self, label: str, metric: str, day: date | None) -> dict[str, Any]:
+        names = {"company": self._symbol, "company_name": self.statements.name, "metric": metric}
+        return {
+            "label": f"{self._symbol} {label}, {day}",
+            "unit": self._history.unit,
+            "period": str(day),
+            "end": day,
+        } | names

@@ -1,0 +1,115 @@
+import re
+from dataclasses import replace
+from typing import Annotated, Any
+
+from sql_market_agent.errors import AssistantError, InputError, NoDataError, ServiceError
+from sql_market_agent.evidence import Result, escape
+from sql_market_agent.evidence.markup import link
+from sql_market_agent.finance.catalogue import find_statement
+from sql_market_agent.finance.fiscal_phrases import Periods, parse_periods
+from sql_market_agent.finance.formulas import read_metric
+from sql_market_agent.market.directory import directory
+from sql_market_agent.market.market import Market
+from sql_market_agent.market.quotes import Quotes
+from sql_market_agent.market.statements import Loaded, load_statements, newer_release
+from sql_market_agent.tools.context import Context
+from sql_market_agent.tools.definition import Names, define
+from sql_market_agent.tools.slash import sort_words
+from sql_market_agent.tools.statements import Request, read_request, report
+
+MOST_COMPANIES = 30
+AS_FIRST_REPORTED = re.compile(r"(?i)\b(?:as )?(?:first|originally) (?:reported|filed)\b")
+
+
+def _read_words(context: Context, words: str) -> dict[str, Any]:
+    market = context.market
+    words, first_reported = AS_FIRST_REPORTED.subn("", words)
+    # A comma inside a formula's brackets is no break between phrases.
+    words = re.sub(r"(?<!\S)\w+\([^\"]*\)(?!\S)", lambda call: "".join(call[0].split()), words)
+    words = re.sub(r",(?=[^()]*\))", ";", words)
+
+    def metric(phrase: str) -> object:
+        # FCF and EPS are also tickers. One in capitals is the company only if it opens the command.
+        if phrase.isupper() and words.split()[0] == phrase and phrase in directory(market).by_symbol:
+            return None
+        return find_statement(phrase) or read_metric(_unquoted(phrase))
+
+    def period(phrase: str) -> object:
+        return None if phrase.isupper() and phrase in ("NOW", "ALL", "MAX") else parse_periods(phrase, market.today)
+
+    found = sort_words(market, words, metrics=metric, period=period)
+    return {
+        "companies": found["companies"],
+        "metrics": [_unquoted(phrase) for phrase in found["metrics"]] or None,
+        "period": ", ".join(found["period"]) or None,
+        "first_reported": bool(first_reported) or None,
+    }
+
+
+def _unquoted(phrase: str) -> str:
+    return phrase.strip('"').replace(";", ",")
+
+
+@define(
+    "/financials NVDA fcf last 3 years",
+    "/financials AAPL MSFT operating margin, pe",
+    "/financials WMT balance sheet FY2024",
+    '/financials KO "avg(capex / revenue, 3)" FY2024',
+    read_words=_read_words,
+)
+def financials(
+    context: Context,
+    companies: Names,
+    metrics: Annotated[
+        Names | None,
+        "line items, ratios or multiples (revenue, free_cash_flow, roe, pe_ratio), a statement (balance sheet), or "
+        "formulas over them with avg(x), avg(x, years), prior(x), change(x), growth(x), cagr(x, years)",
+    ] = None,
+    period: Annotated[
+        str | None, "fiscal: FY2024, Q3 FY2024, TTM (default), last quarter, last 5 years, FY2020-FY2024"
+    ] = None,
+    first_reported: Annotated[bool, "before restatements"] = False,
+) -> Result:
+    """Company-wide values from financial statements, with ratios, growth and multiples."""
+    if not 0 < len(companies) <= MOST_COMPANIES:
+        raise InputError(f"Name 1 to {MOST_COMPANIES} companies, as in /financials AAPL revenue. For more, use sql.")
+    market, request = _dated(context.market, read_request(metrics, period, context.market.today))
+    outcomes = dict(
+        market.each("Loading statements", lambda words: load_statements(market, words, first_reported), companies)
+    )
+    failures = [error for error in outcomes.values() if isinstance(error, AssistantError)]
+    loaded = list(
+        {each.cik or each.statements.company: each for each in outcomes.values() if isinstance(each, Loaded)}.values()
+    )
+    causes = list(dict.fromkeys(map(str, failures)))
+    if not loaded:
+        raise type(failures[0])(" ".join(causes))
+    is_current = not request.periods or request.periods == Periods("ttm")
+    for each in loaded:
+        each.statements.quote = Quotes(market, each.statements, is_current)
+    try:
+        result = report([each.statements for each in loaded], request)
+    except NoDataError as error:
+        sources = [note for each in loaded for note in each.notes[:1]]
+        releases = [words for each in loaded for words, _ in _release(market, each)]
+        raise NoDataError(" ".join([str(error), *causes, *sources, *releases])) from None
+    notes = [*map(escape, causes), *result.notes, *(escape(note) for each in loaded for note in each.notes)]
+    if not request.periods or not (request.periods.first or request.periods.day):
+        notes += [link(words, url) for each in loaded for words, url in _release(market, each)]
+    partial = result.partial or any(isinstance(error, ServiceError) for error in failures)
+    return result.model_copy(update={"notes": tuple(dict.fromkeys(notes)), "partial": partial})
+
+
+def _dated(market: Market, request: Request) -> tuple[Market, Request]:
+    """A multiple on a day is that day's price over the twelve months that had been reported by then."""
+    day = request.periods.day if request.periods and request.periods.kind == "ttm" else None
+    if day and day <= market.today and request.metrics and all(metric.kind == "market" for metric in request.metrics):
+        return replace(market, as_of=day), replace(request, periods=None)
+    return market, request
+
+
+def _release(market: Market, loaded: Loaded) -> list[tuple[str, str]]:
+    if not (release := newer_release(market, loaded)):
+        return []
+    company = loaded.statements.company
+    return [(f"{company} filed a newer earnings release on {release.filed}, which is not included.", release.index_url)]
