@@ -1,3 +1,4 @@
+import re
 from datetime import timedelta
 from typing import Annotated, Any, Literal
 
@@ -6,9 +7,12 @@ from sql_market_agent.evidence import Column, Result, Table, escape
 from sql_market_agent.evidence.markup import listing
 from sql_market_agent.market.companies import as_symbol
 from sql_market_agent.market.directory import members
+from sql_market_agent.market.filers import identify
 from sql_market_agent.market.market import Market
 from sql_market_agent.market.prices import sync_prices
+from sql_market_agent.market.statements import sync_statements
 from sql_market_agent.store.companies import stored_companies
+from sql_market_agent.store.facts import Reporter
 from sql_market_agent.tools.context import Context
 from sql_market_agent.tools.definition import Names, define
 from sql_market_agent.tools.slash import company_names
@@ -22,16 +26,19 @@ RESUME_WITHIN = timedelta(hours=1)
 
 
 def _read_words(context: Context, words: str) -> dict[str, Any]:
-    if words.lower() in LISTS:
-        return {"list": words.lower()}
-    return {"companies": company_names(context.market, words.replace(",", " , ").split())}
+    words, financials = re.subn(r"(?i)(?<!\S)(?:with |and |--)?(?:financials|statements)(?!\S)", "", words)
+    wanted: dict[str, Any] = {"financials": True} if financials else {}
+    if words.strip().lower() in LISTS:
+        return wanted | {"list": words.strip().lower()}
+    return wanted | {"companies": company_names(context.market, words.replace(",", " , ").split())}
 
 
-@define("/sync AAPL MSFT", "/sync starter", reuse="never", read_words=_read_words)
+@define("/sync AAPL MSFT", "/sync starter financials", reuse="never", read_words=_read_words)
 def sync(
     context: Context,
     companies: Names | None = None,
     list: Annotated[Literal["starter", "sp500"] | None, "a ready list of companies"] = None,
+    financials: Annotated[bool, "load their statements too"] = False,
 ) -> Result:
     """Load or refresh prices in the database, for SQL over many companies. With no arguments, all that is stored."""
     market = context.market
@@ -41,13 +48,23 @@ def sync(
     if len(wanted) > MOST_COMPANIES:
         raise InputError(f"That is over {MOST_COMPANIES:,} companies. Load them in several goes.")
 
+    def max_age(words: str) -> timedelta:
+        return RESUME_WITHIN if list and words not in (companies or ()) else timedelta(0)
+
     def load(words: str) -> str:
-        named = not list or words in (companies or ())
-        symbol = as_symbol(market, words) if named else words
-        sync_prices(market, symbol, timedelta(0) if named else RESUME_WITHIN)
+        symbol = words if max_age(words) else as_symbol(market, words)
+        sync_prices(market, symbol, max_age(words))
         return symbol
 
-    return _report(market, dict(market.each("Loading prices", load, wanted)))
+    def load_statements(words: str) -> Reporter:
+        return sync_statements(market, identify(market, words), max_age(words))
+
+    prices = dict(market.each("Loading prices", load, wanted))
+    if not financials or market.settings.sample:
+        return _report(market, prices)
+    funds = {symbol for symbol, row in stored_companies(market.database).items() if row.kind not in (None, "EQUITY")}
+    stocks = [words for words in wanted if prices[words] not in funds]
+    return _with_statements(market, prices, dict(market.each("Loading statements", load_statements, stocks)))
 
 
 def _listed(market: Market, name: str | None) -> list[str]:
@@ -79,6 +96,26 @@ def _report(market: Market, outcomes: dict[str, str | AssistantError]) -> Result
     newest = max(str(row.last_date) for row in loaded)
     text = escape(f"Stored the prices of {_some([row.symbol for row in loaded])}, up to {newest}.")
     return Result(text=text, notes=tuple(notes), tables=tuple(tables))
+
+
+def _with_statements(
+    market: Market, prices: dict[str, str | AssistantError], outcomes: dict[str, Reporter | AssistantError]
+) -> Result:
+    by_provider: dict[str, list[str]] = {}
+    for reporter in dict.fromkeys(outcome for outcome in outcomes.values() if isinstance(outcome, Reporter)):
+        by_provider.setdefault(reporter.provider, []).append(reporter.symbol or reporter.name)
+    said = [f"Stored the statements of {_some(names)} (source: {source})." for source, names in by_provider.items()]
+    try:
+        result = _report(market, prices)
+    except ServiceError as error:  # a delisted company has statements and no prices
+        if not said:
+            raise
+        result = Result(text="", notes=(escape(f"No prices were loaded. {error}"),))
+    notes = result.notes
+    if failed := {words: str(error) for words, error in outcomes.items() if isinstance(error, AssistantError)}:
+        causes = " ".join([*dict.fromkeys(failed.values())][:MOST_NAMED])
+        notes += (escape(f"Statements not loaded: {_some([*failed])}. {causes}"),)
+    return result.model_copy(update={"text": " ".join([result.text, *map(escape, said)]).strip(), "notes": notes})
 
 
 def _some(names: list[str]) -> str:
