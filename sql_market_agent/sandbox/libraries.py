@@ -12,8 +12,8 @@ PACKAGES = ("matplotlib", "numpy", "pandas", "pydantic")
 def library_folders() -> list[Path]:
     """Not `sys.path`: an editable install puts the checkout there, and `.env` with it."""
     specs = [find_spec(name) for name in PACKAGES]
-    installed = [Path(spec.origin).parents[1] for spec in specs if spec and spec.origin]
-    shared = [Path(sys.base_prefix, "lib"), "/lib64", "/usr/lib64"]  # what extension modules link to
+    installed = [str(Path(spec.origin).parents[1]) for spec in specs if spec and spec.origin]
+    shared = [f"{sys.base_prefix}/lib", "/lib64", "/usr/lib64"]  # what extension modules link to
     if architecture := sysconfig.get_config_var("MULTIARCH"):
         shared += [f"/lib/{architecture}", f"/usr/lib/{architecture}"]
     folders = [sysconfig.get_path("stdlib"), *installed, *shared, *zoneinfo.TZPATH]

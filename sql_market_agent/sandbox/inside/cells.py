@@ -46,12 +46,12 @@ class Notebook:
 
     def _evaluate(self, code: str, name: str) -> object:
         module = ast.parse(code, name)
-        last = module.body[-1] if module.body else None
-        if not isinstance(last, ast.Expr):
-            return exec(compile(module, name, "exec"), self._variables)
-        module.body.pop()
+        shown = None
+        if module.body and isinstance(last := module.body[-1], ast.Expr):
+            module.body.pop()
+            shown = compile(ast.Expression(last.value), name, "eval")
         exec(compile(module, name, "exec"), self._variables)
-        return eval(compile(ast.Expression(last.value), name, "eval"), self._variables)
+        return eval(shown, self._variables) if shown else None
 
 
 def _frame(grid: Grid) -> pd.DataFrame:
