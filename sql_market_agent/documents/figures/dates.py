@@ -69,10 +69,18 @@ def _month_day(match: re.Match[str]) -> tuple[int, int]:
     return MONTHS[(match["month"] or match["month_second"]).lower()], int(match["day"] or match["day_first"])
 
 
+def read_count(words: str) -> int | None:
+    """ "13", "thirteen" or "fifty-two"."""
+    if not re.fullmatch(_COUNT, words):
+        return None
+    return sum(_COUNTS.get(word) or int(word) for word in re.split("[- ]", words))
+
+
 def _counts(text: str, unit: str) -> set[int]:
+    if unit not in text:
+        return set()
     found = re.findall(rf"\b(?:({_COUNT})-? (?:and|or) )?({_COUNT})[- ](?:fiscal )?{unit}", text)
-    spelled = [re.split("[- ]", count) for pair in found for count in pair if count]
-    return {sum(_COUNTS.get(word) or int(word) for word in words) for words in spelled}
+    return {count for pair in found for words in pair if (count := read_count(words))}
 
 
 def _named_lengths(text: str) -> set[int]:

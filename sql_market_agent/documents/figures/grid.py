@@ -15,7 +15,7 @@ from sql_market_agent.documents.figures.numbers import FOOTNOTE, Number
 MOST_LINES_ABOVE = 12
 PROSE = 60  # characters: words this long that reach into the columns are no part of a table
 
-_OPEN_ENDED = re.compile(r"(?:\b(?:and|of|in|to|for|from|by|on|or|the|at|with|net|per)|[,;&/–-]|\([^)]*)$")
+_OPEN_ENDED = re.compile(r"(?i)(?:\b(?:and|of|in|to|for|from|by|on|or|the|at|with|per)|[,;&/–-]|\([^)]*)$")
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ def read_grids(lines: Sequence[Line], page: int, above: Sequence[str] = ()) -> l
     drafts = [_Draft()]
     waiting: list[Line] = []  # words since the last numbers
     for line in filter(None, lines):
-        if not _numbers(line) or (len(line) == 1 and re.fullmatch(r"\d{1,3}", line[0].text)):  # a page number
+        if not numbers_in(line) or (len(line) == 1 and re.fullmatch(r"\d{1,3}", line[0].text)):  # a page number
             waiting.append(line)
             continue
         if drafts[-1].body and any(_interrupts(words, drafts[-1].body[-1]) for words in waiting):
@@ -73,7 +73,7 @@ def read_grids(lines: Sequence[Line], page: int, above: Sequence[str] = ()) -> l
     return [_grid(draft, page, above if draft is drafts[0] else ()) for draft in drafts if draft.body]
 
 
-def _numbers(line: Line) -> list[Span]:
+def numbers_in(line: Line) -> list[Span]:
     """The line's cells. A line of years is a heading, and a number before the words belongs to the caption."""
     start = next((at for at, span in enumerate(line[:2]) if len(span.text) > 3 and not span.number), 0)
     cells = [(span, number) for span in line[start:] if (number := span.number)]
@@ -84,7 +84,7 @@ def _numbers(line: Line) -> list[Span]:
 
 def _interrupts(words: Line, last_row: Line) -> bool:
     """New column headings, or a paragraph."""
-    cells = _numbers(last_row)
+    cells = numbers_in(last_row)
     over = [span for span in words if span.left >= cells[0].left or span.right > cells[0].right]
     if words[0].left < cells[0].left and len(words) == 1:
         return len(words[0].text) > PROSE and words[0].right > cells[0].right and words[0].text.endswith(".")
@@ -112,7 +112,7 @@ def _grid(draft: _Draft, page: int, above: Sequence[str]) -> Grid:
 
 def _columns(body: list[Line]) -> list[Span]:
     """Numbers that overlap are one column. Dashes are left out at first, as they are often centred."""
-    cells = [span for line in body for span in _numbers(line)]
+    cells = [span for line in body for span in numbers_in(line)]
     columns: list[Span] = []
     for span in sorted((s for s in cells if s.number and not s.number.is_dash), key=lambda s: s.left):
         if columns and columns[-1].overlap(span) > 0:
@@ -120,7 +120,7 @@ def _columns(body: list[Line]) -> list[Span]:
         else:
             columns.append(span)
     for line in body:
-        spans = _numbers(line)
+        spans = numbers_in(line)
         if len({_nearest(span, columns) for span in spans}) < len(spans) or not columns:
             columns += [span for span in spans if all(span.overlap(column) <= 0 for column in columns)]
     return sorted(columns, key=lambda column: column.left)
@@ -170,7 +170,7 @@ def _rows(lines: list[Line], columns: list[Span], page: int) -> list[Row]:
     section = ""
     waiting: list[str] = []
     for line in lines:
-        cells = _numbers(line)
+        cells = numbers_in(line)
         caption = " ".join(span.text for span in line if not cells or span.left < cells[0].left)
         if not cells:
             if rows and not waiting and caption[:1].islower():

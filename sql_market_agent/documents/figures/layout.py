@@ -40,7 +40,9 @@ def html_line(row: Row) -> Line:
 
 def text_line(text: str) -> Line:
     blanked = _LEADER.sub(lambda dots: " " * len(dots[0]), text)
-    return line_of(Span(words[0], *words.span()) for words in re.finditer(r"\S+(?: (?!\$ |\$\S+(?:$|  ))\S+)*", blanked))
+    return line_of(
+        Span(words[0], *words.span()) for words in re.finditer(r"\S+(?: (?!\$ |\$\S+(?:$|  ))\S+)*", blanked)
+    )
 
 
 def line_of(spans: Iterable[Span]) -> Line:

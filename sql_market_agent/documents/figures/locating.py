@@ -2,47 +2,51 @@
 
 import re
 from dataclasses import dataclass
-from typing import Literal
+from itertools import groupby
 
 from sql_market_agent.documents.document import Document
-
-Kind = Literal["income", "balance", "cash_flow"]
+from sql_market_agent.finance.catalogue import Statement
 
 NEAR = 8  # pages: the primary statements stand together
-FEWEST_AMOUNTS = 10
+FEWEST_AMOUNTS = 4
 
+# Matched with the spaces taken out, since PDFs put stray ones inside words.
 _TITLE = re.compile(
-    r"""(?:.{0,70}?(?:\b(?:inc|corp|corporation|company|companies|subsidiaries|plc|ltd|limited|co|statements?)\b|\d)
-        [.,)\ –—-]+)?
-    (?:(?:u\.?s\.?|gaap|ifrs|unaudited|audited|condensed|consolidated|combined|interim|group|preliminary|and)\ )*
-    (?:(?P<balance>balance\ sheets?|statements?\ of\ (?:consolidated\ )?(?:financial\ )?(?:position|condition)
-        |(?<=consolidated\ )financial\ position)
-      |(?P<cash_flow>statements?\ of\ (?:condensed\ )?(?:consolidated\ )?cash\ flows?|cash\ flows?\ statements?)
-      |(?P<income>(?:income|earnings|profit\ (?:and|or)\ loss)\ (?:statements?|account)
-        |(?<=consolidated\ )results\ of\ operations
-        |statements?\ of\ (?:condensed\ )?(?:consolidated\ )?(?:net\ )?\(?(?:income|operations|earnings|loss|profit))
-      |(?P<comprehensive>statements?\ of\ (?:consolidated\ )?comprehensive)
-      |(?P<other>statements?\ of\ .{0,50}(?:equity|deficit|capital|investment)\b|notes\ to\ ))
+    r"""(?:.{0,70}?(?:inc|corp|corporation|company|companies|subsidiaries|plc|ltd|limited|co\.|statements|\d)[.,)–—-]*)?
+    (?:u\.?s\.?|gaap|ifrs|\(?unaudited\)?|audited|condensed|consolidated|combined|interim|group|preliminary|and)*
+    (?:(?P<balance>balancesheets?|statements?of(?:consolidated)?(?:financial)?(?:position|condition)
+        |(?<=consolidated)financialposition)
+      |(?P<cash_flow>statements?of(?:condensed)?(?:consolidated)?cashflows?|cashflows?statements?)
+      |(?P<income>(?:income|earnings|profit(?:and|or)loss)(?:statements?|account)|(?<=consolidated)resultsofoperations
+        |statements?of(?:condensed)?(?:consolidated)?(?:net)?\(?(?:income|operations|earnings|loss|profit))
+      |(?P<comprehensive>statements?of(?:consolidated)?comprehensive)
+      |(?P<other>statements?of.{0,50}(?:equity|deficit|capital|investment)|notesto))
     (?P<rest>.*)""",
     re.VERBOSE,
 )
-_NOT_A_TITLE = re.compile(r"^\W*(?:data|information|analysis|items?|class|location|component|and cash|[,.])|:$|parent")
+_TITLE_WORD = re.compile(r"statement|balancesheet|consolidated(?:results|financialposition)|lossaccount")
+_NOT_A_TITLE = re.compile(r"^s?\W*(?:data|information|analysis|items?|class|location|component|andcash|[,.])|:$|parent")
 _OTHER_SET = re.compile(
     r"parent(?: company|[- ]only|\))|registrant only|consolidating|pro forma|selected .{0,30}data|schedule i\b"
     r"|guarantor|^\(?notes? (?:to|\d)",
     re.MULTILINE,
 )
-_CONTENT: dict[Kind, tuple[str, ...]] = {
-    "income": (r"revenue|sales|expenses|interest income", r"net \(?(?:income|earnings|loss)|profit|(?:loss|income) for"),
+_CONTENT: dict[Statement, tuple[str, ...]] = {
+    "income": (r"revenue|sales|expenses|interestincome", r"net\(?(?:income|earnings|loss)|profit|(?:loss|income)for"),
     "balance": (r"assets", r"cash", r"liabilities", r"equity|capital|deficit|deficiency"),
-    "cash_flow": (r"operating|operations", r"invest|purchase|capital expend", r"financing|dividends"),
+    "cash_flow": (r"operating|operations", r"invest|purchase|capitalexpend", r"financing|dividends"),
 }
-_AMOUNT = re.compile(r"\d[\d,.]*\)?%? +[$(]* *\d")
+_LAST_WORDS: dict[Statement, str] = {
+    "income": r"diluted|seenotes",
+    "balance": r"total(?:liabilities(?:,|and|&)|equityandliabilities|capitalizationand)|\nliabilitiesand.*\d\n",
+    "cash_flow": r"endof|ending|period-?end|year-?end(?!ed)",
+}
+_ROW_OF_AMOUNTS = re.compile(r"[\d)—]\s+[$(]* *\d[\d,.]* ?\)?$", re.MULTILINE)
 
 
 @dataclass(frozen=True)
 class Title:
-    kind: Kind | None  # None for the other statements, and the notes
+    kind: Statement | None  # None for the other statements, and the notes
     comprehensive: bool = False  # it is the income statement only when there is no other
 
 
@@ -53,48 +57,61 @@ class _Found:
     consolidated: bool
 
 
+def statement_pages(document: Document) -> dict[Statement, tuple[int, ...]]:
+    """The pages of each primary statement that the document holds."""
+    found = [one for page in document.pages for one in _titles(document, page.number)]
+    pages: dict[Statement, tuple[int, ...]] = {}
+    for kind in _CONTENT:
+        if candidates := [one for one in found if one.title.kind == kind]:
+            pages[kind] = _run(document, kind, max(candidates, key=lambda one: _rank(one, found)))
+    return pages
+
+
 def read_title(line: str) -> Title | None:
-    text = line.strip().lower()
-    if not any(word in text for word in ("statement", "balance sheet", "consolidated ", "account")):
+    text = _squeezed(line)
+    if len(text) > 180 or not _TITLE_WORD.search(text) or line.lstrip()[0].islower():
         return None
-    match = len(text) < 200 and not line.lstrip()[0].islower() and _TITLE.fullmatch(" ".join(text.split()))
-    if not match or _NOT_A_TITLE.search(match["rest"]):
+    if not (match := _TITLE.fullmatch(text)) or _NOT_A_TITLE.search(match["rest"]):
         return None
     kind = next((kind for kind in _CONTENT if match[kind]), None)
     return Title("income", comprehensive=True) if match["comprehensive"] else Title(kind)
 
 
-def statement_pages(document: Document) -> dict[Kind, tuple[int, ...]]:
-    """The pages of each primary statement that the document holds."""
-    found = [one for page in document.pages for one in _titles(document, page.number)]
-    pages: dict[Kind, tuple[int, ...]] = {}
-    for kind in _CONTENT:
-        if candidates := [one for one in found if one.title.kind == kind]:
-            first = max(candidates, key=lambda one: _rank(one, found))
-            pages[kind] = _run(document, kind, first, candidates)
-    return pages
+def is_other_set(lines: list[str]) -> bool:
+    """Whether the lines round a title make the statement a parent's, a guarantor's or a summary's."""
+    return bool(_OTHER_SET.search("\n".join(line.lower() for line in lines if len(line) < 120)))
+
+
+def _squeezed(text: str) -> str:
+    return text.lower().replace(" ", "")
+
+
+def _lines(document: Document, number: int) -> list[str]:
+    """Some PDFs give each word of a title as a line."""
+    runs = groupby(document.pages[number - 1].lines, lambda line: " " not in line)
+    return [line for single, run in runs for line in ([" ".join(run)] if single else run)]
 
 
 def _titles(document: Document, number: int) -> list[_Found]:
-    lines = document.pages[number - 1].lines
+    lines = _lines(document, number)
     found = []
     for at, line in enumerate(lines):
-        if not (title := read_title(line)):
+        title = read_title(line)
+        if not title or (title.kind and is_other_set(lines[max(at - 5, 0) : at + 3])):
             continue
-        # A PDF may give a page's title after its body.
-        below = "\n".join(lines if document.kind == "pdf" else lines[at : at + 150]).lower()
-        if len(_AMOUNT.findall(below)) < FEWEST_AMOUNTS or is_other_set(lines[max(at - 5, 0) : at + 3], title):
-            continue
-        following = "".join(page.text for page in document.pages[number : number + 1]).lower()
+        below = "\n".join(lines if document.kind == "pdf" else lines[at : at + 150])  # a PDF's title may come last
+        following = "".join(page.text for page in document.pages[number : number + 1])
         first, *rest = _CONTENT[title.kind] if title.kind else ("",)
-        if re.search(first, below) and all(re.search(words, below + following) for words in rest):
+        has_words = re.search(first, _squeezed(below)) and all(re.search(w, _squeezed(below + following)) for w in rest)
+        if has_words and _has_amounts(below):
             found.append(_Found(title, number, "consolidated" in line.lower()))
     return found
 
 
-def is_other_set(lines: list[str], title: Title) -> bool:
-    """Whether the lines round a title make it a parent's, a guarantor's or a summary's."""
-    return bool(title.kind and _OTHER_SET.search("\n".join(line.lower() for line in lines if len(line) < 120)))
+def _has_amounts(text: str) -> bool:
+    """A list of contents ends its lines with numbers too, but not with two of them or with thousands."""
+    rows = _ROW_OF_AMOUNTS.findall(re.sub(r"\b(?:19|20)\d\d\b", "", text))
+    return max(len(rows), len(re.findall(r"\d,\d{3} ?\)?$", text, re.MULTILINE))) >= FEWEST_AMOUNTS
 
 
 def _rank(one: _Found, found: list[_Found]) -> tuple[int, ...]:
@@ -104,23 +121,16 @@ def _rank(one: _Found, found: list[_Found]) -> tuple[int, ...]:
     return len(primary), beside_equity, not one.title.comprehensive, one.consolidated, -one.page
 
 
-def _run(document: Document, kind: Kind, first: _Found, candidates: list[_Found]) -> tuple[int, ...]:
-    """A statement goes on where the next page repeats its title, or has none and the statement lacks its end."""
+def _run(document: Document, kind: Statement, first: _Found) -> tuple[int, ...]:
+    """A statement goes on where the next page repeats its title, or has none while the statement lacks its end."""
     pages = [first.page]
     for page in document.pages[first.page : first.page + 2]:
-        repeated = any(one.page == page.number and one.title == first.title for one in candidates)
-        titles = {read_title(line) for line in page.lines[:6]} - {None}
-        so_far = "\n".join(document.pages[number - 1].text for number in pages).lower()
-        if not repeated and (titles - {first.title} or re.search(_LAST_WORDS[kind], so_far)):
+        titles = {read_title(line) for line in _lines(document, page.number)[:6]} - {None}
+        repeated = first.title in titles and not is_other_set(page.lines[:8])
+        so_far = _squeezed("\n".join(document.pages[number - 1].text for number in pages))
+        if not (repeated or (not titles and not re.search(_LAST_WORDS[kind], so_far))):
             break
-        if not _AMOUNT.search(page.text):
+        if not _ROW_OF_AMOUNTS.search(page.text):
             break
         pages.append(page.number)
     return tuple(pages)
-
-
-_LAST_WORDS: dict[Kind, str] = {
-    "income": r"diluted|accompanying notes|see notes",
-    "balance": r"total (?:liabilities(?:,| and| &)|equity and liabilities|capitalization and)",
-    "cash_flow": r"end of|ending|period[- ]end|year[- ]end\b",
-}

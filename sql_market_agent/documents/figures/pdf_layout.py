@@ -13,6 +13,7 @@ from sql_market_agent.documents.figures.numbers import FOOTNOTE, SIGN
 from sql_market_agent.documents.pdf import open_pdf
 
 CELL_GAP = 0.6  # of the text's height: a wider gap is more than a space between words
+STRAY_SPACE = 0.06  # a narrower one is inside a word
 SUPERSCRIPT = 0.8  # of the line's height
 COLUMN_RISE = 100  # points: text that goes on this far up, and in the right half, has begun a second column
 
@@ -71,12 +72,15 @@ def _rows(words: list[_Word]) -> list[list[_Word]]:
 
 
 def _spans(row: list[_Word]) -> list[Span]:
-    size = sorted(word.size for word in row)[len(row) // 2]
+    size = sorted(word.size for word in row)[len(row) // 2] or 1
     spans: list[Span] = []
     for word in sorted(row, key=lambda word: word.span.left):
         if word.size < SUPERSCRIPT * size and re.fullmatch(rf"{FOOTNOTE}+|[\d,]{{1,3}}", word.span.text):
             continue
-        if spans and word.span.left - spans[-1].right < CELL_GAP * size and not _next_cell(spans[-1], word.span):
+        gap = (word.span.left - spans[-1].right) / size if spans else math.inf
+        if abs(gap) < STRAY_SPACE:
+            spans[-1] = Span(spans[-1].text + word.span.text, spans[-1].left, word.span.right)
+        elif gap < CELL_GAP and not _next_cell(spans[-1], word.span):
             spans[-1] = spans[-1].joined(word.span)
         else:
             spans.append(word.span)

@@ -1,0 +1,118 @@
+"""Which row of a statement is which item of the catalogue, by the rules in captions.toml."""
+
+import re
+import tomllib
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from typing import Literal
+
+from sql_market_agent.documents.figures.grid import Row
+from sql_market_agent.documents.figures.totals import Totals
+from sql_market_agent.finance.catalogue import Statement, catalogue
+
+Measure = Literal["money", "per_share", "shares"]
+
+
+@dataclass(frozen=True)
+class Rule:
+    item: str
+    captions: list[str]
+    # "printed" keeps the sign; "size" drops it; "cost" and "income" take it from the way the row goes into its total.
+    sign: Literal["printed", "size", "cost", "income"] = "printed"
+    pick: Literal["only", "first", "last"] = "only"  # among rows that match alike and differ in value
+    within: str = ""  # the row goes into this item, if the statement has it
+    outside: str = ""  # it doesn't go into this one
+    needs: str = ""  # the statement has this item
+    not_caption: str = ""
+    not_section: str = ""
+    unless: str = ""  # no other row has such a caption
+    unless_below: str = ""  # no later row has
+    unless_part: str = ""  # no row that goes into it has
+
+
+def plain_caption(caption: str) -> str:
+    """ "Net (loss) income (Note 3)" is "net income"."""
+    text = caption.lower().replace("&", " and ")
+    while (shorter := re.sub(r"\([^()]*\)", " ", text)) != text:
+        text = shorter
+    return " ".join(re.findall(r"[^\W_]+", re.sub(r"['’]|\W+notes? \d.*|\(.*", "", text)))
+
+
+class Captions:
+    """A statement's rows, to be looked up by item."""
+
+    def __init__(self, kind: Statement, rows: list[Row], measures: list[Measure | None], totals: Totals) -> None:
+        self._rules = _rules()[kind]
+        self._rows, self._measures, self._totals = rows, measures, totals
+        self._captions = [plain_caption(row.caption) for row in rows]
+        self._sections = [plain_caption(row.section) for row in rows]
+        self._found: dict[str, tuple[int, Rule] | None] = {}
+
+    def items(self) -> dict[str, tuple[int, Rule]]:
+        """Each item's row, with the rule that found it."""
+        return {item: found for item in self._rules if (found := self._find(item))}
+
+    def _find(self, item: str) -> tuple[int, Rule] | None:
+        if item not in self._found:
+            self._found[item] = next(filter(None, map(self._apply, self._rules[item])), None)
+        return self._found[item]
+
+    def _apply(self, rule: Rule) -> tuple[int, Rule] | None:
+        if rule.needs and not self._find(rule.needs):
+            return None
+        unit = catalogue()[rule.item].unit
+        places = [at for at, measure in enumerate(self._measures) if measure == unit]
+        for pattern in map(re.compile, rule.captions):
+            matching = [at for at in places if self._matches(pattern, at) and self._fits(rule, at)]
+            whole = [at for at in matching if not set(matching) & set(self._totals.path(at))]
+            if not whole:
+                continue
+            if rule.pick == "only" and len({self._rows[at].cells for at in whole}) > 1:
+                return None
+            return (matching[0] if rule.pick == "first" else whole[-1]), rule
+        return None
+
+    def _matches(self, pattern: re.Pattern[str], at: int) -> bool:
+        caption, section = self._captions[at], self._sections[at]
+        if pattern.fullmatch(caption) or (" > " in pattern.pattern and pattern.fullmatch(f"{section} > {caption}")):
+            return True
+        # A caption in capitals that wraps looks like a section's title and a row.
+        row = self._rows[at]
+        return row.opens_section and row.caption.isupper() and bool(pattern.fullmatch(f"{section} {caption}"))
+
+    def _fits(self, rule: Rule, at: int) -> bool:
+        path = self._totals.path(at)
+        within, outside = (self._find(item) if item else None for item in (rule.within, rule.outside))
+        summed = within and any(one.total == within[0] for one in self._totals.found)
+        if (within and summed and within[0] not in path) or (outside and outside[0] in path):
+            return False
+        if rule.not_caption and re.fullmatch(rule.not_caption, self._captions[at]):
+            return False
+        if rule.not_section and re.search(rule.not_section, self._sections[at]):
+            return False
+        return not any(self._rules_out(rule, at, other) for other in range(len(self._rows)) if other != at)
+
+    def _rules_out(self, rule: Rule, at: int, other: int) -> bool:
+        caption = self._captions[other]
+        if rule.unless_part and re.fullmatch(rule.unless_part, caption):
+            return at in self._totals.path(other)
+        return any(re.fullmatch(words, caption) for words in (rule.unless, other > at and rule.unless_below) if words)
+
+
+@cache
+def _rules() -> dict[str, dict[str, list[Rule]]]:
+    tables = tomllib.loads((files(__package__) / "captions.toml").read_text("utf-8"))
+    words = tables.pop("words")
+
+    def rule(item: str, fields: dict[str, str]) -> Rule:
+        filled = {
+            name: value.format_map(words) if isinstance(value, str) else [text.format_map(words) for text in value]
+            for name, value in fields.items()
+        }
+        return Rule(item, **filled)  # type: ignore[arg-type]
+
+    return {
+        kind: {item: [rule(item, fields) for fields in rules] for item, rules in items.items()}
+        for kind, items in tables.items()
+    }

@@ -1,0 +1,143 @@
+"""A primary statement as it is printed: its rows over all its pages, its periods, its scale and its sums."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from statistics import median_low
+
+from sql_market_agent.documents.document import Document
+from sql_market_agent.documents.figures.captions import Measure
+from sql_market_agent.documents.figures.cells import PER_SHARE, SHARE_COUNT
+from sql_market_agent.documents.figures.columns import Calendar, Dates, column_dates, one_for_each_period
+from sql_market_agent.documents.figures.grid import Grid, Row, page_grids
+from sql_market_agent.documents.figures.locating import Title, is_other_set, read_title
+from sql_market_agent.documents.figures.scales import Scales, named_currency, read_scales
+from sql_market_agent.documents.figures.totals import Totals, find_totals
+from sql_market_agent.finance.catalogue import Statement
+
+MOST_ROWS = 300
+MOST_PERIODS = 20
+
+
+@dataclass(frozen=True)
+class Printed:
+    kind: Statement
+    headings: tuple[str, ...]
+    dates: tuple[Dates, ...]
+    rows: list[Row]  # with a cell for each of those periods
+    measures: list[Measure | None]
+    totals: Totals
+    scales: Scales
+    currency: str | None
+
+
+def printed_statements(
+    document: Document, kind: Statement, pages: tuple[int, ...], calendar: Calendar
+) -> list[Printed]:
+    """One, unless the quarter and the year to date are tables of their own."""
+    parts: list[tuple[Grid, list[Dates | None]]] = []
+    for grid in _titled_grids(document, kind, pages):
+        dates = one_for_each_period(grid.columns, column_dates(grid, calendar, flows=kind != "balance"))
+        if parts and (rows := _continued(grid, dates, *parts[-1])):
+            parts[-1] = replace(parts[-1][0], rows=parts[-1][0].rows + rows), parts[-1][1]
+        elif any(dates) and (not parts or any(map(read_title, grid.above))):
+            parts.append((grid, dates))
+    fitting = [(grid, dates) for grid, dates in parts if len(grid.rows) <= MOST_ROWS and len(dates) <= MOST_PERIODS]
+    return [_printed(kind, grid, dates) for grid, dates in fitting]
+
+
+def _titled_grids(document: Document, kind: Statement, pages: tuple[int, ...]) -> Iterator[Grid]:
+    """The tables from the statement's title to the next title."""
+    grids = [grid for page in pages for grid in page_grids(document, page)]
+    titles = [next(filter(None, map(read_title, reversed(grid.above))), None) for grid in grids]
+    wanted = Title(kind) if Title(kind) in titles else Title(kind, comprehensive=True)
+    started = False
+    for grid, title in zip(grids, titles, strict=True):
+        if title == wanted and not is_other_set(list(grid.above[-6:])):
+            started = True
+        elif title and started:
+            return
+        if started:
+            yield grid
+
+
+def _continued(grid: Grid, dates: list[Dates | None], first: Grid, first_dates: list[Dates | None]) -> tuple[Row, ...]:
+    """Its rows in the first table's columns, if it has the same periods, or as many columns and no headings."""
+    if any(dates):
+        if set(filter(None, dates)) != set(filter(None, first_dates)):
+            return ()
+        places = [dates.index(period) if period else None for period in first_dates]
+    elif not any(grid.columns) and len(dates) == sum(map(bool, first_dates)):
+        order = iter(range(len(dates)))
+        places = [next(order) if period else None for period in first_dates]
+    else:
+        return ()
+    return tuple(
+        replace(row, cells=tuple((at is not None and row.cells[at]) or None for at in places)) for row in grid.rows
+    )
+
+
+def _printed(kind: Statement, grid: Grid, dates: list[Dates | None]) -> Printed:
+    kept = [at for at, period in enumerate(dates) if period]
+    rows = [replace(row, cells=tuple(row.cells[at] for at in kept)) for row in grid.rows]
+    rows = [row for row in rows if any(row.cells)]
+    measures = _measures(rows, kind)
+    totals = find_totals({at: row for at, row in enumerate(rows) if measures[at] == "money"})
+    heading = [*grid.above[-7:], *(grid.columns[at] for at in kept), grid.rows[0].section]
+    signs = " ".join(cell.sign for row in rows for cell in row.cells if cell and cell.sign)
+    return Printed(
+        kind=kind,
+        headings=tuple(grid.columns[at] for at in kept),
+        dates=tuple(filter(None, dates)),
+        rows=_with_totals_named(rows, totals),
+        measures=measures,
+        totals=totals,
+        scales=read_scales(heading),
+        currency=named_currency(" ".join([*(grid.columns[at] for at in kept), signs, *_short(grid.above[-7:])])),
+    )
+
+
+def _short(lines: tuple[str, ...]) -> list[str]:
+    return [line for line in lines if len(line) < 160]
+
+
+def _measures(rows: list[Row], kind: Statement) -> list[Measure | None]:
+    """Amounts per share are known by their words and their cents: "Basic" alone could be a count of shares."""
+    usual = median_low([cell.places for row in rows for cell in row.cells if cell and not cell.is_dash] or [0])
+    measures: list[Measure | None] = []
+    context = ""  # the words since the last row of money
+    for row in rows:
+        cells = [cell for cell in row.cells if cell and not cell.is_dash]
+        context += f" {row.section if row.opens_section else ''} {row.caption}"
+        has_cents = bool(cells) and all(cell.places >= 2 for cell in cells)
+        counted = SHARE_COUNT.search(row.caption) or (SHARE_COUNT.search(row.section) and _is_class(row.caption))
+        if any(cell.suffix for cell in cells):
+            measures.append(None)
+        elif kind == "income" and counted and not any(cell.sign for cell in cells) and not (has_cents and usual < 2):
+            measures.append("shares")
+        elif kind == "income" and PER_SHARE.search(context) and (has_cents or not cells):
+            measures.append("per_share")
+        elif has_cents and usual < 2:
+            measures.append(None)
+        else:
+            measures.append("money")
+            context = ""
+    return measures
+
+
+def _is_class(caption: str) -> bool:
+    return bool(re.search(r"(?i)basic|dilut|class", caption))
+
+
+def _with_totals_named(rows: list[Row], totals: Totals) -> list[Row]:
+    """A total with no caption is the total of the section that its first part opens, or of that part."""
+    named = list(rows)
+    for one in totals.found:
+        if named[one.total].caption.lower() in ("", "total"):
+            first = named[min(one.parts)]
+            subject = first.section if first.opens_section else first.caption.removeprefix("Total ")
+            is_net = any(re.search(r"(?i)^less|accumulated|allowance", named[part].caption) for part in one.parts)
+            if first.opens_section and is_net and len(one.parts) == 2:
+                subject = first.caption
+            named[one.total] = replace(named[one.total], caption=f"Total {subject.rstrip(':')}{', net' * is_net}")
+    return named

@@ -1,0 +1,107 @@
+"""One document's numbers as statements, from its inline XBRL where it has any and from its tables otherwise."""
+
+import re
+from collections import Counter
+from datetime import date, timedelta
+from functools import cached_property
+
+from dateutil.relativedelta import relativedelta
+
+from sql_market_agent.documents.document import Document
+from sql_market_agent.documents.figures.dates import read_heading
+from sql_market_agent.documents.figures.inline import read_inline
+from sql_market_agent.documents.figures.segments import Segment, read_segments
+from sql_market_agent.documents.figures.statements import read_statements
+from sql_market_agent.documents.figures.tagged import TaggedValues
+from sql_market_agent.finance.catalogue import catalogue
+from sql_market_agent.finance.fiscal import YEAR_DAYS
+from sql_market_agent.finance.reported import Reported
+from sql_market_agent.finance.statements import Statements
+
+MAIN_ITEMS = ("net_income", "consolidated_net_income", "total_assets", "operating_cash_flow")
+FRONT = 4000  # characters
+
+
+class Report:
+    def __init__(self, document: Document) -> None:
+        self.document = document
+        self.tagged = TaggedValues(document, read_inline(document.tree))
+        reading = read_statements(document)
+        tagged = self.tagged.whole_company()
+        main = {tag for item in MAIN_ITEMS for tag, _ in catalogue()[item].tags()}
+        self.is_tagged = any(value.tag in main for value in tagged)
+        self.values = [*tagged, *_untagged(reading.values, tagged)] if self.is_tagged else reading.values
+        self.doubts = [] if self.is_tagged else reading.doubts
+        self._front = " ".join(" ".join(page.text for page in document.pages[:2]).split())[:FRONT]
+
+    @property
+    def name(self) -> str:
+        return self.document.company_name or self.tagged.inline.company_name or self.document.title
+
+    @cached_property
+    def segments(self) -> list[Segment]:
+        return read_segments(self.tagged)
+
+    @property
+    def is_quarterly(self) -> bool:
+        form = self.document.form or self.tagged.inline.form
+        return form.startswith("10-Q") if form else bool(re.search(r"(?i)form 10-q", self._front[:1000]))
+
+    def statements(self, values: list[Reported], part: str = "", trailing: bool = True) -> Statements:
+        """For the company or a `part` of it. A quarterly report's `trailing` twelve months can be left out."""
+        if self.is_quarterly:
+            values = [_in_quarterly_report(value) for value in values if trailing or not _is_year(value)]
+        names = self._fiscal_years
+        values = [value._replace(fiscal_year=value.fiscal_year or names.get(value.end)) for value in values]
+        symbol = self.document.company
+        if part:
+            return Statements(values, f"{symbol or self.name} {part}", year_end=self._year_end)
+        return Statements(values, self.name, symbol, year_end=self._year_end)
+
+    @cached_property
+    def _latest(self) -> date:
+        return max((value.end for value in self.values if value.start), default=date.min)
+
+    @cached_property
+    def _year_end(self) -> date | None:
+        """For a first quarter, or a release with no year to date. A 10-Q's other balance sheet is the year end's."""
+        quarter = read_heading(self._front[:600]).quarter
+        if quarter and self.values and not self.is_quarterly and self._latest > date.min:
+            return self._latest - relativedelta(months=3 * quarter)
+        assets = {"total_assets", *(tag for tag, _ in catalogue()["total_assets"].tags())}
+        days = [value.end for value in self.values if value.tag in assets]
+        return min((day for day in days if 0 < (self._latest - day).days < YEAR_DAYS[0]), default=None)
+
+    @cached_property
+    def _fiscal_years(self) -> dict[date, int]:
+        """A year that ends in the winter may be named for the year before. If so, the text compares it with the one
+        before that, more often than it speaks of the next."""
+        if named := {value.end: value.fiscal_year for value in self.values if value.fiscal_year}:
+            return named
+        year = (
+            Statements(self.values, "", year_end=self._year_end).calendar.to_date(self._latest) if self.values else None
+        )
+        if not year or (year.start + timedelta(days=350)).month > 3:
+            return {}
+        text = " ".join(page.text for page in self.document.pages).lower()
+        mentions = Counter(map(int, re.findall(r"(?:fiscal(?:\syear)?|quarter(?:\sof)?|fy)\s?(\d{4})", text)))
+        is_earlier = (mentions[year.year - 2], mentions[year.year - 1]) > (mentions[year.year], 0)
+        return {self._latest: year.year - is_earlier}
+
+
+def _untagged(printed: list[Reported], tagged: list[Reported]) -> list[Reported]:
+    """The items that a company tags in its own way, which only their captions can tell."""
+    tags = {value.tag for value in tagged}
+    known = {(value.end, abs(value.value)) for value in tagged}
+    missing = {name for name, metric in catalogue().items() if not any(tag in tags for tag, _ in metric.tags())}
+    taken = {value.tag for value in printed if value.value and (value.end, abs(value.value)) in known}
+    return [value for value in printed if value.tag in missing - taken]
+
+
+def _is_year(value: Reported) -> bool:
+    return bool(value.start and (value.end - value.start).days in YEAR_DAYS)
+
+
+def _in_quarterly_report(value: Reported) -> Reported:
+    """The form tells trailing twelve months from a fiscal year."""
+    return value if value.source.form else value._replace(source=value.source.model_copy(update={"form": "10-Q"}))

@@ -1,0 +1,141 @@
+"""The catalogue's items from the printed statements, for a document that has no XBRL."""
+
+import re
+from dataclasses import dataclass, field
+from decimal import Decimal
+
+from sql_market_agent.documents.document import Document
+from sql_market_agent.documents.figures.captions import Captions, Rule
+from sql_market_agent.documents.figures.citing import cite
+from sql_market_agent.documents.figures.columns import Calendar
+from sql_market_agent.documents.figures.grid import Row
+from sql_market_agent.documents.figures.locating import statement_pages
+from sql_market_agent.documents.figures.printed import Printed, printed_statements
+from sql_market_agent.documents.figures.scales import document_currency, read_scales
+from sql_market_agent.evidence.units import SHARES
+from sql_market_agent.finance.catalogue import STATEMENT_NAMES, catalogue
+from sql_market_agent.finance.reported import Reported
+
+_NEGATIVE = re.compile(r"(?i)\b(?:loss|used|deficit|decrease)\b")
+_POSITIVE = re.compile(r"(?i)income|profit|earnings|provided|generated|\bfrom (?!\w* ?operations)|increase|equity")
+
+Values = dict[str, tuple[Row, Decimal]]  # one column's, by item, as printed but for the sign
+
+
+@dataclass(frozen=True)
+class Doubt:
+    items: frozenset[str]
+    reason: str
+
+
+@dataclass
+class Reading:
+    values: list[Reported] = field(default_factory=list)
+    doubts: list[Doubt] = field(default_factory=list)  # about what was left out
+    statements: list[Printed] = field(default_factory=list)
+
+
+def read_statements(document: Document) -> Reading:
+    calendar, reading = Calendar(document), Reading()
+    for kind, pages in statement_pages(document).items():
+        found = printed_statements(document, kind, pages, calendar)
+        reading.statements += found
+        if not found:
+            items = frozenset(name for name, metric in catalogue().items() if metric.statement == kind)
+            reason = f"The columns of the {STATEMENT_NAMES[kind][0]} on page {pages[0]} can't be read with certainty."
+            reading.doubts.append(Doubt(items, reason))
+    named = [statement.currency for statement in reading.statements if statement.currency]
+    currency = named[0] if named else document_currency(document) if reading.statements else None
+    for statement in reading.statements:
+        _read(document, statement, statement.currency or currency, reading)
+    return reading
+
+
+def _read(document: Document, statement: Printed, currency: str | None, reading: Reading) -> None:
+    items = Captions(statement.kind, statement.rows, statement.measures, statement.totals).items()
+    name = f"the {STATEMENT_NAMES[statement.kind][0]} on page {statement.rows[0].page}"
+    scale = _money_scale(document, statement, reading.statements)
+    if not scale or not currency or not statement.totals.found:
+        fault = (
+            "doesn't add up as it was read" if scale and currency else "doesn't state its scale and currency clearly"
+        )
+        reading.doubts.append(Doubt(frozenset(items), f"{name.capitalize()} {fault}."))
+        return
+    for column, dates in enumerate(statement.dates):
+        values = _column(statement, items, column)
+        if unsure := _unsure(statement, items, values, column):
+            reason = f"In {name}, the rows for {dates.end} don't add up to their total as they were read."
+            reading.doubts.append(Doubt(unsure, reason))
+        for item, (row, value) in values.items():
+            measure = catalogue()[item].unit
+            times = {"money": scale, "per_share": 1}.get(measure) or _share_scale(statement, row, value, values, scale)
+            if item in unsure or not times:
+                continue
+            unit = {"money": currency, "per_share": f"{currency}/shares"}.get(measure, SHARES)
+            source = cite(document, page=row.page, row=row.caption, column=statement.headings[column], scale=times)
+            reading.values.append(
+                Reported(item, dates.start, dates.end, float(value * times), unit, source, dates.fiscal_year)
+            )
+
+
+def _column(statement: Printed, items: dict[str, tuple[int, Rule]], column: int) -> Values:
+    values = {}
+    for item, (at, rule) in items.items():
+        row = statement.rows[at]
+        if (cell := row.cells[column]) and (sign := _sign(statement, at, rule)):
+            values[item] = row, abs(cell.value) if rule.sign == "size" else sign * cell.value + 0
+    return values
+
+
+def _sign(statement: Printed, at: int, rule: Rule) -> int | None:
+    if rule.sign in ("printed", "size"):
+        return _printed_sign(statement.rows[at])
+    path = statement.totals.path(at)
+    # The last total decides, since a cost adds to "total costs" and is taken from profit.
+    profits = [total for total in path if not re.match(r"(?i)total(?!.*activities)", statement.rows[total].caption)]
+    if not profits:
+        return None
+    effect = path[profits[-1]] * _printed_sign(statement.rows[profits[-1]])
+    return -effect if rule.sign == "cost" else effect
+
+
+def _printed_sign(row: Row) -> int:
+    """ "Net loss 120" is -120."""
+    words = f"{row.section} {row.caption}" if re.match(r"(?i)basic|diluted", row.caption) else row.caption
+    unsigned = all(cell.value >= 0 for cell in row.cells if cell)
+    return -1 if unsigned and _NEGATIVE.search(words) and not _POSITIVE.search(words) else 1
+
+
+def _unsure(statement: Printed, items: dict[str, tuple[int, Rule]], values: Values, column: int) -> frozenset[str]:
+    sides = [values[item][1] for item in ("total_assets", "liabilities_and_equity") if item in values]
+    unsure = {item for item, (at, _) in items.items() if statement.totals.in_doubt(at, column)}
+    if sides and max(sides) - min(sides) > 1:
+        unsure |= {"total_assets", "liabilities_and_equity"}
+    return frozenset(unsure)
+
+
+def _money_scale(document: Document, statement: Printed, others: list[Printed]) -> int | None:
+    """A statement that gives no scale is in whole units, unless something near it suggests otherwise."""
+    if statement.scales.money:
+        return statement.scales.money
+    page = document.pages[statement.rows[0].page - 1]
+    if scale := read_scales(line for line in page.lines if len(line) < 160).money:
+        return scale
+    scaled = [other for other in others if other.scales.money]
+    return next(
+        (other.scales.money for other in scaled if _amounts(other) & _amounts(statement)), None if scaled else 1
+    )
+
+
+def _amounts(statement: Printed) -> set[Decimal]:
+    return {cell.value for row in statement.rows for cell in row.cells if cell and abs(cell.value) >= 100}
+
+
+def _share_scale(statement: Printed, row: Row, shares: Decimal, values: Values, money: int) -> int | None:
+    """Headings are loose about share counts, so the scale is the one at which EPS × shares is near net income."""
+    income = values.get("net_income")
+    eps = values.get("eps_diluted") or values.get("eps_basic")
+    if not (income and eps and income[1] and eps[1] and shares):
+        return read_scales([row.section, row.caption]).money or statement.scales.shares or money
+    implied = income[1] * money / eps[1] / shares
+    return next((scale for scale in (1, 10**3, 10**6) if scale / 3 < implied < scale * 3), None)
