@@ -87,7 +87,9 @@ class Assistant:
             finally:
                 stop.set()
 
-    def call(self, tool: str, /, *, thread: str | None = None, **args: Any) -> Answer:
+    def call(
+        self, tool: str, /, *, thread: str | None = None, on_event: Callable[[Event], None] | None = None, **args: Any
+    ) -> Answer:
         """Run one tool with no model. Only here may `file` or `source` be a path."""
         paths = {name: Path(args[name]) for name in FILE_ARGUMENTS if _is_path(name, args.get(name))}
 
@@ -96,7 +98,7 @@ class Assistant:
             return in_own_words([run_step(context, self.toolbox.find(tool), args | named)])
 
         question = f"/{tool} " + " ".join(f"{name}={value}" for name, value in args.items())
-        return self._answer(question, None, list(paths.values()), thread, run)
+        return self._answer(question, None, list(paths.values()), thread, run, on_event)
 
     @property
     def tools(self) -> list[BaseTool]:

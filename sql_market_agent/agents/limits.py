@@ -8,6 +8,7 @@ from typing import Any
 
 from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResponse
 from langchain_core import exceptions
+from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage
 
 from sql_market_agent.errors import AssistantError, InputError, ServiceError, StoppedError
@@ -63,6 +64,14 @@ class Limits(AgentMiddleware):
             raise StoppedError
         if self.turn.seconds >= self.settings.max_seconds:
             raise _cap(f"{self.settings.max_seconds:g} seconds", "SECONDS")
+
+
+def check_model(model: BaseChatModel) -> None:
+    """Make one small call, to learn whether the model answers."""
+    try:
+        model.invoke("Reply with OK.")
+    except Exception as error:
+        raise _worded(error) from error
 
 
 def _cap(limit: str, setting: str) -> CapReachedError:

@@ -19,6 +19,11 @@ def is_money(unit: str) -> bool:
     return len(unit) == 3 and unit.isupper()
 
 
+def price_unit(kind: str | None, currency: str | None) -> str:
+    """The unit of a security's price. An exchange rate is a plain number, which keeps its four decimals."""
+    return {"INDEX": POINTS, "CURRENCY": NUMBER}.get(kind or "", currency or NUMBER)
+
+
 def format_value(value: float, unit: str) -> str:
     size = abs(value)
     if is_money(unit):

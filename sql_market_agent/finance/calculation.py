@@ -58,6 +58,10 @@ def read_calculation(
             return name(known[match[0]]) if match[0] in known else match[0].lower()
         return "1" if match[0] == "1" else f" {name(state(read_amount(match)))} "
 
+    if stray := re.search(r"(?<![\d,])\d+,\d{1,2}(?![\d,])", text) if "(" not in text else None:
+        raise InputError(
+            f'"{stray[0]}" is not a number here. Write decimals with a point, and commas only for thousands.'
+        )
     text = re.sub(rf"{AMOUNT.pattern} | \b[A-Za-z]\w*", read, text, flags=re.VERBOSE)
     try:
         tree, unit = _expand(parse(text), inputs)

@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from sql_market_agent.evidence import Fact, Figure
-from sql_market_agent.evidence.units import COUNT, FRACTION, MULTIPLE, NUMBER, POINTS, SHARES
+from sql_market_agent.evidence.units import COUNT, FRACTION, MULTIPLE, NUMBER, SHARES, price_unit
 from sql_market_agent.finance.arithmetic import derive
 
 QUOTED, MAJOR, BOOKS, PERCENT = "the quoted unit", "the quote's currency", "the statements' currency", "percent"
@@ -55,7 +55,7 @@ def key_statistics(
     """By metric. `quoted` is the quote's ISO currency, with how many of the quoted unit make one."""
     currency, parts = quoted
     books, kind = profile.get("financialCurrency"), profile["quoteType"]
-    units = {QUOTED: (POINTS if kind == "INDEX" else currency, parts), MAJOR: (currency, 1), BOOKS: (books, 1)}
+    units = {QUOTED: (currency and price_unit(kind, currency), parts), MAJOR: (currency, 1), BOOKS: (books, 1)}
     units[PERCENT] = (FRACTION, 100)
     unsound = {"pe_ratio", "forward_pe"} if parts != 1 else set()
     unsound |= {"enterprise_value", "book_value_per_share"} if books != currency else set()

@@ -6,7 +6,7 @@ from datetime import date, timedelta
 import pandas as pd
 
 from sql_market_agent.errors import NoDataError, ServiceError
-from sql_market_agent.evidence.units import NUMBER, POINTS
+from sql_market_agent.evidence.units import price_unit
 from sql_market_agent.finance.history import continues
 from sql_market_agent.market.market import Market
 from sql_market_agent.sources import sample, yahoo
@@ -35,7 +35,7 @@ def price_history(market: Market, symbol: str) -> History:
     bars = load_prices(market.database, symbol, market.as_of)
     if bars.empty:
         raise NoDataError(f"{symbol} has no prices by {market.today}: its first close is on {company.first_date}.")
-    unit = POINTS if company.kind == "INDEX" else company.currency or NUMBER
+    unit = price_unit(company.kind, company.currency)
     if market.settings.sample:
         return History(symbol, company.name, unit, sample.PROVIDER, bars, caveat=sample.CAVEAT)
     caveat = None

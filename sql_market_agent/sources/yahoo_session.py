@@ -30,7 +30,8 @@ class _Session(requests.Session[requests.Response]):
 
 _session = _Session(impersonate="chrome")
 yfinance.config.debug.hide_exceptions = False
-logging.getLogger("yfinance").setLevel(logging.CRITICAL)
+for talkative in ("yfinance", "bs4.dammit"):  # failures are raised instead
+    logging.getLogger(talkative).setLevel(logging.CRITICAL)
 
 
 @contextmanager

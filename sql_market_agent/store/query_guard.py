@@ -19,11 +19,12 @@ MOST_CHARACTERS = 20_000
 
 # sqlglot has a class for each standard function. Of the rest, these only compute; others can read files or run SQL.
 PLAIN_FUNCTIONS = set(
-    "age date_part datetime every gcd julianday lcm make_date make_interval printf strftime time timediff total "
+    "age date date_part datetime every gcd julianday lcm make_date make_interval printf strftime time timediff total "
     "trunc unixepoch width_bucket".split()
 )
 _WRITES = (exp.DML, exp.DDL, exp.Command, exp.Into, exp.Lock, exp.NextValueFor)
 _CLOCKS = (exp.CurrentDate, exp.CurrentTimestamp, exp.Localtimestamp)
+_BARE_CLOCKS = ("date()", "datetime()", "julianday()", "unixepoch()")
 _COMPARISONS = (exp.EQ, exp.NEQ, exp.GT, exp.GTE, exp.LT, exp.LTE, exp.Between, exp.In)
 
 
@@ -96,6 +97,9 @@ def rewrite(database: Database, query: Query, as_of: date | None, schema: str) -
     for table in _tables(tree):
         alias = table.args.get("alias") or exp.TableAlias(this=exp.to_identifier(table.name))
         table.replace(exp.Subquery(this=selects[table.name].copy(), alias=alias, joins=table.args.get("joins")))
+    if database.is_sqlite:  # which takes a misspelt "column" for a string, but not a misspelt `column`
+        for name in [name for name in tree.find_all(exp.Identifier) if name.quoted]:
+            name.replace(exp.Identifier(this=f"`{name.name.replace('`', '``')}`", quoted=False))
     return tree.sql(dialect(database), comments=False)
 
 
@@ -166,8 +170,8 @@ def _stop_clock(tree: exp.Query, day: date, is_sqlite: bool) -> None:
             node.replace(text.copy() if is_sqlite else exp.cast(text.copy(), "date"))
         elif isinstance(node, exp.Literal) and node.is_string and node.name.lower() in ("now", "today"):
             node.replace(text.copy())
-        elif isinstance(node, exp.Date) and not node.this:
-            node.set("this", text.copy())
+        elif isinstance(node, exp.Func) and not any(node.iter_expressions()) and node.sql().lower() in _BARE_CLOCKS:
+            node.replace(exp.Anonymous(this=node.sql().removesuffix("()"), expressions=[text.copy()]))
 
 
 def _definition(database: Database, view: View, as_of: date | None, schema: str) -> exp.Expr:

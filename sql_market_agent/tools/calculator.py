@@ -22,8 +22,7 @@ def calculator(
     def state(amount: Amount) -> Figure:
         return context.stated(amount.written, float(amount.value), amount.unit, amount.written)
 
-    known = _known(context)
-    formula, inputs, unit = read_calculation(expression, known, state)
+    formula, inputs, unit = read_calculation(expression, _known(context), state)
     shown = re.sub(r"\bn\d+\b", lambda name: _shown(inputs[name[0]]), formula).replace("*", "×").replace("/", "÷")
     figure = derive(formula, inputs, label=shown, unit=unit)
     return Result(text=f"The result is {figure.mark}.", reading=shown, figures=(figure,))

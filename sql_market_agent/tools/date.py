@@ -37,7 +37,7 @@ def date(
     days = sessions(start, period.end)
     source = Rows(provider="exchange_calendars", method="NYSE sessions", start=start, end=period.end, count=len(days))
     count = Figure(label=f"Trading days, {period.label}", value=len(days), unit=COUNT, source=source)
-    text = f"{period.label[0].upper()}{period.label[1:]} runs from {start} to {period.end}: {count.mark} trading days."
+    text = f"{period.label[0].upper()}{period.label[1:]}: {start} to {period.end}, with {count.mark} trading days."
     return Result(text=text, reading=reading, figures=(count,))
 
 

@@ -46,9 +46,11 @@ def overview(context: Context, company: Annotated[str, "a name or a ticker"]) ->
     figures = key_statistics(
         profile, yahoo.major_unit(profile.get("currency")), source, company=symbol, company_name=name
     )
-    if not figures:
-        return described.model_copy(update={"notes": (f"{yahoo.PROVIDER} has no quote or statistics for it.",)})
-    stated = [figures[metric] for metric in _HEADLINE if metric in figures] or [*figures.values()][:1]
+    if "price" not in figures:
+        return described.model_copy(
+            update={"notes": (f"{yahoo.PROVIDER} has no quote for it, so no statistics are given.",)}
+        )
+    stated = [figures[metric] for metric in _HEADLINE if metric in figures]
     numbers = listing(f"{escape(_name(figure))} {figure.mark}" for figure in stated)
     rows = tuple((_name(figure)[0].upper() + _name(figure)[1:], figure) for figure in figures.values())
     table = Table(

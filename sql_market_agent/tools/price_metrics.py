@@ -265,7 +265,7 @@ METRICS = [
         "upper less lower quartile",
         lambda closes: np.ptp(np.percentile(closes, [25, 75])),
     ),
-    Metric("outliers", "outliers", _outliers),
+    Metric("outliers", "number of outliers", _outliers),
 ]
 GROUPS = {
     **dict.fromkeys(

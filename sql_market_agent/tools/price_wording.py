@@ -77,6 +77,8 @@ def _sentence(subject: Subject, figures: dict[Metric, Figure]) -> str:
         return f"{symbol} closed at {figure.mark} on {figure.end}."
     is_day = len(window.days) == 1
     when = f"on {window.end}" if is_day else _when(window.label)
+    if first.name == "growth" and not others:
+        return f"{_capital(when)}, {subject.amount} in {symbol} became {figure.mark}, with dividends reinvested."
     parts = []
     for metric, figure in figures.items():
         dated = f" on {figure.end}" if metric.name in _ON_THEIR_DAY and not is_day else ""

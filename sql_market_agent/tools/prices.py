@@ -1,3 +1,4 @@
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import combinations
@@ -31,8 +32,10 @@ _CHARTS = {"line": "line", "candlestick": "candlestick", "candles": "candlestick
 
 
 def _read_words(context: Context, words: str) -> dict[str, Any]:
-    def period(phrase: str) -> Period | None:
-        return None if phrase in _ALSO_TICKERS else finance_period(phrase, context.market.today)
+    def period(phrase: str) -> object:
+        """A fiscal year is taken too, to be refused as a period rather than looked up as a ticker."""
+        fiscal = re.fullmatch(r"(?i)(q\d )?(fy|fiscal) ?\d+", phrase)
+        return None if phrase in _ALSO_TICKERS else fiscal or finance_period(phrase, context.market.today)
 
     found = sort_words(
         context.market,

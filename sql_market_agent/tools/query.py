@@ -1,10 +1,12 @@
 """A SQL query as a Result: load what it names, run it, and say what it found and over which companies."""
 
+import re
+
 from sql_market_agent.errors import AssistantError, NoDataError
 from sql_market_agent.evidence import Code, Column, Figure, Result, Table, escape
 from sql_market_agent.evidence.markup import listing
 from sql_market_agent.evidence.table import Plain
-from sql_market_agent.evidence.units import NUMBER, POINTS
+from sql_market_agent.evidence.units import NUMBER, is_money, price_unit
 from sql_market_agent.market.companies import TICKER
 from sql_market_agent.market.market import Market
 from sql_market_agent.market.prices import ensure_prices
@@ -33,12 +35,14 @@ def query_result(context: Context, sql: str) -> Result:
         notes.append(_universe(market, query, companies))
 
     units = query.units(found.columns)
-    currencies = sorted({POINTS if row.kind == "INDEX" else row.currency or NUMBER for row in companies})
-    if PRICE in units and len(set(currencies) - {POINTS}) > 1:
-        notes.append(f"Each price is in its own symbol's currency, and these have {listing(currencies)}.")
-    price_unit = currencies[0] if len(currencies) == 1 else None
+    currencies = sorted({price_unit(row.kind, row.currency) for row in companies})
+    if PRICE in units and sum(map(is_money, currencies)) > 1:
+        notes.append(
+            f"Each price is in its own symbol's currency, and these have {listing(filter(is_money, currencies))}."
+        )
+    currency = currencies[0] if len(currencies) == 1 else None
     columns = [
-        Column(name=name, unit=price_unit if unit == PRICE else unit)
+        Column(name=name, unit=currency if unit == PRICE else unit)
         for name, unit in zip(found.columns, units, strict=True)
     ]
     source = Code(language="sql", code=sql.strip(), by=context.by)
@@ -102,7 +106,7 @@ def _word_row(columns: tuple[Column, ...], row: list[Plain], source: Code) -> tu
     keys = {column.name: str(cell) for column, cell in cells if _is_key(column, cell)}
     about, parts, figures = " · ".join(keys.values()), [], []
     for column, cell in cells:
-        name = column.name.replace("_", " ") if column.name.isidentifier() else "result"
+        name = " ".join(re.findall(r"(?<!\w)[^\W\d]\w*+(?!\.)", column.name.lower())).replace("_", " ")[:60] or "result"
         if cell is None:
             parts.append(f"{escape(name)} has no value")
         elif column.name not in keys:
@@ -110,7 +114,7 @@ def _word_row(columns: tuple[Column, ...], row: list[Plain], source: Code) -> tu
             period = next((value for key, value in keys.items() if "year" in key or "date" in key), None)
             fields = {"company": keys.get("symbol"), "company_name": keys.get("name"), "period": period}
             figures.append(Figure(label=label, value=cell, unit=column.unit or NUMBER, source=source, **fields))
-            parts.append(f"{escape(name)} {figures[-1].mark}")
+            parts.append(f"{escape(name)}{' ' if about else ': '}{figures[-1].mark}")
     line = ": ".join(filter(None, [escape(about), ", ".join(parts)]))
     return line if about else line[0].upper() + line[1:], figures
 

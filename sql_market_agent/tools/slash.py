@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Callable, Sequence
+from itertools import takewhile
 from typing import Any, get_origin
 
 from sql_market_agent.errors import InputError
-from sql_market_agent.market.directory import aliases, directory, name_key
+from sql_market_agent.market.directory import WELL_KNOWN, aliases, directory, name_key
 from sql_market_agent.market.market import Market
 from sql_market_agent.tools.context import Context
 from sql_market_agent.tools.definition import Tool
@@ -56,7 +57,7 @@ def company_names(market: Market, words: Sequence[str]) -> list[str]:
     """Words as company names: "home depot bank of america ko" is three."""
     names: list[str] = []
     while words:
-        size = max(_name_length(market, words), 1)
+        size = _name_length(market, words) or _unlisted_length(market, words)
         if size > 1 or (words[0] != "," and words[0] not in FILLERS):
             names.append(" ".join(words[:size]).strip('"'))
         words = words[size:]
@@ -74,6 +75,20 @@ def _name_length(market: Market, words: Sequence[str]) -> int:
         if words[size - 1] not in FILLERS and (phrase.lower() in aliases() or known.named(name_key(phrase))):
             return size
     return 0
+
+
+def _unlisted_length(market: Market, words: Sequence[str]) -> int:
+    """Words in a row that each name nothing on our lists are one name, for Yahoo to find: Siemens Energy."""
+
+    def is_unlisted(word: str) -> bool:
+        if not word.isalpha() or word.isupper() or word in FILLERS or word.lower() in aliases():
+            return False
+        known = directory(market)
+        return word.upper() not in known.by_symbol and all(
+            one.rank > WELL_KNOWN for one, _ in known.named(word.lower())
+        )
+
+    return max(len(list(takewhile(is_unlisted, words))), 1) if words[1:] else 1
 
 
 def _longest(words: Sequence[str], kinds: dict[str, Callable[[str], object]]) -> tuple[int, str | None]:

@@ -1,0 +1,145 @@
+"""The `market-agent` command."""
+
+from __future__ import annotations
+
+import json
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from sql_market_agent.errors import AssistantError
+
+if TYPE_CHECKING:
+    from sql_market_agent import Assistant
+    from sql_market_agent.evidence import Answer
+    from sql_market_agent.evidence.events import Event
+
+EXPORTS = (".xlsx", ".pdf", ".md")
+
+as_of_option = click.option("--as-of", type=click.DateTime(["%Y-%m-%d"]), help="Answer as on this day.")
+sample_option = click.option("--sample", is_flag=True, help="Use the bundled sample prices, with no network.")
+
+
+class _Commands(click.Group):
+    def invoke(self, context: click.Context) -> Any:
+        try:
+            return super().invoke(context)
+        except AssistantError as error:
+            raise click.ClickException(str(error)) from None
+
+
+@click.group(cls=_Commands, invoke_without_command=True)
+@click.option("--port", type=click.IntRange(1, 65535), help="The app's port on this machine.")
+@as_of_option
+@sample_option
+@click.version_option(package_name="sql-market-agent")
+@click.pass_context
+def main(context: click.Context, port: int | None, as_of: datetime | None, sample: bool) -> None:
+    """An investment research assistant in which every number opens its source. With no command, opens the app."""
+    if context.invoked_subcommand is None:
+        from sql_market_agent.ui.launch import launch
+
+        launch(port, as_of.date() if as_of else None, sample)
+
+
+@main.command()
+@click.argument("text", nargs=-1, required=True)
+@click.option("--json", "as_json", is_flag=True, help="Print the whole answer as JSON.")
+@click.option("--file", "files", multiple=True, type=click.Path(path_type=Path), help="Attach a file.")
+@click.option("--thread", help="Continue an earlier thread, by the id in its JSON.")
+@click.option("--export", type=click.Path(dir_okay=False, path_type=Path), help="Also save as .xlsx, .pdf or .md.")
+@as_of_option
+@sample_option
+def ask(
+    text: tuple[str, ...],
+    as_json: bool,
+    files: tuple[Path, ...],
+    thread: str | None,
+    export: Path | None,
+    as_of: datetime | None,
+    sample: bool,
+) -> None:
+    """Answer a question or a slash command, such as "/prices AAPL 2024"."""
+    if export and export.suffix.lower() not in EXPORTS:
+        raise click.BadParameter(f"the file must end in one of {', '.join(EXPORTS)}", param_hint="--export")
+    with _progress() as on_event:
+        answer = _assistant(as_of, sample).ask(" ".join(text), files, thread, on_event=on_event)
+    if as_json:
+        click.echo(json.dumps(answer.to_dict(), indent=2))
+        sys.exit(bool(answer.error))
+    _show(answer)
+    if export:
+        _save(answer, export)
+
+
+@main.command()
+@click.argument("symbols", nargs=-1)
+@click.option("--list", "list_name", type=click.Choice(["starter", "sp500"]), help="Load a ready list.")
+@click.option("--financials", is_flag=True, help="Load statements too.")
+def sync(symbols: tuple[str, ...], list_name: str | None, financials: bool) -> None:
+    """Load or refresh prices. With no symbols, refreshes all that are stored."""
+    with _progress() as on_event:
+        arguments = {"companies": list(symbols), "list": list_name, "financials": financials or None}
+        answer = _assistant().call("sync", on_event=on_event, **arguments)
+    if answer.error:
+        raise click.ClickException(answer.error)
+    from sql_market_agent.terminal import print_markdown
+
+    print_markdown(answer.text)
+    sys.exit(any(result.notes for result in answer.results))
+
+
+@main.command()
+def doctor() -> None:
+    """Report on the database, each service, the model and the sandbox."""
+    from sql_market_agent.doctor import examine
+
+    findings = examine(_assistant())
+    for finding in findings:
+        verdict = click.style("ok  ", fg="green") if finding.ok else click.style("FAIL", fg="red")
+        click.echo(f"{verdict} {finding.part:<14} {finding.detail}")
+    sys.exit(not all(finding.ok for finding in findings))
+
+
+def _assistant(as_of: datetime | None = None, sample: bool = False) -> Assistant:
+    """Options count whether they stand before the command or after it."""
+    from sql_market_agent import Assistant
+    from sql_market_agent.settings import read_settings
+
+    before = click.get_current_context().find_root().params
+    settings = read_settings(sample=True) if sample or before["sample"] else read_settings()
+    return Assistant(as_of=as_of or before["as_of"], settings=settings)
+
+
+@contextmanager
+def _progress() -> Iterator[Callable[[Event], None] | None]:
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from sql_market_agent.terminal import progress_bar
+
+    with progress_bar() as on_event:
+        yield on_event
+
+
+def _show(answer: Answer) -> None:
+    if answer.error:
+        raise click.ClickException(answer.error)
+    from sql_market_agent.terminal import print_answer
+
+    print_answer(answer)
+
+
+def _save(answer: Answer, path: Path) -> None:
+    from sql_market_agent.exports import export
+
+    format: Any = path.suffix.lower().removeprefix(".")
+    try:
+        path.write_bytes(export([answer], format))
+    except OSError as error:
+        raise click.ClickException(f"Can't write {path}: {error.strerror}.") from None
