@@ -9,7 +9,7 @@ from typing import Literal
 
 Statement = Literal["income", "balance", "cash_flow"]
 
-FILES = ("income", "balance", "cash_flow", "profitability", "ratios", "multiples")
+FILES = ("income", "assets", "claims", "cash_flow", "profitability", "ratios", "multiples")
 STATEMENT_NAMES: dict[Statement, tuple[str, ...]] = {
     "income": ("income statement", "p&l", "profit and loss", "statement of operations", "statement of income"),
     "balance": ("balance sheet", "balance", "statement of financial position"),
@@ -31,6 +31,7 @@ class Metric:
     ifrs: tuple[str, ...] = ()
     yahoo: tuple[str, ...] = ()
     bank_tags: tuple[str, ...] = ()  # in place of us_gaap, for a bank
+    parts: tuple[str, ...] = ()  # items that it is the sum of. In a report with only one of them, that one is it
     formulas: tuple[str, ...] = ()  # tried in order when nothing is tagged: see formulas.py
     is_total: bool = False  # a tag with under half the value of another is taken to be only a part
     in_statement: bool = True  # printed when the whole statement is asked for

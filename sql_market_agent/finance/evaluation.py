@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import ast
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import date
@@ -10,6 +10,7 @@ from decimal import Decimal
 from typing import TYPE_CHECKING
 
 from sql_market_agent.errors import InputError, NoDataError
+from sql_market_agent.evidence import Fact
 from sql_market_agent.finance.arithmetic import evaluate
 from sql_market_agent.finance.catalogue import Metric, catalogue
 from sql_market_agent.finance.expansion import Expansion
@@ -34,8 +35,7 @@ class Evaluation:
                 f"{metric.label} is not meaningful for a bank, whose borrowing and lending are its operations"
             )
         if metric.kind == "market" and not metric.formulas:
-            figure = self.statements.quote(metric.name, period)
-            return Value(metric, period, figure.value, figure)
+            return self._quoted(metric, period)
         failures: list[NoDataError] = []
         if metric.statement and (self.statements.is_bank or not metric.only_banks):
             try:
@@ -52,13 +52,23 @@ class Evaluation:
                     failures.append(failure)
         raise failures[0] if failures else NotReportedError(f"{metric.label} is not reported for {period.label}")
 
+    def _quoted(self, metric: Metric, period: FiscalPeriod) -> Value:
+        figure = self.statements.quote(metric.name, period)
+        if self.within and figure.unit != self.statements.currency:
+            raise NoDataError(
+                f"the shares trade in {figure.unit} and the statements are in {self.statements.currency}, "
+                "so it would need an exchange rate"
+            )
+        note = f"The {metric.label} is {figure.source.provider}'s." if isinstance(figure.source, Fact) else ""
+        return Value(metric, period, figure.value, figure, note=note)
+
     def _formula(self, metric: Metric, formula: str, period: FiscalPeriod) -> Value:
         inner = replace(self, within=self.within | {(metric.name, period.end)})
         expansion = Expansion(lambda name, at: inner.value(catalogue()[name], at), self.statements.calendar, period)
         expression = expansion.expand(parse_formula(formula))
         note = metric.caution
         if metric.tags() and metric.in_statement and len(expansion.inputs) > 1:
-            note = f"{metric.label} is not tagged in the report, so it is derived as {expression.replace('_', ' ')}."
+            note = f"{metric.label} is derived, as {_in_words(expression, expansion.inputs)}."
         return _computed(metric, period, expression, expansion.inputs, note)
 
     def _line(self, item: LineItem, period: FiscalPeriod) -> Value | None:
@@ -74,7 +84,9 @@ class Evaluation:
                 "since each has its own share count. The earnings release gives it"
             )
         if terms := item.terms(span, self.until, ROUNDING, first):
-            return self._sum(metric, period, terms, "")
+            latest = [(version, item.version(version.span, self.until, first) or version) for _, version in terms]
+            is_superseded = any(item.differ(used, newest) for used, newest in latest)
+            return self._sum(metric, period, terms, earlier_basis(metric, period) if is_superseded else "")
         if terms := item.terms(span, self.until, RECLASSIFIED, first):
             return self._sum(metric, period, terms, f"{metric.label} was slightly revised between the reports used.")
         if item.terms(span, self.until, float("inf")):
@@ -96,11 +108,17 @@ class Evaluation:
         return _computed(metric, period, f"({expression}) / {period.days}" if weighted else expression, inputs, note)
 
 
+def earlier_basis(metric: Metric, period: FiscalPeriod) -> str:
+    return f"{metric.label} for {period.label} is from before a restatement, which covered only some of its inputs."
+
+
+def _in_words(expression: str, inputs: Mapping[str, Value]) -> str:
+    return re.sub(r"\w+", lambda name: inputs[name[0]].metric.label, expression).replace(" - ", " − ")
+
+
 def _computed(metric: Metric, period: FiscalPeriod, expression: str, inputs: Mapping[str, Value], note: str) -> Value:
     try:
         number = evaluate(expression, {name: Decimal(repr(value.number)) for name, value in inputs.items()})
     except InputError as error:
-        if any(isinstance(node, ast.Div) for node in ast.walk(ast.parse(expression))) and "zero" in str(error):
-            raise NotMeaningfulError(f"{metric.label} is n/m for {period.label}, since it divides by zero") from None
-        raise
+        raise NotMeaningfulError(f"it is n/m (not meaningful). {str(error).split('. ')[0]}") from None
     return Value(metric, period, float(number), expression, inputs, note)

@@ -26,9 +26,12 @@ class Expansion:
     def expand(self, formula: ast.expr) -> str:
         """An expression over `inputs`."""
         tree = self._node(formula, self._period)
-        used = [node.id for node in ast.walk(tree) if isinstance(node, ast.Name)]
-        self.inputs = {name: value for name, value in self.inputs.items() if name in used}
+        self.inputs = self._inputs_of(tree)
         return ast.unparse(tree).replace("**", "^")
+
+    def _inputs_of(self, tree: ast.expr) -> dict[str, Value]:
+        used = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
+        return {name: value for name, value in self.inputs.items() if name in used}
 
     def _node(self, node: ast.expr, period: FiscalPeriod) -> ast.expr:
         match node:
@@ -44,13 +47,11 @@ class Expansion:
                 return _joined(self._node(left, period), op, self._node(right, period))
             case ast.UnaryOp(op=sign, operand=operand):
                 return ast.UnaryOp(sign, self._node(operand, period))
-            case ast.Call(func=ast.Name(id="average"), args=[_] | [_, ast.Constant(value=int())] as args):
-                return self._call("avg", ast.Call(ast.Name("avg"), args, []), period)
             case ast.Call(func=ast.Name(id=name), args=[_, *_], keywords=[]) if name in PERIOD_FUNCTIONS:
                 return self._call(name, node, period)
             case ast.Call(func=function, args=args, keywords=[]):
                 return ast.Call(function, [self._node(arg, period) for arg in args], [])
-        return node  # a number, or something that arithmetic will refuse
+        return node
 
     def _call(self, name: str, call: ast.Call, period: FiscalPeriod) -> ast.expr:
         inner = call.args[0]
@@ -82,25 +83,28 @@ class Expansion:
 
     def _positive(self, inner: ast.expr, period: FiscalPeriod) -> ast.expr:
         tree = self._node(inner, period)
-        if isinstance(tree, ast.Name):
-            value = self.inputs[tree.id]
-            number, what = value.number, f"{value.metric.label} for {value.period.label}"
-        else:
-            numbers = {name: Decimal(repr(value.number)) for name, value in self.inputs.items()}
-            number, what = float(evaluate(ast.unparse(tree), numbers)), ast.unparse(inner).replace("_", " ")
-        if number <= 0:
-            raise NotMeaningfulError(f"it is n/m (not meaningful), since {what} is {'negative' if number else 'zero'}")
-        return tree
+        if (number := self._number(tree)) > 0:
+            return tree
+        what = " with ".join(dict.fromkeys(value.metric.label for value in self._inputs_of(tree).values()))
+        sign = "negative" if number else "zero"
+        raise NotMeaningfulError(f"it is n/m (not meaningful), since {what} for {period.label} is {sign}")
 
     def _optional(self, inner: ast.expr, signs_of_it: list[ast.expr], period: FiscalPeriod) -> ast.expr:
+        """Debt that isn't tagged can be left out, but not if the company pays interest."""
         try:
             return self._node(inner, period)
-        except NotReportedError as missing:
-            for sign in signs_of_it:
-                found = self._optional(sign, [], period)
-                if isinstance(found, ast.Name) and self.inputs[found.id].number:
-                    raise NoDataError(str(missing)) from None
+        except NoDataError as missing:
+            if not (signs_of_it or isinstance(missing, NotReportedError)):
+                raise
+            if any(self._number(self._optional(sign, [], period)) > 0 for sign in signs_of_it):
+                raise NoDataError(str(missing)) from None
             return _LEFT_OUT
+
+    def _number(self, tree: ast.expr) -> float:
+        if isinstance(tree, ast.Name):
+            return self.inputs[tree.id].number
+        numbers = {name: Decimal(repr(value.number)) for name, value in self.inputs.items()}
+        return float(evaluate(ast.unparse(tree), numbers))
 
     def _years(self, period: FiscalPeriod, count: int) -> list[FiscalPeriod]:
         return [*(self._earlier(period, years) for years in range(count - 1, 0, -1)), period]

@@ -2,7 +2,7 @@
 
 import ast
 import re
-from functools import cache
+from functools import lru_cache
 
 from sql_market_agent.errors import InputError
 from sql_market_agent.evidence.markup import listing
@@ -21,7 +21,7 @@ PERIOD_FUNCTIONS = {
     "total": "total(x, 3) is the sum over three years",
     "annual": "annual(x) is x over the twelve months to the period's end",
     "positive": "positive(x) is x, and makes the result n/m if x is zero or less",
-    "optional": "optional(x) leaves x out of a sum if it is not reported; optional(x, y) only if y isn't either",
+    "optional": "optional(x) leaves x out of a sum if it is not reported; optional(x, y) only if y is not above 0",
 }
 MOST_CHARACTERS = 400
 MOST_YEARS = 30
@@ -65,7 +65,8 @@ def read_metric(words: str) -> Metric:
     plain = written.lower().translate(str.maketrans("×÷−–[]", "*/--()"))
     plain = re.sub(rf"\b({'|'.join(NUMBER_WORDS)})\b", lambda word: str(NUMBER_WORDS[word[0]]), plain)
     formula = _worded(plain) or _OPERAND.sub(_operand, re.sub(r"(\d)%", r"\1e-2", plain))
-    tree = parse_formula(formula)
+    tree = parse(formula)
+    _check(tree)
     if not _names(tree):
         raise InputError(f'"{words[:60]}" names no metric. Try revenue, or a formula such as capex / revenue.')
     if _values_read(tree) > MOST_VALUES:
@@ -80,7 +81,7 @@ def read_metric(words: str) -> Metric:
     return Metric(name, label or written, kind, unit, formulas=(name,))  # type: ignore[arg-type]
 
 
-@cache
+@lru_cache(maxsize=1024)
 def parse_formula(formula: str) -> ast.expr:
     return parse(formula)
 
@@ -92,11 +93,10 @@ def years_in(call: ast.Call) -> int | None:
             return None
         case [_, ast.Constant(value=int() as years)] if 1 <= years <= MOST_YEARS:
             return years
-    name = ast.unparse(call.func)
-    raise InputError(f"{name}() takes a metric and 1 to {MOST_YEARS} years: {PERIOD_FUNCTIONS[name]}.")
+    raise InputError(f"{ast.unparse(call.func)[:30]}() takes a metric, and then 1 to {MOST_YEARS} years if any.")
 
 
-@cache
+@lru_cache(maxsize=4096)
 def _worded(words: str) -> str | None:
     """The formula that a metric's name or an everyday wording stands for."""
     words = " ".join(words.replace("_", " ").split())
@@ -134,6 +134,28 @@ def _operand(match: re.Match[str]) -> str:
     )
 
 
+def _check(node: ast.expr) -> None:
+    """Refuse anything but arithmetic and our functions. average(x) and average(x, 3) become avg."""
+    match node:
+        case ast.Name() | ast.Constant(value=int() | float()):
+            parts = []
+        case ast.UnaryOp(op=ast.UAdd() | ast.USub(), operand=operand):
+            parts = [operand]
+        case ast.BinOp(left=left, op=ast.Add() | ast.Sub() | ast.Mult() | ast.Div() | ast.Pow(), right=right):
+            parts = [left, right]
+        case ast.Call(func=ast.Name(id=name) as function, args=[_, *rest] as parts, keywords=[]):
+            if name in ("average", "sum") and all(isinstance(arg, ast.Constant) for arg in rest):
+                function.id = {"average": "avg", "sum": "total"}[name]
+            if function.id not in (*FUNCTIONS, "optional"):
+                years_in(node)
+        case _:
+            raise InputError(
+                f'"{ast.unparse(node)[:60]}" is not a formula. Give one metric, or arithmetic over metrics.'
+            )
+    for part in parts:
+        _check(part)
+
+
 def _names(tree: ast.expr) -> list[str]:
     return [node.id for node in ast.walk(tree) if isinstance(node, ast.Name) and node.id in catalogue()]
 
@@ -141,7 +163,7 @@ def _names(tree: ast.expr) -> list[str]:
 def _values_read(node: ast.AST) -> int:
     inner = sum(map(_values_read, ast.iter_child_nodes(node))) or isinstance(node, ast.Name)
     match node:
-        case ast.Call(func=ast.Name(id="avg" | "average" | "total" | "change" | "growth" | "cagr"), args=args):
+        case ast.Call(func=ast.Name(id="avg" | "total" | "change" | "growth" | "cagr"), args=args):
             last = args[-1] if args else None
             return inner * (last.value if isinstance(last, ast.Constant) and isinstance(last.value, int) else 2)
     return inner

@@ -41,8 +41,7 @@ class LineItem:
         self.versions: dict[Span, list[Version]] = defaultdict(list)  # oldest first
         for version in [self._best(list(same)) for _, same in groupby(found, key=lambda version: version[:2])]:
             earlier = self.versions[version.span]
-            # A later report that repeats only a narrower tag has restated nothing.
-            if not (earlier and earlier[-1].rank < version.rank and self._are_unlike(earlier[-1], version)):
+            if not earlier or self._replaces(version, earlier[-1]):
                 earlier.append(version)
         self.versions = dict(self.versions)
         self._restatements: dict[float, list[date]] = {}
@@ -116,6 +115,11 @@ class LineItem:
         best = min(rivals, key=lambda version: (abs(version.value) < least, version.rank))
         self._unlike |= {(best.rank, rival.rank, best.span[1]) for rival in rivals if self.differ(best, rival)}
         return best
+
+    def _replaces(self, new: Version, old: Version) -> bool:
+        """Not if the later report has only a narrower tag, or forgot to adjust the value for a split."""
+        is_narrower = old.rank < new.rank and self._are_unlike(old, new)
+        return not is_narrower and (new.split == old.split or new.reported.value != old.reported.value)
 
     def _are_unlike(self, one: Version, other: Version) -> bool:
         return one.rank != other.rank and any(

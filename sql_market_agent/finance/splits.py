@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date, timedelta
 from itertools import pairwise
 from statistics import median_low
@@ -40,20 +40,17 @@ def is_true_split(ratio: float) -> bool:
     return any(math.isclose(ratio, known, rel_tol=5e-4) for known in RATIOS)
 
 
-def splits_in_reports(eps: Sequence[Reported], shares: Sequence[Reported], income: Sequence[Reported]) -> list[Split]:
+def splits_in_reports(
+    basic: Sequence[Reported], diluted: Sequence[Reported], shares: Sequence[Reported], income: Sequence[Reported]
+) -> list[Split]:
     """Splits show as a report that rescales earlier EPS while leaving the income as it was."""
     counts, incomes = ({_key(fact): fact.value for fact in facts} for facts in (shares, income))
-    versions = defaultdict(list)
-    for fact in eps:
-        if fact.source.filed and abs(fact.value) > 2 * HALF_CENT:
-            versions[fact.tag, fact.start, fact.end].append((fact.source.filed, fact))
     changes = defaultdict(list)
-    for facts in versions.values():
-        for (before, old), (after, new) in pairwise(sorted(facts, key=lambda dated: dated[0])):
-            if old.value * new.value > 0 and abs((_factor(incomes, old, new) or 1) - 1) < 0.01:
-                was, now = abs(old.value), abs(new.value)
-                low, high = (was - HALF_CENT) / (now + HALF_CENT), (was + HALF_CENT) / (now - HALF_CENT)
-                changes[after].append(_Change(before, low * 0.99, high * 1.01, _factor(counts, old, new)))
+    for (before, old), (after, new) in [*_revisions(basic), *_revisions(diluted)]:
+        if old.value * new.value > 0 and abs((_factor(incomes, old, new) or 1) - 1) < 0.01:
+            was, now = abs(old.value), abs(new.value)
+            low, high = (was - HALF_CENT) / (now + HALF_CENT), (was + HALF_CENT) / (now - HALF_CENT)
+            changes[after].append(_Change(before, low * 0.99, high * 1.01, _factor(counts, old, new)))
     splits: list[Split] = []
     for filed in sorted(changes):
         ratios = [_unexplained(change, later_splits(splits, change.before)) for change in changes[filed]]
@@ -76,6 +73,16 @@ def is_same(split: Split, traded: date, ratio: float) -> bool:
     return math.isclose(split.ratio, ratio, rel_tol=0.01) and traded - EARLY <= split.day <= traded + timedelta(400)
 
 
+def _revisions(eps: Sequence[Reported]) -> Iterator[tuple[tuple[date, Reported], ...]]:
+    """Each value with the next report's for the same period, and their filing dates."""
+    versions: dict[tuple[date | None, date], dict[date, Reported]] = defaultdict(dict)
+    for fact in eps:
+        if fact.source.filed and abs(fact.value) > 2 * HALF_CENT:
+            versions[fact.start, fact.end].setdefault(fact.source.filed, fact)
+    for by_day in versions.values():
+        yield from pairwise(sorted(by_day.items()))
+
+
 def _key(fact: Reported) -> tuple[date | None, date, date | None]:
     return fact.start, fact.end, fact.source.filed
 
@@ -90,7 +97,7 @@ def _factor(
 def _unexplained(change: _Change, known: float) -> float:
     """The split that a change shows beyond those known, or 1."""
     low, high = change.low / known, change.high / known
-    if low <= 1 <= high:
+    if low <= 1 <= high or change.low <= 1 <= change.high:
         return 1
     counted = change.shares / known if change.shares and low <= change.shares / known <= high else None
     guess = counted or math.sqrt(low * high)

@@ -18,7 +18,7 @@ from sql_market_agent.evidence import Figure
 from sql_market_agent.evidence.units import is_money
 from sql_market_agent.finance.arithmetic import derive
 from sql_market_agent.finance.catalogue import Metric, catalogue
-from sql_market_agent.finance.evaluation import Evaluation
+from sql_market_agent.finance.evaluation import Evaluation, earlier_basis
 from sql_market_agent.finance.fiscal import DAY, YEAR_DAYS, FiscalCalendar, FiscalPeriod, Span
 from sql_market_agent.finance.line_item import LineItem, Version
 from sql_market_agent.finance.reported import Reported
@@ -76,8 +76,8 @@ class Statements:
         with suppress(NoDataError):
             while restated := self._restated_within(value):
                 value = Evaluation(self, min(restated) - DAY).value(metric, period)
-            return value
-        note = f"{metric.label} spans a restatement, and no report gives all of its periods on one basis."
+            return value if value.number == latest.number else replace(value, note=earlier_basis(metric, period))
+        note = f"{metric.label} for {period.label} spans a restatement: no report gives all its periods on one basis."
         return replace(latest, note=note)
 
     def as_figure(self, value: Value) -> Figure:
@@ -88,7 +88,7 @@ class Statements:
         named = f"Q{period.quarter} FY{period.year}" if period.kind == "ttm" and value.is_at_a_day else period.label
         fields = {
             "label": f"{self.company} {metric.label}, {named}",
-            "unit": self.unit(metric),
+            "unit": self.unit(value),
             "company": self.company,
             "company_name": self.name,
             "metric": metric.name,
@@ -108,8 +108,10 @@ class Statements:
             f"as_filed {'*' if metric.unit == 'shares' else '/'} {origin.split:.12g}", {"as_filed": filed}, **fields
         )
 
-    def unit(self, metric: Metric) -> str:
-        return self.currency if metric.unit in ("money", "per_share") else metric.unit
+    def unit(self, value: Value) -> str:
+        if isinstance(value.origin, Figure):
+            return value.origin.unit
+        return self.currency if value.metric.unit in ("money", "per_share") else value.metric.unit
 
     def item(self, metric: Metric) -> LineItem:
         if metric.name not in self._items:
@@ -121,7 +123,7 @@ class Statements:
     def splits(self) -> list[Split]:
         if self.last_filed == date.min:  # with no filing dates, all values are on one basis
             return []
-        evidence = (self._facts("eps_basic", "eps_diluted"), self._facts("shares_basic"), self._facts("net_income"))
+        evidence = map(self._facts, ("eps_basic", "eps_diluted", "shares_basic", "net_income"))
         return with_traded_splits(splits_in_reports(*evidence), self._traded_splits(), self.last_filed)
 
     def _restated_within(self, value: Value) -> list[date]:
@@ -144,8 +146,15 @@ class Statements:
         ]
 
     def _tagged(self, name: str) -> list[tuple[int, int, Reported]]:
-        tags = [*catalogue()[name].tags(self.is_bank), (name, 1)]
-        return [(rank, sign, fact) for rank, (tag, sign) in enumerate(tags) for fact in self.by_tag.get(tag, ())]
+        """An item's values, each with the rank and sign of its tag."""
+        metric = catalogue()[name]
+        tags = [*metric.tags(self.is_bank), (name, 1)]
+        parts = [
+            {(fact.start, fact.end, fact.source.filed): fact for fact in self._facts(part)} for part in metric.parts
+        ]
+        lone = [fact for part in parts for key, fact in part.items() if sum(key in other for other in parts) == 1]
+        tagged = [(rank, sign, fact) for rank, (tag, sign) in enumerate(tags) for fact in self.by_tag.get(tag, ())]
+        return tagged + [(len(tags), 1, fact) for fact in lone]
 
     def _facts(self, *names: str) -> list[Reported]:
         return [fact for name in names for _, _, fact in self._tagged(name)]

@@ -44,14 +44,14 @@ def identify(market: Market, words: str) -> Filer | Company:
         company = resolve(market, words)
     except (InputError, NoDataError, ServiceError):
         key = name_key(words)
-        if key and not directory(market).named(key) and (former := _by_any_name(market, words)):
+        if key and not directory(market).named(key) and (former := filer_once_named(market, words)):
             return former
         raise
     if company.cik:
         return Filer(company.cik, company.name, company.symbol)
     # A word that `resolve` could only pass on as a ticker may be the name of a company that has gone.
     unknown = company.name == company.symbol == words.upper() and words.isalpha() and not words.isupper()
-    return (_by_any_name(market, words) if unknown else None) or company
+    return (filer_once_named(market, words) if unknown else None) or company
 
 
 def _listed(market: Market, cik: int) -> Filer | None:
@@ -60,7 +60,7 @@ def _listed(market: Market, cik: int) -> Filer | None:
     return Filer(cik, main.name, main.symbol) if main else None
 
 
-def _by_any_name(market: Market, words: str) -> Filer | None:
+def filer_once_named(market: Market, words: str) -> Filer | None:
     """Look among every name that any filer has had."""
     if market.settings.sample or not market.settings.contact:
         return None

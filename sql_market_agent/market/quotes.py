@@ -1,6 +1,7 @@
 """The share price and market cap behind a multiple, on the same share basis as the statements."""
 
 import math
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import cached_property
@@ -46,21 +47,37 @@ class Quotes:
 
     def __call__(self, name: str, period: FiscalPeriod) -> Figure:
         is_newest = self.current and period.end == self.statements.calendar.ends[-1]
-        day = self.market.today if is_newest else period.end
+        day = max(self._history.bars.index[-1].date(), period.end) if is_newest else period.end
         if day - period.end > STALE_RESULTS:
             raise NoDataError(f"the latest statements end on {period.end}, too long ago to set against a price")
         price = self._price(day)
-        if price.unit != self.statements.currency:
+        if name == "price":
+            self._confirm_share()
+            return price
+        fields = self._fields("market cap", "market_cap", price.end)
+        try:
+            return derive("price * shares", {"price": price, "shares": self._shares(period)}, **fields)
+        except NoDataError:
+            if not (is_newest and self.market.today >= date.today() and self._profile.get("marketCap")):
+                raise
+        source = Fact(provider=yahoo.PROVIDER, tag="marketCap", end=price.end, url=yahoo.page(self._symbol))
+        fields["label"] += f", from {yahoo.PROVIDER}"
+        return Figure(value=self._profile["marketCap"], source=source, **fields)
+
+    def _shares(self, period: FiscalPeriod) -> Figure:
+        if not (shares := self._is_filed and share_count(self.statements, period.end)):
             raise NoDataError(
-                f"the shares trade in {price.unit} and the statements are in {self.statements.currency}, so it would "
-                "need an exchange rate, and the ratio of any depositary receipt"
+                "no share count that covers every class is reported. The filing's cover lists the classes"
             )
+        self._confirm_share()
+        return shares
+
+    def _confirm_share(self) -> None:
         if not self._trades_as_reported:
             raise NoDataError(
-                f"one {self._symbol} share could not be confirmed to be one share in the statements: it may be a "
-                "depositary receipt, or a class with other rights"
+                f"one {self._symbol} share can't be confirmed to be one share in the statements. A depositary receipt, "
+                "or a class with other rights, would need its ratio"
             )
-        return price if name == "price" else self._market_cap(price, period, is_newest)
 
     @property
     def _symbol(self) -> str:
@@ -104,34 +121,29 @@ class Quotes:
         only_reported = [split for split in reported if not any(is_same(split, *each) for each in traded.items())]
         return math.prod(only_traded) / later_splits(only_reported, day)
 
-    def _market_cap(self, price: Figure, period: FiscalPeriod, is_newest: bool) -> Figure:
-        fields = self._fields("market cap", "market_cap", price.end)
-        if self._is_filed and (shares := share_count(self.statements, period.end)):
-            return derive("price * shares", {"price": price, "shares": shares}, **fields)
-        if is_newest and self.market.today >= date.today() and (value := self._profile.get("marketCap")):
-            source = Fact(provider=yahoo.PROVIDER, tag="marketCap", end=price.end, url=yahoo.page(self._symbol))
-            return Figure(value=value, source=source, **fields | {"label": f"{fields['label']} ({yahoo.PROVIDER})"})
-        raise NoDataError("no share count that covers every class is reported. The filing's cover lists the classes")
-
     @cached_property
     def _trades_as_reported(self) -> bool:
         """Checked against the public float in a US filer's annual report, or else against Yahoo's market cap."""
         statements = self.statements
-        shares = weighted_shares(statements, statements.calendar.ends[-1])
-        if not shares:  # nothing to check; an EPS with no share count could be any class's
-            return self._is_filed and not statements.by_tag.get("us-gaap:EarningsPerShareDiluted")
+        if not (shares := self._count_near(statements.calendar.ends[-1])):
+            return False
         if floats := statements.by_tag.get(PUBLIC_FLOAT):
             newest = max(floats, key=lambda fact: fact.end)
-            try:
-                cap = self._price(newest.end).value * (weighted_shares(statements, newest.end) or shares).number
-            except NoDataError:
-                cap = math.inf
-            if FLOAT_SHARE[0] < newest.value / cap < FLOAT_SHARE[1]:
-                return True
+            with suppress(NoDataError):
+                cap = self._price(newest.end).value * (self._count_near(newest.end) or shares)
+                if FLOAT_SHARE[0] < newest.value / cap < FLOAT_SHARE[1]:
+                    return True
         price = self._profile.get("regularMarketPrice") or self._profile.get("currentPrice") or math.inf
         _, parts = yahoo.major_unit(self._profile.get("currency"))
         implied = float(self._profile.get("marketCap") or 0) / (price / parts)
-        return bool(SAME_COUNT[0] < implied / shares.number < SAME_COUNT[1])
+        return bool(SAME_COUNT[0] < implied / shares < SAME_COUNT[1])
+
+    def _count_near(self, day: date) -> float | None:
+        if weighted := weighted_shares(self.statements, day):
+            return weighted.number
+        end = self.statements.calendar.snap(day)
+        counted = share_count(self.statements, end) if end else None
+        return counted.value if counted else None
 
     def _fields(self, label: str, metric: str, day: date | None) -> dict[str, Any]:
         names = {"company": self._symbol, "company_name": self.statements.name, "metric": metric}

@@ -107,7 +107,7 @@ def _save(market: Market, reporter: Reporter, reported: list[Reported]) -> None:
     statements = Statements(reported, reporter.name, year_end=reporter.year_end)
     if not statements.calendar.ends:
         raise NoDataError(
-            f"{reporter.provider} has no statements for {reporter.symbol or reporter.name}. "
+            f"No statements were found for {reporter.symbol or reporter.name} at {reporter.provider}. "
             "Funds and indexes have none; for a company, check the ticker and its exchange suffix."
         )
     save_facts(market.database, reporter, reported, summarise(statements), statements.currency)

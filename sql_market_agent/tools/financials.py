@@ -1,53 +1,19 @@
-import re
 from dataclasses import replace
-from typing import Annotated, Any
+from typing import Annotated
 
 from sql_market_agent.errors import AssistantError, InputError, NoDataError, ServiceError
 from sql_market_agent.evidence import Result, escape
 from sql_market_agent.evidence.markup import link
-from sql_market_agent.finance.catalogue import find_statement
-from sql_market_agent.finance.fiscal_phrases import Periods, parse_periods
-from sql_market_agent.finance.formulas import read_metric
-from sql_market_agent.market.directory import directory
+from sql_market_agent.finance.fiscal_phrases import Periods
 from sql_market_agent.market.market import Market
 from sql_market_agent.market.quotes import Quotes
 from sql_market_agent.market.statements import Loaded, load_statements, newer_release
 from sql_market_agent.tools.context import Context
 from sql_market_agent.tools.definition import Names, define
-from sql_market_agent.tools.slash import sort_words
+from sql_market_agent.tools.financials_words import read_words
 from sql_market_agent.tools.statements import Request, read_request, report
 
 MOST_COMPANIES = 30
-AS_FIRST_REPORTED = re.compile(r"(?i)\b(?:as )?(?:first|originally) (?:reported|filed)\b")
-
-
-def _read_words(context: Context, words: str) -> dict[str, Any]:
-    market = context.market
-    words, first_reported = AS_FIRST_REPORTED.subn("", words)
-    # A comma inside a formula's brackets is no break between phrases.
-    words = re.sub(r"(?<!\S)\w+\([^\"]*\)(?!\S)", lambda call: "".join(call[0].split()), words)
-    words = re.sub(r",(?=[^()]*\))", ";", words)
-
-    def metric(phrase: str) -> object:
-        # FCF and EPS are also tickers. One in capitals is the company only if it opens the command.
-        if phrase.isupper() and words.split()[0] == phrase and phrase in directory(market).by_symbol:
-            return None
-        return find_statement(phrase) or read_metric(_unquoted(phrase))
-
-    def period(phrase: str) -> object:
-        return None if phrase.isupper() and phrase in ("NOW", "ALL", "MAX") else parse_periods(phrase, market.today)
-
-    found = sort_words(market, words, metrics=metric, period=period)
-    return {
-        "companies": found["companies"],
-        "metrics": [_unquoted(phrase) for phrase in found["metrics"]] or None,
-        "period": ", ".join(found["period"]) or None,
-        "first_reported": bool(first_reported) or None,
-    }
-
-
-def _unquoted(phrase: str) -> str:
-    return phrase.strip('"').replace(";", ",")
 
 
 @define(
@@ -55,7 +21,7 @@ def _unquoted(phrase: str) -> str:
     "/financials AAPL MSFT operating margin, pe",
     "/financials WMT balance sheet FY2024",
     '/financials KO "avg(capex / revenue, 3)" FY2024',
-    read_words=_read_words,
+    read_words=read_words,
 )
 def financials(
     context: Context,

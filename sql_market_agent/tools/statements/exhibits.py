@@ -45,7 +45,7 @@ def charts(found: Sequence[Findings], request: Request) -> tuple[Plot, ...]:
     for metric in request.stated:
         for each in found:
             if metric in each.values:
-                key = (metric.label if len(found) > 1 else metric.unit, each.statements.unit(metric))
+                key = (metric.label if len(found) > 1 else metric.unit, each.statements.unit(each.values[metric][0]))
                 groups.setdefault(key, []).append((each, metric))
     plots = (_plot(unit, members, len(found) > 1) for (_, unit), members in groups.items())
     return tuple(plot for plot in plots if len(plot.series[0].x) > 1)[:MOST_CHARTS]

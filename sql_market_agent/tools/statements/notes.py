@@ -7,6 +7,7 @@ from datetime import date
 from sql_market_agent.errors import NoDataError
 from sql_market_agent.evidence import Figure, escape
 from sql_market_agent.evidence.markup import listing
+from sql_market_agent.evidence.units import is_money
 from sql_market_agent.finance.catalogue import catalogue
 from sql_market_agent.finance.line_item import Version
 from sql_market_agent.finance.value import Value
@@ -37,9 +38,9 @@ def _across(found: Sequence[Findings]) -> Iterator[str]:
     if (max(ends.values()) - min(ends.values())).days > DAYS_APART:
         dates = listing(f"{company} on {end}" for company, end in ends.items())
         yield f"These periods end on different dates, so they cover different months: {dates}."
-    in_money = [each for each in found if any(metric.unit in ("money", "per_share") for metric in each.values)]
-    if len(currencies := dict.fromkeys(each.statements.currency for each in in_money)) > 1:
-        yield f"Amounts are in each company's own currency ({listing(currencies)}), and are not converted."
+    units = (each.statements.unit(values[0]) for each in found for values in each.values.values())
+    if len(currencies := dict.fromkeys(filter(is_money, units))) > 1:
+        yield f"Amounts are in different currencies ({listing(currencies)}), and are not converted."
 
 
 def _about(findings: Findings) -> Iterator[str]:
