@@ -7,12 +7,15 @@ from hypothesis import settings
 
 from sql_market_agent import Assistant
 from sql_market_agent.store.database import close_databases
+from tests.browser import REPLAY, app, chromium, replay  # noqa: F401
 from tests.postgres import Postgres, find_programs
 from tests.scripted import ScriptedModel
 from tests.world import TODAY, World
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
+
+collect_ignore = [] if REPLAY.exists() else ["test_app_recorded.py"]
 
 
 def pytest_addoption(parser):

@@ -3,7 +3,7 @@
 import base64
 import re
 import secrets
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from html import escape
 from importlib.resources import files
 
@@ -11,12 +11,12 @@ from markdown_it import MarkdownIt
 from markdown_it.common.utils import unescapeAll
 
 from sql_market_agent.evidence.answer import Answer
+from sql_market_agent.evidence.cells import is_numeric, printed_rows
 from sql_market_agent.evidence.chart import Chart
 from sql_market_agent.evidence.figure import Figure, Passage
 from sql_market_agent.evidence.markup import MARK, UNSUPPORTED
 from sql_market_agent.evidence.provenance import cite, describe, footnote, footnote_numbers, footnoted_figures, summary
-from sql_market_agent.evidence.table import Cell, Column, Table
-from sql_market_agent.evidence.units import NUMBER, format_value
+from sql_market_agent.evidence.table import Cell, Table
 from sql_market_agent.evidence.vega import chart_png
 
 STYLE = files(__package__).joinpath("html.css").read_text(encoding="utf-8")
@@ -72,20 +72,22 @@ def readings_html(answer: Answer) -> str:
 
 def table_html(table: Table, page: str = "") -> str:
     """Each cell carries its plain value, by which the app sorts."""
-    kinds = [_kind([row[index] for row in table.rows]) for index in range(len(table.columns))]
-    columns = list(zip(table.columns, kinds, strict=True))
-    head = "".join(f'<th class="{kind}">{escape(column.name)}</th>' for column, kind in columns)
+    kinds = ["number" if is_numeric(table, index) else "words" for index in range(len(table.columns))]
+    head = "".join(
+        f'<th class="{kind}">{escape(col.name)}</th>' for col, kind in zip(table.columns, kinds, strict=True)
+    )
     body = "".join(
-        f"<tr>{''.join(_cell(cell, *column, page) for cell, column in zip(row, columns, strict=True))}</tr>"
-        for row in table.rows
+        f"<tr>{''.join(_cell(*parts, page) for parts in zip(row, printed, kinds, strict=True))}</tr>"
+        for row, printed in zip(table.rows, printed_rows(table), strict=True)
     )
     return f'<div class="rows"><table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div>'
 
 
-def passage_html(passage: Passage) -> str:
-    """A passage that shows its first lines, and opens to the rest."""
+def passage_html(passage: Passage, opens: str = "") -> str:
+    """A passage that shows its first lines, and unfolds. `opens` is the id by which the app shows its page."""
+    page = f' · <a href="#" data-opens="{opens}">Show the page</a>' if opens and passage.document else ""
     quoted = f"<details><summary><blockquote>{escape(passage.text)}</blockquote></summary></details>"
-    return f'<div class="passage"><cite>{link_html(cite(passage), passage.url)}</cite>{quoted}</div>'
+    return f'<div class="passage"><cite>{link_html(cite(passage), passage.url)}</cite>{page}{quoted}</div>'
 
 
 def notebook_html(answer: Answer) -> str:
@@ -125,20 +127,12 @@ def _render(markdown: MarkdownIt, text: str, number: Callable[[re.Match[str]], s
     return re.sub(rf"<[^>]*>|{word}(\d+)x", restore, markdown.render(MARK.sub(hold, text)))
 
 
-def _kind(cells: Sequence[Cell]) -> str:
-    return "number" if any(isinstance(cell, Figure | int | float) for cell in cells) else "words"
-
-
-def _cell(cell: Cell, column: Column, kind: str, page: str) -> str:
-    if cell is None:
-        return f'<td class="{kind} missing">–</td>'
-    if isinstance(cell, str):
-        return f'<td class="{kind}">{link_html(cell, cell)}</td>'
+def _cell(cell: Cell, printed: str, kind: str, page: str) -> str:
     if isinstance(cell, Figure):
         return f'<td class="{kind}" data-value="{cell.value}">{figure_html(cell, page=page)}</td>'
-    may_be_year = column.unit is None and cell == int(cell) and abs(cell) < 10_000
-    shown = str(int(cell)) if may_be_year else format_value(cell, column.unit or NUMBER)
-    return f'<td class="{kind}" data-value="{cell}">{escape(shown)}</td>'
+    if isinstance(cell, int | float):
+        return f'<td class="{kind}" data-value="{cell}">{escape(printed)}</td>'
+    return f'<td class="{kind}{" missing" if cell is None else ""}">{link_html(printed, cell)}</td>'
 
 
 def _picture(chart: Chart) -> str:

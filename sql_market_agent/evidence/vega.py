@@ -23,7 +23,7 @@ _STYLE = {
     "axis": {"labelColor": INK, "labelFontSize": 11, "gridColor": GRID, "domainColor": GRID, "ticks": False},
     "axisX": {"grid": False, "labelPadding": 8},
     "axisY": {"domain": False, "labelPadding": 8},
-    "legend": {"orient": "top", "labelColor": INK, "labelFontSize": 12, "labelLimit": 260, "symbolType": "circle"},
+    "legend": {"orient": "top", "labelColor": INK, "labelFontSize": 12, "labelLimit": 260, "symbolStrokeWidth": 2.5},
     "title": {"anchor": "start", "color": INK, "fontSize": 14, "fontWeight": 600, "offset": 12},
 }
 # A plain wheel must still scroll the page.

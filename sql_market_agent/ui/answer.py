@@ -7,14 +7,14 @@ from functools import partial
 import streamlit as st
 
 from sql_market_agent import exports
-from sql_market_agent.evidence import Answer, Chart, Figure, Picture, Table
+from sql_market_agent.evidence import Answer, Chart, Passage, Picture, Table
 from sql_market_agent.evidence.html import passage_html, readings_html, table_html, text_html
 from sql_market_agent.evidence.provenance import counted, summary
 from sql_market_agent.evidence.units import FRACTION
 from sql_market_agent.evidence.vega import chart_png, chart_spec
 from sql_market_agent.ui.markup import literal, show_html
 from sql_market_agent.ui.session import Session
-from sql_market_agent.ui.source import open_figure, open_table
+from sql_market_agent.ui.source import open_figure, open_passage, open_table
 from sql_market_agent.ui.steps import show_steps
 
 FORMATS: dict[exports.Format, str] = {"xlsx": "Excel", "pdf": "PDF", "md": "Markdown"}
@@ -35,9 +35,9 @@ def show_answer(session: Session, answer: Answer, key: str) -> None:
         open_figure(session, answer.cited[clicked])
     for index, chart in enumerate(answer.charts):
         _chart(chart, f"chart-{key}-{index}")
-    for index, table in enumerate(answer.tables):
+    for index, table in enumerate(sorted(answer.tables, key=lambda table: table.detail)):
         _table(session, table, f"table-{key}-{index}")
-    _passages(answer, f"passages-{key}")
+    _passages(session, answer.passages, f"passages-{key}")
     if not answer.error:
         _footer(answer, key)
 
@@ -73,7 +73,7 @@ def _table(session: Session, table: Table, key: str) -> None:
             _download(
                 "CSV", partial(exports.table_csv, table), f"{_file_name(table.title)}.csv", "text/csv", f"csv-{key}"
             )
-        figures: dict[str, Figure] = {figure.id: figure for figure in table.figures()}
+        figures = {figure.id: figure for figure in table.figures()}
         if len(table.rows) > MOST_HTML_ROWS and not figures:
             _grid(table)
         elif clicked := show_html(table_html(table), key):
@@ -93,13 +93,15 @@ def _grid(table: Table) -> None:
     st.dataframe(table.to_frame().set_axis(list(formats), axis="columns"), column_config=formats, hide_index=True)
 
 
-def _passages(answer: Answer, key: str) -> None:
-    first, rest = answer.passages[:PASSAGES_IN_VIEW], answer.passages[PASSAGES_IN_VIEW:]
-    if first:
-        show_html("".join(map(passage_html, first)), key)
+def _passages(session: Session, passages: Sequence[Passage], key: str) -> None:
+    drawn = [passage_html(passage, str(index)) for index, passage in enumerate(passages)]
+    first, rest = drawn[:PASSAGES_IN_VIEW], drawn[PASSAGES_IN_VIEW:]
+    clicked = show_html("".join(first), key) if first else None
     if rest and (more := _fold(counted(len(rest), "more passage"), f"fold-{key}")):
         with more:
-            show_html("".join(map(passage_html, rest)), f"more-{key}")
+            clicked = show_html("".join(rest), f"more-{key}") or clicked
+    if clicked:
+        open_passage(session, passages[int(clicked)])
 
 
 def _footer(answer: Answer, key: str) -> None:

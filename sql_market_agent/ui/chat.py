@@ -31,7 +31,7 @@ def draw() -> None:
         else:
             welcome.draw(session)
     with st.container(key="composer", horizontal=True, wrap=False, vertical_alignment="center"):
-        hint = "Ask about a company, or type a /command"
+        hint = "Ask, or type a /command"
         st.chat_input(hint, key="box", accept_file="multiple", disabled=bool(job), on_submit=_submit, args=(session,))
         if job:
             st.button("Stop", icon=":material/stop_circle:", on_click=job.stop.set, disabled=job.stop.is_set())
@@ -66,7 +66,7 @@ def _thread(session: Session, opened: Opened, job: Job | None) -> None:
     for position, answer in enumerate(answers[first:], first):
         key, newest = f"{opened.heading.id}-{position}", position == len(answers) - 1
         with st.container(key="newest" if newest else f"turn-{key}"):
-            show_html(_question_html(answer), f"question-{key}", reveal=newest)
+            show_html(_question_html(answer), f"question-{key}", ("asked" if job else "answered") if newest else None)
             if job and newest:
                 _live(job)
             else:

@@ -1,5 +1,6 @@
 """What every page has around it: the style, the sidebar and the banners."""
 
+from collections.abc import Callable
 from datetime import date
 
 import streamlit as st
@@ -10,6 +11,7 @@ from sql_market_agent.ui import chat, sidebar
 from sql_market_agent.ui.jobs import FAULT
 from sql_market_agent.ui.markup import asset, literal, style_page
 from sql_market_agent.ui.session import Session, begin
+from sql_market_agent.ui.warming import warm
 
 
 def draw(as_of: date | None = None, sample: bool = False) -> None:
@@ -19,7 +21,7 @@ def draw(as_of: date | None = None, sample: bool = False) -> None:
     home = st.Page(chat.draw, title="Chat", icon=":material/forum:", default=True)
     page = st.navigation([home])
     session = begin(as_of, sample)
-    with st.container():
+    with st.container(key="banners", gap="xsmall"):
         _banners(session)
         with st.spinner("Opening the sample" if session.assistant.settings.sample else "Opening the database"):
             session.read_threads()
@@ -27,6 +29,7 @@ def draw(as_of: date | None = None, sample: bool = False) -> None:
         sidebar.draw(session)
     session.write_address()
     page.run()
+    warm(session.assistant.models)
 
 
 def apologise(error: Exception) -> bool:
@@ -36,16 +39,17 @@ def apologise(error: Exception) -> bool:
 
 
 def _banners(session: Session) -> None:
-    if session.assistant.settings.sample:
-        with _banner():
-            st.caption(f":orange-badge[:material/science: Sample] {literal(sample_prices.DESCRIPTION)}")
-            st.button("Leave the sample", on_click=session.use_sample, args=(False,), size="medium")
-    if session.as_of:
-        with _banner():
-            note = "New answers use only what had been filed or traded by then."
-            st.caption(f":blue-badge[:material/history: As of {session.as_of}] {note}")
-            st.button("Back to today", on_click=session.set_as_of, args=(None,), size="medium")
+    on_sample = session.assistant.settings.sample
+    if on_sample:
+        _banner(
+            ":orange-badge[Sample]", sample_prices.DESCRIPTION, "Leave the sample", lambda: session.use_sample(False)
+        )
+    if session.as_of and not (on_sample and session.as_of > sample_prices.LAST_DAY):
+        note = "New answers use only what had been filed or traded by then."
+        _banner(f":blue-badge[As of {session.as_of}]", note, "Back to today", lambda: session.set_as_of(None))
 
 
-def _banner() -> st.delta_generator.DeltaGenerator:
-    return st.container(horizontal=True, vertical_alignment="center")
+def _banner(badge: str, note: str, way_out: str, leave: Callable[[], None]) -> None:
+    with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
+        st.markdown(f":small[{badge} {literal(note)}]", width="stretch")
+        st.button(way_out, on_click=leave, size="medium")

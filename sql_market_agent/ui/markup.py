@@ -2,6 +2,7 @@
 
 import re
 from importlib.resources import files
+from typing import Literal
 
 import streamlit as st
 from streamlit.components.v2.types import ComponentRenderer
@@ -9,9 +10,9 @@ from streamlit.components.v2.types import ComponentRenderer
 from sql_market_agent.evidence.html import STYLE
 
 
-def show_html(html: str, key: str, *, reveal: bool = False) -> str | None:
-    """Draw HTML from `evidence.html`. Gives the id of the figure that was just clicked, if one was."""
-    clicked = _component()(key=key, data={"html": html, "reveal": reveal}, on_opened_change=lambda: None)
+def show_html(html: str, key: str, newest: Literal["asked", "answered"] | None = None) -> str | None:
+    """Draw HTML from `evidence.html`. Gives the id of what was just clicked. The `newest` question is scrolled to."""
+    clicked = _component()(key=key, data={"html": html, "newest": newest}, on_opened_change=lambda: None)
     opened: str | None = clicked.opened
     return opened
 

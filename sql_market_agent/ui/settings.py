@@ -75,7 +75,9 @@ def _kind(assistant: Assistant) -> str | None:
 
 
 def _embedded(assistant: Assistant) -> dict[str, Any]:
-    st.caption("Runs on this machine with no key, after one 3.4 GB download. It is small: ask one thing at a time.")
+    st.caption(
+        "Runs on this machine with no key, after one download of about 3 GB. It is small: ask one thing at a time."
+    )
     return {"model": assistant.models.name if assistant.models.is_embedded else EMBEDDED, "openai_base_url": None}
 
 

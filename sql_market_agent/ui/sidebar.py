@@ -50,9 +50,10 @@ def _row(session: Session, heading: Heading) -> None:
 
 
 def _open_row(session: Session, opened: Opened) -> None:
-    title = literal(opened.heading.title)
-    if st.button(title, "open-thread", type="tertiary", width="stretch", wrap=False, icon=":material/more_vert:"):
-        _manage(session, opened)
+    with st.container(key="open-thread", horizontal=True, wrap=False, gap=None):
+        _row(session, opened.heading)
+        if st.button(":material/more_horiz:", "manage", "Rename, export or delete", type="tertiary"):
+            _manage(session, opened)
 
 
 @st.dialog("This chat")

@@ -1,17 +1,20 @@
 """The source view: a number's formula and inputs, down to the filing, the rows or the code."""
 
 from collections.abc import Mapping
+from functools import partial
 from html import escape
 
 import streamlit as st
 
-from sql_market_agent.evidence import Code, Column, Fact, Figure, Formula, Quote, Rows, Source, Stated, Table
+from sql_market_agent.evidence import Code, Column, Fact, Figure, Formula, Passage, Quote, Rows, Source, Stated, Table
 from sql_market_agent.evidence.html import figure_html, link_html, table_html
 from sql_market_agent.evidence.provenance import cite, counted, describe, operand, span, spell
+from sql_market_agent.market.excerpts import fact_excerpt, passage_excerpt
+from sql_market_agent.ui.excerpt import show_excerpt
 from sql_market_agent.ui.markup import literal, show_html
 from sql_market_agent.ui.session import Session
 
-_drawer = st.dialog("Source", width=620, position="right")
+_drawer = st.dialog("Source", width=580, position="right")
 
 
 def open_figure(session: Session, figure: Figure) -> None:
@@ -21,7 +24,12 @@ def open_figure(session: Session, figure: Figure) -> None:
 @_drawer
 def open_table(session: Session, title: str, source: Source) -> None:
     st.markdown(f"**{literal(title)}**")
-    _show_source(session, source)
+    _show_source(session, source, None)
+
+
+@_drawer
+def open_passage(session: Session, passage: Passage) -> None:
+    _show_passage(session, passage)
 
 
 @_drawer
@@ -32,32 +40,34 @@ def _figure_view(session: Session, trail: list[Figure]) -> None:
         if len(trail) > 1:
             back = literal(trail[-2].label)
             st.button(back, on_click=trail.pop, type="tertiary", size="small", icon=":material/arrow_back:")
-    exact = f"{figure.value:,.15g} {figure.unit}"
-    value = f'<p class="value" title="{escape(exact)}">{escape(str(figure))}</p>'
-    show_html(f"<div>{escape(figure.label)}</div>{value}", "source-figure")
-    if opened := _show_source(session, figure.source):
+    value = (
+        f'<p class="value">{escape(str(figure))} <small title="Unrounded">{round(figure.value, 8):,.15g}</small></p>'
+    )
+    show_html(f"<div>{escape(figure.label)}</div>{value}", "source-view-figure")
+    if opened := _show_source(session, figure.source, figure.value):
         trail.append(opened)
         st.rerun(scope="fragment")
 
 
-def _show_source(session: Session, source: Source) -> Figure | None:
+def _show_source(session: Session, source: Source, value: float | None) -> Figure | None:
     """Gives the input that was just clicked, if one was."""
     match source:
         case Formula():
-            clicked = show_html(_formula_html(source), "source-formula")
+            clicked = show_html(_formula_html(source), "source-view-formula")
             return next((part for part in source.inputs.values() if part.id == clicked), None)
         case Fact():
-            _show_fact(session, source)
+            _show_fact(source)
+            if value is not None and (source.accession or source.document):
+                show_excerpt(session, partial(fact_excerpt, fact=source, value=value))
         case Rows():
-            _show_rows(source)
+            _show_rows(session, source)
         case Code():
             st.caption(
                 "The output of this code, which " + ("you wrote." if source.by == "user" else "the model wrote.")
             )
             st.code(source.code, source.language, wrap_lines=True)
-        case Quote(passage=passage):
-            _show_facts({"Quoted from": cite(passage)}, passage.url)
-            st.text(passage.text)
+        case Quote():
+            _show_passage(session, source.passage)
         case Stated():
             st.text(describe(source))
     return None
@@ -75,7 +85,7 @@ def _formula_html(formula: Formula) -> str:
     return f'<p class="worked"><small>{escape(describe(formula))}</small>{worked}</p>{inputs}'
 
 
-def _show_fact(session: Session, fact: Fact) -> None:
+def _show_fact(fact: Fact) -> None:
     facts = {
         "Source": " ".join(filter(None, (fact.provider, fact.form))),
         "Tag": fact.tag,
@@ -85,23 +95,33 @@ def _show_fact(session: Session, fact: Fact) -> None:
         "Page": fact.page,
         "Row": fact.row,
         "Column": fact.column,
-        "Printed in units of": f"{fact.scale:,g}" if fact.scale not in (None, 1) else None,
+        "Printed in units of": f"{fact.scale:,.15g}" if fact.scale not in (None, 1) else None,
     }
     _show_facts(facts, fact.url)
 
 
-def _show_rows(rows: Rows) -> None:
+def _show_passage(session: Session, passage: Passage) -> None:
+    _show_facts({"Quoted from": cite(passage), "Words": passage.text}, passage.url)
+    if passage.document:
+        show_excerpt(session, partial(passage_excerpt, passage=passage))
+
+
+def _show_rows(session: Session, rows: Rows) -> None:
     read = f"{counted(rows.count, 'row')} from {rows.provider}"
     _show_facts({"Method": rows.method, "Data": read, "Period": span(rows.start, rows.end)}, rows.url)
     if rows.rows:
         table = Table(title="", columns=tuple(Column(name=name) for name in rows.columns), rows=rows.rows)
-        show_html(table_html(table), "source-rows")
+        show_html(table_html(table), "source-view-rows")
+        if len(rows.rows) < rows.count:
+            st.caption(f"{len(rows.rows)} of the {rows.count:,} rows are shown.")
     if rows.query:
-        st.caption("To see every row, send this in the chat:")
-        st.code(f"/sql {rows.query}", "sql", wrap_lines=True)
+        st.code(rows.query, "sql", wrap_lines=True)
+        if st.button("Run this in the chat", icon=":material/table:"):
+            session.ask(f"/sql {rows.query}")
+            st.rerun()
 
 
 def _show_facts(facts: Mapping[str, object], url: str | None) -> None:
     lines = "".join(f"<dt>{name}</dt><dd>{escape(str(value))}</dd>" for name, value in facts.items() if value)
     link = f"<dt>Link</dt><dd>{link_html(url, url)}</dd>" if url else ""
-    show_html(f"<dl>{lines}{link}</dl>", "source-facts")
+    show_html(f"<dl>{lines}{link}</dl>", "source-view-facts")

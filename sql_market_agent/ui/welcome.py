@@ -5,6 +5,7 @@ import streamlit as st
 from sql_market_agent.ui import settings
 from sql_market_agent.ui.markup import literal
 from sql_market_agent.ui.session import Session
+from sql_market_agent.ui.warming import needs_download
 
 EXAMPLES = {
     "Compare returns": "/prices AAPL MSFT NVDA last 3 years",
@@ -34,8 +35,10 @@ def draw(session: Session) -> None:
                 label = f"**{title}**  \n`{command}`"
                 st.button(label, f"example-{index}", on_click=session.ask, args=(command,), width="stretch", wrap=True)
         _first_steps(session)
+        model = literal(settings.model_in_words(assistant))
+        fetched = ", which is downloaded at the first one" if needs_download(assistant.models) else ""
         st.caption(
-            f"Commands need no model. Typed questions go to **{literal(settings.model_in_words(assistant))}**. "
+            f"Commands need no model. Typed questions go to **{model}**{fetched}. "
             "In Settings, choose an OpenAI key, a local server or the embedded model."
         )
 

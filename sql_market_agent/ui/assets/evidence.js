@@ -7,8 +7,9 @@ export default function ({ data, parentElement, setTriggerValue }) {
     drawn.set(root, data.html)
     root.innerHTML = data.html
     root.querySelectorAll(".rows th").forEach(makeSortable)
-    if (data.reveal) reveal(root)
+    root.querySelectorAll(".excerpt").forEach(centreCitedRow)
   }
+  if (data.newest && root.dataset.newest !== data.newest) follow(root, data.newest)
   root.onclick = (event) => {
     const figure = event.target.closest("[data-opens]")
     if (!figure) return
@@ -20,9 +21,19 @@ export default function ({ data, parentElement, setTriggerValue }) {
   root.onpointerleave = hideTip
 }
 
-// The newest question goes to the top, so that its answer is read from its first line.
-function reveal(root) {
-  setTimeout(() => root.scrollIntoView({ block: "start" }), 50)
+// The newest question goes to the top, so that its answer is read from its first line. Then the box is ready again.
+function follow(root, state) {
+  if (!root.dataset.newest) setTimeout(() => root.scrollIntoView({ block: "start" }), 100)
+  root.dataset.newest = state
+  if (state === "answered" && matchMedia("(pointer: fine)").matches) setTimeout(focusBox, 100)
+}
+
+function focusBox() {
+  if (document.activeElement === document.body) document.querySelector(".st-key-box textarea")?.focus()
+}
+
+function centreCitedRow(excerpt) {
+  excerpt.scrollTop = (excerpt.querySelector(".cited")?.offsetTop ?? 0) - excerpt.clientHeight / 2
 }
 
 function makeSortable(heading) {

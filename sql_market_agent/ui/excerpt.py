@@ -1,0 +1,45 @@
+"""The place in a filing where a figure or a passage stands, highlighted."""
+
+from collections.abc import Callable
+from html import escape
+
+import streamlit as st
+
+from sql_market_agent.errors import AssistantError
+from sql_market_agent.market.excerpts import Excerpt
+from sql_market_agent.market.market import Market
+from sql_market_agent.store.threads import Thread
+from sql_market_agent.ui.markup import literal, show_html
+from sql_market_agent.ui.session import Session
+
+
+def show_excerpt(session: Session, find: Callable[[Market, Thread], Excerpt]) -> None:
+    try:
+        with st.spinner("Finding it in the document"):
+            excerpt = find(session.assistant.market(), session.assistant.thread(session.thread or ""))
+    except AssistantError as error:
+        st.caption(literal(str(error)))
+        return
+    st.markdown(f"**{literal(excerpt.title)}** · page {excerpt.page}")
+    if excerpt.png:
+        st.image(excerpt.png, width="stretch", alt=f"Page {excerpt.page}, with the source highlighted")
+    else:
+        show_html(_rows_html(excerpt), "source-view-excerpt")
+
+
+def _rows_html(excerpt: Excerpt) -> str:
+    rows = "".join(_row_html(excerpt, index) for index in range(len(excerpt.rows)))
+    caption = f'<p class="reading">{escape(excerpt.caption)}</p>' if excerpt.caption else ""
+    return f'{caption}<div class="rows excerpt"><table><tbody>{rows}</tbody></table></div>'
+
+
+def _row_html(excerpt: Excerpt, index: int) -> str:
+    """Cells keep their columns in the document's own grid, so that figures stay under their headings."""
+    marked, cells, column = index in excerpt.marked_rows, [], 0
+    for place, cell in enumerate(excerpt.rows[index]):
+        if cell.column > column:
+            cells.append(f'<td class="gap" colspan="{cell.column - column}"></td>')
+        text = f"<mark>{escape(cell.text)}</mark>" if marked and place == excerpt.marked_cell else escape(cell.text)
+        cells.append(f'<td class="{"number" if cell.column else "words"}" colspan="{cell.span}">{text}</td>')
+        column = cell.column + cell.span
+    return f'<tr class="{"cited" if marked else ""}">{"".join(cells)}</tr>'

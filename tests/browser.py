@@ -1,0 +1,116 @@
+"""The app in Chromium. Any test can take the `app` fixture."""
+
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.world import TODAY
+
+PATIENCE_MS = 15_000  # only a failure waits this long
+MODEL_PATIENCE_MS = 900_000  # the model may have to be downloaded
+CHART = "[data-testid=stVegaLiteChart] :is(svg.marks, canvas)"
+REPLAY = Path(__file__).parents[2] / "shared" / "tools" / "replay.py"
+LAUNCH = "import datetime; from sql_market_agent.ui.launch import launch; launch(0, {as_of!r}, {sample})"
+
+
+class App:
+    """The app in a process of its own, with the test's environment, and one tab on it."""
+
+    def __init__(self, browser, log: Path):
+        # West of Greenwich, where a date read as local time would slip by a day.
+        self.context = browser.new_context(viewport={"width": 1280, "height": 900}, timezone_id="America/New_York")
+        self.context.set_default_timeout(PATIENCE_MS)
+        self.page = self.context.new_page()
+        self.requested = []
+        self.context.on("request", lambda request: self.requested.append(request.url))
+        self.log, self.process, self.url = log, None, None
+
+    def serve(self, command):
+        self.stop()
+        with self.log.open("a") as log:
+            self.process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=log, text=True)
+        ready = next(filter(None, (re.search(r"is at (\S+)", line) for line in self.process.stdout)), None)
+        assert ready, self.log.read_text()
+        self.url = ready[1]
+
+    def launch(self, as_of=TODAY, sample=False):
+        self.serve([sys.executable, "-c", LAUNCH.format(as_of=as_of, sample=sample)])
+
+    def start(self, **options):
+        """Start the app, or start it again, and open its first screen."""
+        self.launch(**options)
+        self.page.goto(self.url)
+        expect(self.box).to_be_enabled()
+        return self.page
+
+    def stop(self):
+        if self.process:
+            self.process.kill()
+            self.process.communicate()
+
+    @property
+    def box(self):
+        return self.page.get_by_test_id("stChatInputTextArea")
+
+    @property
+    def newest(self):
+        """The newest question with its answer."""
+        return self.page.locator(".st-key-newest")
+
+    @property
+    def dialog(self):
+        return self.page.get_by_role("dialog")
+
+    def button(self, name):
+        return self.page.get_by_role("button", name=name)
+
+    def send(self, question):
+        self.box.fill(question)
+        self.box.press("Enter")
+        expect(self.newest.locator(".question")).to_contain_text(question)
+
+    def ask(self, question, timeout=PATIENCE_MS):
+        self.send(question)
+        expect(self.newest.locator("[class*=st-key-text-] .evidence")).not_to_be_empty(timeout=timeout)
+        return self.newest
+
+    def outside_requests(self):
+        return [url for url in self.requested if url.startswith("http") and urlsplit(url)[1] != urlsplit(self.url)[1]]
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    """Playwright holds an event loop while it runs, so it ends with the module."""
+    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    if not program:
+        pytest.skip("Chromium is not installed")
+    expect.set_options(timeout=PATIENCE_MS)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
+
+
+@pytest.fixture
+def replay(monkeypatch):
+    """Recorded replies of the real services in place of the made-up world, where they lie beside the checkout."""
+    with subprocess.Popen([sys.executable, "-u", REPLAY, "--port", "0"], stdout=subprocess.PIPE, text=True) as server:
+        monkeypatch.setenv("MARKET_AGENT_MIRROR", server.stdout.readline().strip())
+        yield
+        server.kill()
+
+
+@pytest.fixture
+def app(chromium, tmp_path, monkeypatch, request):
+    """Set the environment, then call `app.start()`."""
+    if not request.node.get_closest_marker("model"):
+        monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))  # so that no stored model is loaded
+    app = App(chromium, tmp_path / "app.log")
+    yield app
+    app.context.close()
+    app.stop()
+    assert "Traceback" not in app.log.read_text()

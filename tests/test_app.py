@@ -1,0 +1,272 @@
+"""The app as a user meets it, in Chromium."""
+
+import re
+import sys
+import threading
+from pathlib import Path
+
+import httpx
+import psutil
+import pytest
+from playwright.sync_api import expect
+
+from sql_market_agent import Assistant
+from sql_market_agent.settings import read_settings
+from sql_market_agent.ui.welcome import SAMPLE_EXAMPLES
+from tests.browser import CHART, MODEL_PATIENCE_MS
+from tests.scripted import ScriptedModel, call
+
+pytestmark = pytest.mark.browser
+
+UPGRADE = {"Connection": "Upgrade", "Upgrade": "websocket", "Sec-WebSocket-Version": "13"}
+
+
+def downloaded(app, name):
+    with app.page.expect_download() as download:
+        app.button(name).last.click()
+    return download.value.path().read_bytes()
+
+
+def test_the_first_screen_needs_no_network_and_loads_the_starter_set(app, world):
+    page = app.start()
+    expect(page.get_by_text("an OpenAI key, a local server or the embedded model")).to_be_visible()
+    expect(app.button("Compare returns")).to_contain_text("/prices")
+    assert world.requests == []
+
+    app.button("All commands").click()
+    expect(app.dialog).to_contain_text("/sync starter")
+    page.keyboard.press("Escape")
+    app.button("Load the starter set").click()
+    expect(app.newest).to_contain_text("Stored the prices of SPY")
+    assert app.outside_requests() == []
+
+
+def test_a_command_gives_a_chart_and_a_table_whose_numbers_open_their_sources(app, world, assistant):
+    command = "/prices ACME BOLT CRUD 2024"
+    page, expected = app.start(), assistant.ask(command)
+    answer, first = app.ask(command), expected.figures[0]
+    expect(answer).to_contain_text(expected.results[0].reading)
+    expect(answer).to_contain_text("6 figures, all traced · data to 2024-12-31 · no model")
+    expect(answer.locator("table")).to_have_count(1)  # the daily rows are folded away
+
+    chart = answer.locator(CHART)
+    chart.hover(position={"x": chart.bounding_box()["width"] - 9, "y": 150})
+    expect(page.locator("#vg-tooltip-element")).to_contain_text(re.compile(r"2024-12-\d\d.*ACME.*BOLT.*CRUD", re.S))
+
+    closes = {symbol: world.stocks[symbol].closes["2024-12-31"] for symbol in ("ACME", "BOLT", "CRUD")}
+    for descending in (True, False):
+        answer.get_by_role("columnheader", name="Close").click()
+        expect(answer.locator("td:first-child")).to_have_text(sorted(closes, key=closes.get, reverse=descending))
+
+    answer.locator("a.figure").first.hover()
+    expect(page.get_by_role("tooltip")).to_contain_text(first.label)
+    answer.locator("table").get_by_text(str(first)).click()
+    start, end = first.source.inputs["start"], first.source.inputs["end"]
+    expect(app.dialog).to_contain_text(f"{end} ÷ {start} − 1")
+    app.dialog.get_by_text(str(start)).last.click()
+    expect(app.dialog.locator("table")).to_contain_text("2023-12-29")
+    app.dialog.get_by_role("button", name=first.label).click()
+    expect(app.dialog.locator(".worked")).to_be_visible()
+    page.keyboard.press("Escape")
+
+    assert downloaded(app, "PNG").startswith(b"\x89PNG")
+    assert b'"BOLT"' in downloaded(app, "CSV")
+    app.button("Export").click()
+    assert str(first).removeprefix("-") in downloaded(app, "Markdown").decode()
+
+
+def test_a_models_answer_streams_unchecked_and_then_shows_what_was_traced(app, model, world):
+    query = "SELECT close FROM prices WHERE symbol = 'ACME' AND date = '2024-12-31'"
+    close, repair = f"${world.stocks['ACME'].closes['2024-12-31']:.2f}", threading.Event()
+    text = f"Acme closed at {close}, and it employs 48,213 people."
+    model.play(call("sync", companies=["ACME"]), call("sql", query=query), text, lambda _: repair.wait(60) and text)
+    app.start()
+    app.send("Where did Acme end 2024?")
+
+    expect(app.newest.locator(".draft")).to_contain_text(text)
+    expect(app.newest.locator("a.figure")).to_have_count(0)
+    app.newest.locator("summary", has_text="SELECT").click()
+    expect(app.newest.locator("pre").last).to_have_text(query)
+
+    repair.set()
+    expect(app.newest.locator(".unverified")).to_contain_text("48,213")
+    expect(app.newest).to_contain_text("2 figures, 1 unverified")
+    app.newest.locator("a.figure", has_text=close).first.click()
+    expect(app.dialog).to_contain_text(query)
+
+
+def test_hostile_text_stays_text(app, model, world):
+    hostile = f"<img src={world.url}/leak onerror=document.title='run'> ![x]({world.url}/leak) $A/$B ~c~ :red[d]"
+    world.stocks["ACME"].name = hostile
+    model.play(call("prices", companies=["ACME", hostile]), f"{hostile} [x](javascript:document.title='run')")
+    page = app.start()
+    answer = app.ask(hostile)
+    answer.get_by_text("1 step").click()
+
+    expect(answer.locator("summary", has_text="<img src=")).to_be_visible()
+    expect(answer.locator("[class*=st-key-text-]")).to_contain_text("$A/$B ~c~ :red[d]")
+    expect(page.locator(".st-key-threads")).to_contain_text("<img src=")
+    expect(page.locator("img[src*=leak], .katex, del, a[href^=javascript]")).to_have_count(0)
+    assert page.title() == "Market Agent"
+    assert app.outside_requests() == world.asked("^leak") == []
+
+
+def test_an_answer_outlives_a_reload_and_stop_ends_the_work(app, model, world):
+    release = threading.Event()
+    model.play(lambda _: release.wait(60) and call("prices", companies=["BOLT"]))
+    page = app.start()
+    app.send("How did Bolt do?")
+    expect(page).to_have_url(re.compile("thread="))
+    page.reload()
+    app.button("Stop").click()
+    expect(app.newest).to_contain_text("Stopped before the answer was finished.")
+
+    release.set()
+    expect(app.ask("/calculator 6 * 7")).to_contain_text("42")
+    assert len(model.requests) <= 1
+    assert world.asked("chart/BOLT") == []
+
+
+def test_threads_survive_a_restart_and_can_be_found_renamed_and_deleted(app, assistant, tmp_path):
+    page, threads = app.start(), app.page.locator(".st-key-threads")
+    (tmp_path / "notes.txt").write_text("Acme makes robots.")
+    page.locator("input[type=file]").set_input_files(tmp_path / "notes.txt")
+    expect(page.get_by_test_id("stChatInputSubmitButton")).to_be_enabled()
+    app.ask("/prices ACME 2024")
+    assistant.ask("/calculator 1 + 1")
+
+    app.start()
+    threads.get_by_text("/prices ACME 2024").click()
+    expect(app.newest.locator(CHART)).to_be_visible()
+    page.reload()
+    expect(app.newest.locator(CHART)).to_be_visible()
+    expect(app.newest).to_contain_text("Attached: notes.txt")
+
+    app.button("more_horiz").click()
+    assert downloaded(app, "Excel").startswith(b"PK")
+    app.dialog.get_by_label("Name", exact=True).fill("Robots")
+    app.dialog.get_by_role("button", name="Rename").click()
+    expect(threads).to_contain_text("Robots")
+    page.get_by_placeholder("Search chats").fill("robot")
+    expect(threads).not_to_contain_text("/calculator")
+
+    app.button("more_horiz").click()
+    app.button("Delete").click()
+    app.button("Delete this chat").click()
+    expect(app.button("Compare returns")).to_be_visible()
+    assert [heading.title for heading in assistant.threads()] == ["/calculator 1 + 1"]
+
+
+def test_a_long_thread_draws_its_end_and_the_rest_on_request(app, assistant):
+    thread = None
+    for number in range(20):
+        thread = assistant.ask(f"/calculator {number} + 1", thread=thread).thread
+    page = app.start()
+    page.goto(f"{app.url}/?thread={thread}")
+    expect(page.locator(".question")).to_have_text([f"/calculator {number} + 1" for number in (17, 18, 19)])
+    app.button("Show earlier").click()
+    expect(page.locator(".question")).to_have_count(13)
+
+
+def test_settings_choose_the_model_and_the_day_and_never_store_a_key(app, world, tmp_path, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "key-for-openai")
+    model = ScriptedModel(world)
+    model.play("Hello from your server.")
+    page = app.start(as_of=None)
+    app.button("Settings").click()
+    app.dialog.get_by_text("Local server").click()
+    app.dialog.get_by_label("Server address", exact=True).fill(model.url)
+    app.button("Save").click()
+    expect(app.dialog).to_contain_text("Give the model's name.")
+    app.dialog.get_by_label("Model name").fill("mine")
+    app.dialog.get_by_label("Server key").fill("key-for-my-server")
+    app.dialog.get_by_role("spinbutton").first.click()
+    page.keyboard.type("20240315")
+    app.dialog.get_by_label("Model name").click()
+    app.button("Save").click()
+    expect(page.get_by_text("As of 2024-03-15")).to_be_visible()
+    expect(app.ask("Hello?")).to_contain_text("Hello from your server.")
+
+    page.reload()
+    expect(page.get_by_text("mine · your server")).to_be_visible()
+    app.ask("Still there?")
+    assert "2024-03-15" in model.requests[-1]["messages"][-1]["content"]
+    sent = [{name.lower(): value for name, value in asked.headers.items()} for asked in world.asked("completions")]
+    assert [headers["authorization"] for headers in sent] == ["Bearer key-for-my-server", "Bearer none"]
+    assert not any(b"key-for" in file.read_bytes() for file in [*(tmp_path / "home").glob("*.db*"), app.log])
+
+
+def test_the_sec_contact_is_asked_for_once(app, world, monkeypatch):
+    monkeypatch.delenv("MARKET_AGENT_CONTACT")
+    page = app.start()
+    field = app.ask("/filing ACME 10-K").get_by_label("Name and email for the SEC", exact=True)
+    field.fill("Ada")
+    field.press("Enter")
+    expect(app.newest).to_contain_text("a name, then an email address")
+    assert world.asked("sec.gov") == []
+
+    field.fill("Ada Lane ada@example.com")
+    field.press("Enter")
+    expect(page.locator(".question")).to_have_count(2)
+    expect(app.box).to_be_enabled()
+    assert {asked.headers["User-Agent"] for asked in world.asked("sec.gov")} == {"Ada Lane ada@example.com"}
+    page.reload()
+    app.button("Settings").click()
+    expect(app.dialog.get_by_label("Name and email for the SEC", exact=True)).to_have_value("Ada Lane ada@example.com")
+
+
+def test_the_sample_is_offered_when_yahoo_is_down_and_nothing_is_stored(app, world):
+    page = app.start(as_of=None)
+    app.ask("/prices ZORBLAX")
+    expect(app.button("Open the sample")).to_have_count(0)
+
+    world.fail(503)
+    app.ask("/prices ACME 2024")
+    app.button("Open the sample").click()
+    expect(page.get_by_text("ending on 2022-12-28")).to_be_visible()
+    app.button("Study a stock").click()
+    expect(app.newest.locator(CHART)).to_be_visible()
+
+    on_sample = Assistant(settings=read_settings(sample=True))
+    assert [on_sample.ask(command).error for command in SAMPLE_EXAMPLES.values()] == [None] * len(SAMPLE_EXAMPLES)
+
+
+@pytest.mark.parametrize("way", ["launch", "streamlit run"])
+def test_only_this_machine_and_the_apps_own_pages_are_served(app, way):
+    if way == "launch":
+        app.start()
+    else:
+        app.serve([sys.executable, "-m", "streamlit", "run", Path(__file__).parents[1] / "app.py", "--server.port=0"])
+        app.page.goto(app.url)
+    expect(app.button("Compare returns")).to_be_visible()
+
+    sockets = psutil.Process(app.process.pid).net_connections()
+    assert {socket.laddr.ip for socket in sockets if socket.status == "LISTEN"} == {"127.0.0.1"}
+    assert "default-src 'self'" in httpx.get(app.url).headers["Content-Security-Policy"]
+    assert httpx.get(app.url, headers={"Host": "rebound.example"}).status_code == 400
+    upgrade = UPGRADE | {"Sec-WebSocket-Key": "A" * 22 + "=="}
+    stream = f"{app.url}/_stcore/stream"
+    assert httpx.get(stream, headers=upgrade | {"Origin": app.url}).status_code == 101
+    assert httpx.get(stream, headers=upgrade | {"Host": "rebound.example"}).status_code == 400
+    assert httpx.get(stream, headers=upgrade | {"Origin": "http://localhost:1"}).status_code == 403
+    assert app.outside_requests() == []
+
+
+def test_a_bad_setting_gets_one_sentence(app, monkeypatch):
+    monkeypatch.setenv("MARKET_AGENT_DATABASE_URL", "nonsense")
+    app.launch()
+    app.page.goto(app.url)
+    expect(app.page.get_by_role("alert")).to_contain_text("MARKET_AGENT_DATABASE_URL must look like")
+    expect(app.page.get_by_test_id("stException")).to_have_count(0)
+
+
+@pytest.mark.model
+def test_the_embedded_model_answers_on_the_sample_with_no_mirror(app, monkeypatch):
+    monkeypatch.delenv("MARKET_AGENT_MIRROR")
+    from skfolio.datasets import load_sp500_dataset
+
+    closes = load_sp500_dataset()["MSFT"]
+    app.start(as_of=None, sample=True)
+    answer = app.ask("How did Microsoft stock do in 2021?", MODEL_PATIENCE_MS)
+    expect(answer).to_contain_text(f"{closes['2021-12-31'] / closes['2020-12-31'] - 1:.2%}")
+    expect(answer.locator(CHART)).to_be_visible()
