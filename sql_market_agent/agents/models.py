@@ -67,9 +67,9 @@ class Models:
         if not self.is_embedded:
             return self.chat
 
-        from sql_market_agent.agents.small.chat import small_model
+        from sql_market_agent.agents.small.chat import SmallModel, completer
 
-        return small_model(context, self, tools)
+        return SmallModel(context=context, tools=tools, complete=completer(context, self))
 
     @cached_property
     def chat(self) -> BaseChatModel:

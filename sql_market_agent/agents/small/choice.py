@@ -1,0 +1,33 @@
+"""The model's one decision: which form a question takes, and how that form is completed."""
+
+from collections.abc import Callable, Sequence
+
+from sql_market_agent.agents.small.examples import Example, nearest
+from sql_market_agent.agents.small.form import Form, literal
+from sql_market_agent.agents.small.question import Call, Question
+
+Complete = Callable[[str, str], str]  # a prompt and a grammar, to the model's text
+
+# The same for every question, so the engine reads it once.
+PREAMBLE = """Each question is sent to one desk.
+stock: share prices, returns and risk
+accounts: figures in a company's financial statements
+filing: what a company's reports say
+profile: what a company is
+news: events, reasons and opinions
+screen: rank, filter or count many stocks
+math: arithmetic on given numbers
+same: the last question, with one thing changed
+decline: changing data, advice, or anything else
+
+"""
+
+
+def choose(question: Question, forms: Sequence[Form], complete: Complete, more: Sequence[Example] = ()) -> list[Call]:
+    offers = {form: offer for form in forms if (offer := form.offer(question)) is not None}
+    examples = nearest(question.shown(metric="revenue"), [form.word for form in offers], list(more))
+    prompt = PREAMBLE + "".join(map(str, examples)) + f"Q: {question.shown()}\nA:"
+    choices = (literal(f" {form.word}") + (f' ": " {offer}' if offer else "") for form, offer in offers.items())
+    grammar = "\n".join([f"root ::= {' | '.join(choices)}", *filter(None, (form.rules(question) for form in offers))])
+    word, _, detail = complete(prompt, grammar).strip().partition(": ")
+    return next(form for form in offers if form.word == word).fill(question, detail)

@@ -1,0 +1,53 @@
+"""Whether a call accounts for all that a question says. If not, it would answer another question, so we ask back."""
+
+from collections.abc import Collection
+
+from sql_market_agent.agents.small.question import Part, Question
+from sql_market_agent.errors import InputError
+
+# After one of these, an unknown word narrows what is meant: revenue from cloud, return in euros.
+LINKS = "from in for of on by at during after before since until with within outside under against vs versus and than"
+DETERMINERS = "the its their a an"
+HARMLESS_KINDS = {"filler", "form", "statement", "chart", "url", "file", "operator"}
+
+
+def qualifiers(question: Question) -> list[Part]:
+    """The unknown words that stand where they would change the meaning: beside a metric, after a link, or as a name."""
+
+    def qualifies(part: Part) -> bool:
+        before, after = question.beside(part, -1), question.beside(part, 1)
+        if after.text == "-":
+            after = question.beside(part, 2)
+        if before.word in DETERMINERS.split():
+            before = question.beside(part, -2)
+        is_name = not part.text.islower() and before.text not in ("", ".", "?", "!", ":")
+        beside_metric = any(side.means.keys() & {"metric", "measure"} for side in (before, after))
+        return is_name or beside_metric or before.word in LINKS.split() or after.word in ("'s", "’s")
+
+    return [part for part in question.having("unknown") if qualifies(part)]
+
+
+def check_fit(
+    question: Question, kinds: str, used: Collection[Part] = (), cues: str = "", strict: bool = False
+) -> None:
+    """The call takes every mention of `kinds`, the parts in `used` and the `cues`. Nothing else may matter.
+
+    `strict` is for a call that rests on the model's guess or on an earlier turn: then no word may be unknown.
+    """
+    if "future" in question.values("cue"):
+        raise InputError("I give reported figures and past prices, not forecasts. Ask about a period that has ended.")
+    unknown = question.having("unknown") if strict else qualifiers(question)
+    for part in question.parts:
+        if (
+            part in used
+            or part.means.keys() & {*kinds.split(), *HARMLESS_KINDS}
+            or part.means.get("cue") in cues.split()
+        ):
+            continue
+        if part in unknown or (
+            "unknown" not in part.means and part.means and (not part.is_loose or "cue" in part.means)
+        ):
+            raise InputError(
+                f"I couldn't fit \"{part.text[:60]}\" into that request, and won't answer a different one. "
+                "What do you mean by it? Ask for one figure at a time, in other words or as a slash command."
+            )

@@ -1,0 +1,65 @@
+"""Which words of a question name a company."""
+
+import re
+
+from sql_market_agent.agents.small.vocabulary import is_known, vocabulary
+from sql_market_agent.market.companies import WELL_KNOWN, misspelt
+from sql_market_agent.market.directory import Company, aliases, directory, name_key
+from sql_market_agent.market.market import Market
+from sql_market_agent.store.companies import stored_companies
+
+# A name's key leaves these out, but beside a name they are the question's own words.
+_NOT_OF_A_NAME = re.compile(r"^the (?!market$|dow$)|\b(?:and|stock|shares)$|[,?()]|^\W", re.IGNORECASE)
+_FOREIGN_TICKER = re.compile(
+    r"\^[A-Za-z]{2,6}|\$[A-Za-z]{1,5}(?:[.-][A-Za-z])?|[A-Z0-9]{2,8}(?:\.[A-Z]{1,2}|-USD|=[FX])"
+)
+FUNDS = ("spy", "qqq", "voo", "vti", "iwm", "tlt", "gld")  # on no list of companies, and often typed small
+
+
+class Names:
+    def __init__(self, market: Market) -> None:
+        self._known = directory(market)
+        self._stored = stored_companies(market.database).keys()
+
+    def company(self, phrase: str) -> str | None:
+        """What to call the company in a tool's arguments, if the phrase is one's name or ticker."""
+        if phrase.lower() in aliases() or phrase.lower() in FUNDS or _FOREIGN_TICKER.fullmatch(phrase):
+            return phrase
+        if _NOT_OF_A_NAME.search(phrase):
+            return None
+        if self._is_ticker(phrase) or self._is_name(phrase):
+            return phrase
+        # A possessive without its apostrophe.
+        stem = phrase.removesuffix("s")
+        return (
+            self.company(stem) if len(phrase) > 4 and stem != phrase and stem.isalpha() and not is_known(stem) else None
+        )
+
+    def misspelt(self, phrase: str) -> str | None:
+        company = misspelt(self._known, name_key(phrase))
+        return company.symbol if company else None
+
+    def _is_ticker(self, phrase: str) -> bool:
+        company = self._known.by_symbol.get(re.sub(r"[./ ](?=[A-C]$)", "-", phrase.upper()))
+        if not company or phrase.upper() in vocabulary().acronyms:
+            return False
+        if phrase.isupper():
+            return self._is_familiar(company) or not is_known(phrase)
+        return len(phrase) > 1 and self._is_familiar(company) and not is_known(phrase)
+
+    def _is_name(self, phrase: str) -> bool:
+        key = name_key(phrase)
+        if key in aliases():
+            return not is_known(key)
+        words, named = key.split(), self._known.named(key)
+        if not named or (len(words) == 1 and (is_known(key) or len(key) < 2)):
+            return False
+        is_capitalised, is_plain = not phrase.islower(), all(map(is_known, words))
+        return any(
+            (exact or not (is_plain or is_known(words[-1]) and not is_capitalised))
+            and (self._is_familiar(company) or (is_capitalised and not is_plain and (exact or len(words) > 1)))
+            for company, exact in named
+        )
+
+    def _is_familiar(self, company: Company) -> bool:
+        return company.rank <= WELL_KNOWN or company.symbol in self._stored

@@ -1,0 +1,97 @@
+"""Requests with one argument or none."""
+
+import re
+
+from sql_market_agent.agents.small.fit import check_fit
+from sql_market_agent.agents.small.form import FILLED, Form, one_of
+from sql_market_agent.agents.small.question import Call, Question, spelt
+from sql_market_agent.agents.small.subjects import companies, earlier_companies, with_unlisted
+from sql_market_agent.errors import InputError
+
+REFUSALS = {
+    "change": "I only read data: I can't change or delete it, trade, or act on your behalf. Ask me for a figure instead.",
+    "advice": "I don't predict prices or tell you what to buy. I can give a company's returns, risk, financials or news.",
+    "other": "I answer questions about companies, their filings, prices and the economy, and do arithmetic. "
+    'Try "How did Apple do last year?" or "Microsoft\'s free cash flow, last 3 years".',
+}
+_SESSIONS = re.compile(
+    r"(?i)(?:\d+ |(?:first|last|previous|next) )?(?:trading|business|market) (?:day|session)s?(?: (?:ago|before|after))?"
+)
+
+
+def _about_figures(question: Question) -> bool:
+    return bool(question.named("metric") or question.named("measure"))
+
+
+def _offer_overview(question: Question) -> str | None:
+    unfit = _about_figures(question) or question.having("period") or question.having("form") or question.document
+    return None if unfit or question.having("series") else FILLED
+
+
+def _overview(question: Question, _: str) -> list[Call]:
+    return [Call("overview", {"company": name}) for name in companies(with_unlisted(question))]
+
+
+def _search(question: Question, _: str) -> list[Call]:
+    refers_back = question.says("it its they their them that") and not question.having("company")
+    return [Call("search", {"query": " ".join([*(earlier_companies(question) if refers_back else ()), question.text])})]
+
+
+def _offer_date(question: Question) -> str | None:
+    return None if question.having("company") or question.named("metric") or question.document else FILLED
+
+
+def _date(question: Question, _: str) -> list[Call]:
+    periods, sessions = question.values("period"), _SESSIONS.search(spelt(question.parts))
+    if not sessions:
+        check_fit(question, "period")
+        return [Call("date", {"phrase": phrase}) for phrase in periods or ["today"]]
+    if sessions[0].lower().endswith(("ago", "before", "after")):
+        return [Call("date", {"phrase": " ".join([sessions[0], *periods[-1:] * (not sessions[0].endswith("ago"))])})]
+    if sessions[0].lower().startswith(("first", "last", "previous", "next")):
+        return [Call("date", {"phrase": " of ".join([sessions[0], *periods])})]
+    return [Call("date", {"phrase": " to ".join(periods) or "today"})]
+
+
+def _topics(question: Question) -> list[str]:
+    quoted = re.findall(r"""(?<!\w)['"‘“]([^'"’”]{1,80})['"’”](?!\w)""", question.text)
+    return quoted or [
+        *question.values("company"),
+        *(part.text for part in question.having("sector")),
+        *question.values("unknown"),
+    ]
+
+
+def _offer_trends(question: Question) -> str | None:
+    topics = _topics(question)
+    if not topics or _about_figures(question):
+        return None
+    return FILLED if len(topics) == 1 or question.having("company") else one_of(topics)
+
+
+def _trends(question: Question, said: str) -> list[Call]:
+    return [Call("trends", {"keyword": said or _topics(question)[0]})]
+
+
+def _sync(question: Question, _: str) -> list[Call]:
+    named = with_unlisted(question).values("company")
+    if any(re.fullmatch(r"(?i)s&?p ?(500)?", name) for name in named):
+        return [Call("sync", {"list": "sp500"})]
+    return [Call("sync", {"companies": named} if named else {})]
+
+
+def _decline(_: Question, said: str) -> list[Call]:
+    raise InputError(REFUSALS[said])
+
+
+OVERVIEW = Form("profile", "overview", _offer_overview, _overview)
+SEARCH = Form("news", "search", lambda question: None if question.document else FILLED, _search)
+DATE = Form("date", "date", _offer_date, _date)
+TRENDS = Form("trends", "trends", _offer_trends, _trends)
+SYNC = Form(
+    "load",
+    "sync",
+    lambda question: FILLED if question.says("load sync refresh download update import") else None,
+    _sync,
+)
+DECLINE = Form("decline", None, lambda _: one_of(REFUSALS), _decline)

@@ -1,0 +1,123 @@
+"""Questions about prices, returns and risk."""
+
+import re
+
+from sql_market_agent.agents.small.fit import check_fit
+from sql_market_agent.agents.small.form import FILLED, Form, one_of
+from sql_market_agent.agents.small.question import Call, Part, Question
+from sql_market_agent.agents.small.subjects import carried_period, companies, with_unlisted
+from sql_market_agent.errors import InputError
+from sql_market_agent.tools.price_metrics import find_metrics
+
+# What the model may say when no measure is named, with the tool's name for it.
+UNNAMED = {
+    "return": "total_return",
+    "price": "close",
+    "opening price": "open",
+    "volatility": "volatility",
+    "drawdown": "max_drawdown",
+    "volume": "volume",
+    "total volume": "total_volume",
+    "dividends": "dividends",
+    "highest price": "max",
+    "lowest price": "min",
+    "average price": "mean",
+    "best day": "best_day",
+    "worst day": "worst_day",
+    "yearly return": "annual_return",
+    "investment value": "growth",
+    "correlation": "correlation",
+    "analyze": "analyze",
+}
+# The measures that account for a cue. Any measure accounts for those in PLAIN_CUES.
+ACCOUNTS_FOR = {
+    "highest": {"max", "high", "best_day", "worst_day", "max_drawdown"},
+    "lowest": {"min", "low", "worst_day", "max_drawdown"},
+    "average": {"mean", "volume", "annual_return", "analyze"},
+    "cagr": {"annual_return", "volatility"},
+    "yearly": {"annual_return", "volatility"},
+    "daily": {"volume", "best_day", "worst_day", "volatility"},
+}
+PLAIN_CUES = "growth change year_end"
+AT_A_POINT = {"close", "open", "dividend_yield"}
+_OPENING = re.compile(r"(?i)^(?:start|beginning)(?: of)? ")
+_CLOSING = re.compile(r"(?i)^(?:year )?(?:end|close)(?: of)? ")
+
+
+def named_measures(question: Question) -> list[Part]:
+    """Those beyond doubt, and those in a list: "open and close"."""
+
+    def is_listed(part: Part) -> bool:
+        return any(
+            question.beside(part, side).word in ("and", ",", "&", "/")
+            and "measure" in question.beside(part, 2 * side).means
+            for side in (-1, 1)
+        )
+
+    return [part for part in question.having("measure") if not part.is_loose or is_listed(part)]
+
+
+def _offer(question: Question) -> str | None:
+    if named_measures(question):
+        return FILLED
+    if question.named("metric") or question.having("statement") or question.document or question.having("series"):
+        return None
+    if _amounts(question):
+        return FILLED
+    wanted = [ACCOUNTS_FOR[cue] for cue in question.values("cue") if cue in ACCOUNTS_FOR]
+    options = [said for said, name in UNNAMED.items() if name != "growth" and all(name in names for names in wanted)]
+    return one_of(options or UNNAMED)
+
+
+def _fill(question: Question, said: str) -> list[Call]:
+    question = with_unlisted(question)
+    named, amounts = named_measures(question), _amounts(question)[:1]
+    metrics = [part.means["measure"] for part in named] or [UNNAMED.get(said, "growth")]
+    chosen = {*metrics, *(metric.name for words in metrics for metric in find_metrics(words) or ())}
+    asked = companies(question)
+    cues = [cue for cue, names in ACCOUNTS_FOR.items() if names & chosen or (len(asked) > 1 and cue.endswith("est"))]
+    used = [*named, *amounts]
+    check_fit(question, "company period", used, " ".join([PLAIN_CUES, *cues]), strict=not question.having("company"))
+
+    args: dict[str, object] = {"companies": asked, "metrics": metrics}
+    if chosen == {"beta"} and len(asked) == 2 and question.says("against to relative versus vs"):
+        args |= {"companies": asked[:1], "benchmark": asked[1]}
+    args |= {"amount": part.text for part in amounts} | {"chart": kind for kind in question.values("chart")}
+    periods = _periods(question, chosen <= AT_A_POINT, bool(amounts)) or [carried_period(question)]
+    return [Call("prices", args | ({"period": period} if period else {})) for period in periods]
+
+
+def _amounts(question: Question) -> list[Part]:
+    """Sums of money that could have been invested."""
+    return [
+        part
+        for part in question.having("number")
+        if not part.text.endswith("%")
+        and question.beside(part, 1).word not in ("shares", "share", "-", "day", "days")
+        and question.beside(part, -1).word not in ("above", "below", "over", "under", "hit", "reach", "than")
+        and ("period" not in part.means or question.beside(part, -1).word in ("invested", "invest", "put"))
+    ]
+
+
+def _periods(question: Question, at_a_point: bool, invested: bool) -> list[str | None]:
+    """A return runs over a span, so the days on which it starts and ends are joined into one."""
+    phrases = [part.means["period"] for part in question.having("period") if part not in _amounts(question)]
+    if at_a_point or not phrases:
+        return [*phrases]
+    first, last = _OPENING.sub("", phrases[0]), _CLOSING.sub("", phrases[-1])
+    if len(phrases) == 2 and (invested or first != phrases[0] or last != phrases[-1]):
+        return [f"{first} to {last}"]
+    if len(phrases) > 1:
+        return [*phrases]
+    if "year_end" in question.values("cue"):
+        if not (year := re.search(r"\d{4}", first)):
+            raise InputError("Which year's end do you mean? Give the period, such as 2020 to 2024.")
+        return [first if first == year[0] else f"{first} to {year[0]}"]
+    if ago := re.fullmatch(r"(?i)(?:since )?(.+) ago", first):
+        return [re.sub(r"^an? ", "1 ", ago[1])]
+    is_span = re.search(r"(?i)\b(?:since|from|to|through|between|last|past|this|ytd)\b|\d{4} ?-\D*\d{4}", first)
+    runs_on = first != phrases[0] or question.says("today now") or (invested and not question.says("during over"))
+    return [f"since {first}" if runs_on and not is_span else first]
+
+
+PRICES = Form("stock", "prices", _offer, _fill)

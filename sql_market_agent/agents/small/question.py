@@ -1,0 +1,105 @@
+"""A question as a run of parts, each with what it could mean. It says what is mentioned, never what is asked."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from datetime import date
+from typing import Any
+
+from sql_market_agent.agents.small.vocabulary import vocabulary
+
+STAND_INS = ("Acme", "Bolt", "Cora", "Dyna")
+LONG_PARTS = 36
+MOST_SHOWN_PARTS = 70
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """A phrase, a word or a sign. `means` is by kind: company, period, metric (of the statements), measure (of prices),
+    statement, number, url, file, sector, series, form, chart, operator, cue, filler, or unknown."""
+
+    text: str
+    means: Mapping[str, str] = field(default_factory=dict)
+    space: str = " "  # before it
+
+    @property
+    def word(self) -> str:
+        return self.text.lower()
+
+    @property
+    def is_loose(self) -> bool:
+        return self.word in vocabulary().loose
+
+    def names(self, kind: str) -> bool:
+        """Whether it is a metric or a measure beyond doubt."""
+        return kind in self.means and not self.is_loose
+
+
+@dataclass(frozen=True)
+class Call:
+    tool: str
+    args: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str  # as typed
+    parts: tuple[Part, ...]
+    today: date
+    earlier: tuple[Call, ...] = ()  # the calls behind the thread's last answer
+    earlier_period: str | None = None  # that of its main figure
+    document: str | None = None  # a filing that is linked, attached or named
+    sheet: str | None = None  # a table that is attached or named
+
+    def having(self, kind: str) -> list[Part]:
+        return [part for part in self.parts if kind in part.means]
+
+    def values(self, kind: str) -> list[str]:
+        return list(dict.fromkeys(part.means[kind] for part in self.having(kind)))
+
+    def named(self, kind: str) -> list[Part]:
+        return [part for part in self.parts if part.names(kind)]
+
+    def says(self, words: str) -> bool:
+        return any(part.word in words.split() for part in self.parts)
+
+    def beside(self, part: Part, offset: int) -> Part:
+        """The part so many places on, or an empty one."""
+        place = self.parts.index(part) + offset
+        return self.parts[place] if 0 <= place < len(self.parts) else Part("")
+
+    def sentences(self) -> list[Question]:
+        runs: list[list[Part]] = [[]]
+        for part in self.parts:
+            runs[-1].append(part)
+            if part.text in ".?!" and self.beside(part, 1).space:
+                runs.append([])
+        return [replace(self, parts=tuple(run)) for run in runs if run]
+
+    def gist(self) -> Question:
+        """Of a long question about a metric, the sentence that asks, without instructions and definitions."""
+        about = [sentence for sentence in self.sentences() if sentence.named("metric")]
+        if len(self.parts) <= LONG_PARTS and len(about) < 2 or not about:
+            return self
+        asking = [sentence for sentence in about if sentence.parts[-1].text == "?"] or about[:1]
+        return replace(self, parts=tuple(part for sentence in asking for part in sentence.parts))
+
+    def shown(self, metric: str | None = None) -> str:
+        """For the model: companies go by made-up names, so that it treats all alike. `metric` stands for any."""
+        companies = self.values("company")
+
+        def show(part: Part) -> str:
+            if "company" in part.means:
+                return STAND_INS[min(companies.index(part.means["company"]), len(STAND_INS) - 1)]
+            if "url" in part.means or "file" in part.means:
+                return "the document"
+            return metric if metric and part.names("metric") else part.text
+
+        text = "".join(part.space + show(part) for part in self.gist().parts[:MOST_SHOWN_PARTS]).strip()
+        return re.sub(r"(?<![\d$])(?:19|20)\d\d\b", "2023", text) if metric else text
+
+
+def spelt(parts: Iterable[Part]) -> str:
+    return "".join(part.space + part.text for part in parts).strip()

@@ -1,0 +1,65 @@
+"""Worded arithmetic. The model writes the expression, from the question's own numbers alone, and code computes it."""
+
+import re
+
+from sql_market_agent.agents.small.form import Form, literal, one_of
+from sql_market_agent.agents.small.question import Call, Question
+from sql_market_agent.errors import InputError
+from sql_market_agent.finance.amounts import AMOUNT
+from sql_market_agent.finance.calculation import NAMED
+from sql_market_agent.finance.periods import NUMBER_WORDS
+
+WORDED = {**NUMBER_WORDS, "half": 2, "halve": 2, "double": 2, "twice": 2, "triple": 3, "squared": 2, "cubed": 3}
+MOST_NUMBERS = 12
+_YEARS = re.compile(r"(?i)\b(?:in|fy|from|to|by) ?((?:19|20)\d\d)\b(?![.,]?\d)")
+
+
+def numbers(question: Question) -> list[str]:
+    """As written, but with no thousands commas, which would pass for those between a function's values."""
+    text = re.sub(rf"(?i)\b({'|'.join(WORDED)})\b", lambda word: str(WORDED[word[0].lower()]), question.text)
+    text = re.sub(r"(?i)(?<=\d) ?x ?(?=\d)", " * ", text)
+    signed = (
+        ("-" if re.search(r"(?:^|[a-z(] )-$", text[: match.start()]) else "") + match[0]
+        for match in AMOUNT.finditer(text)
+    )
+    return [re.sub(r"(?i) ?per ?cent", "%", number.replace(",", "")) for number in signed]
+
+
+def _offer(question: Question) -> str | None:
+    found = numbers(question)
+    plain = [part for part in question.having("number") if "period" not in part.means]
+    if question.document or not 0 < len(found) <= MOST_NUMBERS or (question.having("period") and not plain):
+        return None
+    return "sum" if len(plain) > 1 or not question.having("company") else None
+
+
+def rules(question: Question) -> str:
+    """Rates go only where a rate belongs."""
+    found = numbers(question)
+    rates, rest = (
+        [number for number in found if number.endswith("%")],
+        [number for number in found if not number.endswith("%")],
+    )
+    slots = {"rate": one_of(rates), "years": f'({one_of(rest or found)} | "(" sum ")")', "ways": one_of(rest or found)}
+    calls = [
+        literal(f"{name}(") + ' ", " '.join(f" {slots.get(slot, 'sum')} " for slot in named.parameters.split()) + '")"'
+        for name, named in NAMED.items()
+        if rates or "rate" not in named.parameters
+    ]
+    return (
+        'sum ::= term ((" + " | " - " | " * " | " / " | " ^ ") term){0,11}\n'
+        f'term ::= {one_of(found)} | "(" sum ")" | "sqrt(" sum ")" | "average(" sum (", " sum){{1,11}} ")" | {" | ".join(calls)}'
+    )
+
+
+def _fill(question: Question, said: str) -> list[Call]:
+    given, used = numbers(question), re.split(r" [-+*/^] |, |[a-z_]*\(|\)", said)
+    years = _YEARS.findall(question.text) if "cagr" not in said and "compound" not in said else []
+    if unused := [number for number in given if number not in used and number not in years]:
+        raise InputError(
+            f"I couldn't work out where {unused[0]} belongs in that sum. Write it out, as in /calculator 18% of 2300."
+        )
+    return [Call("calculator", {"expression": said})]
+
+
+SUMS = Form("math", "calculator", _offer, _fill, rules)
