@@ -1,9 +1,9 @@
 """What a model is shown of a step: enough to word an answer, with each figure's id and the result's handle."""
 
+from sql_market_agent.checking.gathering import SHOWN_ROWS
 from sql_market_agent.evidence import Cell, Figure, Result, Step, Table
 from sql_market_agent.evidence.markup import MARK
 
-MOST_ROWS = 40
 MOST_PASSAGES = 6
 PASSAGE_CHARACTERS = 1500
 
@@ -37,7 +37,7 @@ def _with_values(text: str, result: Result) -> str:
 
 def _table(table: Table, name: str) -> str:
     head = f"Table {name}, {len(table.rows)} rows: {table.title}\n" + "|".join(column.name for column in table.columns)
-    rows = () if table.detail else table.rows[:MOST_ROWS]
+    rows = () if table.detail else table.rows[:SHOWN_ROWS]
     return "\n".join([head, *("|".join(map(_cell, row)) for row in rows)])
 
 

@@ -75,6 +75,7 @@ class Code(Record):
     language: Literal["sql", "python"]
     code: str
     by: Literal["user", "model"]
+    inputs: tuple[Figure, ...] = ()  # the figures that a model typed into it as numbers
 
 
 class Quote(Record):
@@ -126,4 +127,7 @@ class Figure(Record):
         yield self
         if isinstance(self.source, Formula):
             for figure in self.source.inputs.values():
+                yield from figure.lineage()
+        elif isinstance(self.source, Code):
+            for figure in self.source.inputs:
                 yield from figure.lineage()

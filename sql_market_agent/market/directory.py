@@ -90,10 +90,29 @@ def directory(market: Market) -> Directory:
     for name in [] if market.settings.sample else lists:
         with suppress(AssistantError):
             _refresh(replace(market, stale=[]), name)
-    versions = tuple(last_fetch(market.database, f"{name} company list").fetched for name in lists)
-    listed = _listed(market.database, versions)
+    return stored_directory(market)
+
+
+def stored_directory(market: Market) -> Directory:
+    """As `directory`, without asking any service."""
+    listed = _listed(market.database, _versions(market))
     stored = stored_companies(market.database).values()
     return Directory((Company(row.symbol, row.name) for row in stored if row.symbol not in listed.by_symbol), listed)
+
+
+def well_known(market: Market) -> dict[str, str]:
+    """The symbols of the largest companies by their names' keys and everyday names, without asking any service."""
+    return _well_known(_listed(market.database, _versions(market)))
+
+
+@lru_cache(maxsize=2)
+def _well_known(listed: Directory) -> dict[str, str]:
+    large = [company for company in listed.by_symbol.values() if company.rank <= 500]
+    return {name_key(company.name): company.symbol for company in reversed(large)} | aliases()
+
+
+def _versions(market: Market) -> tuple[float | None, ...]:
+    return tuple(last_fetch(market.database, f"{name} company list").fetched for name in _LISTS)
 
 
 def _refresh(market: Market, name: List) -> None:

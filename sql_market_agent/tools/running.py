@@ -29,7 +29,7 @@ def run_step(context: Context, tool: Tool, args: Mapping[str, Any]) -> Step:
     started = time.perf_counter()
     outcome: dict[str, Any]
     try:
-        outcome = {"result": run_tool(context, tool, args)}
+        outcome = {"result": (_run_for_model if context.by == "model" else run_tool)(context, tool, args)}
     except AssistantError as error:
         outcome = {"error": str(error)}
     step = step.model_copy(update={**outcome, "seconds": round(time.perf_counter() - started, 3)})
@@ -51,6 +51,15 @@ def run_tool(context: Context, tool: Tool, args: Mapping[str, Any]) -> Result:
         thread = context.thread.id if _is_private(context, tool) else None
         save_result(market.database, _key(context, tool, arguments), result, REUSE_SECONDS, thread)
     return result
+
+
+def _run_for_model(context: Context, tool: Tool, args: Mapping[str, Any]) -> Result:
+    """A model's every call passes here, so none can send a file's contents out or pass off a number as traced."""
+    from sql_market_agent.checking.laundering import vetted
+    from sql_market_agent.tools.guards import keep_files_private, support_in
+
+    keep_files_private(context, tool.name, args)
+    return vetted(run_tool(context, tool, args), tool.name, args, support_in(context))
 
 
 def _is_private(context: Context, tool: Tool) -> bool:

@@ -1,0 +1,64 @@
+"""A model's answer, checked: each number becomes a mark that opens its source, or one that says it has none."""
+
+import re
+from dataclasses import dataclass
+
+from sql_market_agent.checking.citations import UNKNOWN, printed, with_true_marks
+from sql_market_agent.checking.cleaning import with_known_links
+from sql_market_agent.checking.quotations import misquotations
+from sql_market_agent.checking.reading import PROGRAM, statements
+from sql_market_agent.checking.support import Support
+from sql_market_agent.evidence import Figure
+from sql_market_agent.evidence.markup import UNSUPPORTED
+
+MOST_CHARACTERS = 40_000
+CUT = "\n\n(The rest of the reply was too long to check, and is left out.)"
+
+
+@dataclass(frozen=True)
+class Checked:
+    marked: str
+    cited: dict[str, Figure]
+    faults: tuple[str, ...]  # what stays marked and why, in words for the model
+
+
+def check(text: str, support: Support) -> Checked:
+    if len(text) > MOST_CHARACTERS:
+        text = text[:MOST_CHARACTERS].rpartition(" ")[0] + CUT
+    figures = support.figures
+    text = with_true_marks(with_known_links(with_true_marks(text, figures), support.links), figures)
+    text = PROGRAM.sub(lambda program: printed(program[0], figures), text)
+    faults = ["A cited id is in no result."] if UNKNOWN in text else []
+
+    sources = [*(f"{passage.title} {passage.text}" for passage in support.passages), *support.user_words]
+    sources += [result.text for result in support.results if not result.passages]
+    for start, end in reversed([*misquotations(text, sources, bool(support.passages))]):
+        words = re.sub(r"\]\(\S*\)|[\[\]{}|]", "", printed(text[start:end], figures))
+        faults.append(f"{words}: no passage has these words")
+        text = text[:start] + _mark(UNSUPPORTED, words) + text[end:]
+
+    cited: dict[str, Figure] = {}
+    pieces, done = [], 0
+    for statement in statements(text, support.vocabulary):
+        claim, written = statement.claim, text[statement.claim.start : statement.claim.end]
+        if claim.cited == UNSUPPORTED:
+            continue
+        if claim.cited:
+            found = support.misuse(claim, statement.subject, figures[claim.cited]) or figures[claim.cited]
+            written = str(figures[claim.cited])
+        else:
+            found = support.find(claim, statement.subject)
+        if isinstance(found, str):
+            faults.append(f"{written}: {found}")
+            mark = _mark(UNSUPPORTED, written)
+        else:
+            cited[found.id] = found
+            mark = found.mark if claim.cited else _mark(found.id, written)
+        pieces += [text[done : claim.start], mark]
+        done = claim.end
+    marked = "".join([*pieces, text[done:]])
+    return Checked(marked, {id: figure for id, figure in figures.items() if id in marked} | cited, tuple(faults))
+
+
+def _mark(id: str, written: str) -> str:
+    return "{{" + f"{id}|{written}" + "}}"

@@ -1,0 +1,130 @@
+"""The numbers in a sentence that claim something, each with the sign, scale and unit that its words give it."""
+
+import re
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from itertools import pairwise
+from typing import Literal
+
+from sql_market_agent.checking.labels import without_labels
+from sql_market_agent.evidence.markup import MARK
+from sql_market_agent.evidence.units import DAYS, FRACTION, MULTIPLE, NUMBER, POINTS, SHARES
+from sql_market_agent.finance.amounts import AMOUNT, SCALES, SPELLED, Amount, read_amount, read_spelled
+
+SCALE_WORD = "thousand|million|billion|trillion"
+MOST_HEDGED = 0.05  # how far "about" or "over" may stretch a round number
+
+Hedge = Literal["about", "over", "under"]
+
+_HEDGES: dict[Hedge, str] = {
+    "about": r"about|around|roughly|approximately|approx\.?|nearly|almost|some|close to|near|circa|[~≈]",
+    "over": r"over|above|more than|at least|exceed(?:s|ed|ing)?|topp(?:ed|ing)|north of|in excess of|>",
+    "under": r"under|below|less than|shy of|short of|at most|<",
+}
+_DOWN = r"f[ae]ll(?:s|en|ing)?|down|drop(?:s|ped|ping)?|declin\w+|decreas\w+|shr[aiu]nk\w*|slid\w*|slip\w*|s[au]nk"
+_DOWN += r"|contract(?:ed|ion)|dip(?:s|ped)?|plung\w+|tumbl\w+|slump\w*|narrowed|reduc\w+|lower|shed|retreated|eased"
+_UP = r"r[io]s(?:e[sn]?|ing)"
+_UP += r"|(?<!made )(?<!makes )(?<!make )up|gr[eo]w(?:s|n|ing|th)?|increas\w+|gain\w*|climb\w*|jump\w*|surg\w+|soar\w*|expan[ds]\w+"
+_UP += r"|advanc\w+|rall(?:y|ied)|higher"
+_LOSS = r"los(?:s|ses|t|e|es|ing)|deficit|negative|minus"
+_FILLER = rf"(?: (?:by|of|was|is|were|an?|just|only|another|\w+ly|{'|'.join(_HEDGES.values())}))*:? ?[~≈]?$"
+_WORD_BEFORE = re.compile(rf"\b(?:(?P<down>{_DOWN})|(?P<up>{_UP})|(?P<loss>{_LOSS})){_FILLER}", re.I)
+_WORD_AFTER = re.compile(
+    r" (?:(?:net|operating|total|annual|price|revenue|sales|year.over.year|yoy) )?"
+    r"(?:(?P<down>decline|drop|decrease|fall|lower|less|fewer|smaller|below|behind|reduction)|(?P<up>increase|rise|gain|higher|jump|growth)"
+    r"|(?P<loss>loss|deficit))\b",
+    re.I,
+)
+_HEDGE = re.compile(
+    "(?<![a-z])(?:" + "|".join(f"(?P<{name}>{words})" for name, words in _HEDGES.items()) + ") ?$", re.I
+)
+_EITHER_SIGN = re.compile(
+    r"drawdown|outflow|\bused\b|\bburn|\bspent\b|\bpaid\b|\blag|peak.to.trough|underperform|trail(?:s|ed)", re.I
+)
+_UNIT_AFTER = {SHARES: r" shares\b", MULTIPLE: r" times\b", DAYS: r" days\b", POINTS: r" (?:points?|pts?)\b"}
+_MINUS = re.compile(r"(?<![\w%)}-])[-−–‑]$")
+_NUMBER = re.compile(rf"{MARK.pattern}|(?x:{AMOUNT.pattern})|(?P<spelled>{SPELLED.pattern})")
+_SCALED = re.compile(rf"\d ?(?:{'|'.join(SCALES)})\b", re.I)
+
+
+@dataclass(frozen=True)
+class Claim:
+    start: int
+    end: int
+    amount: Amount | None  # its size, if it was typed
+    cited: str | None = None  # the figure's id, if it was not
+    sign: Literal["plain", "negative", "loss", "up", "down", "either"] = "plain"
+    hedge: Hedge | None = None
+    is_change: bool = False  # "rose 5%" or "5 points", not "rose to 5%"
+
+    def reach(self) -> tuple[float, float]:
+        """The least and the greatest size of which this is a fair statement."""
+        assert self.amount
+        size, slack = float(self.amount.value), self.amount.slack
+        step = 10.0 ** int(self.amount.value.normalize().as_tuple().exponent)  # of its last digit that isn't 0
+        stretch = max(2 * slack, min(step, size * MOST_HEDGED))
+        if self.hedge == "about":
+            slack = max(slack, min(step / 2, size * MOST_HEDGED))
+        against = slack if step <= 2 * slack else 0  # "over 97.3" may be a division; "over 100" is a bound
+        below, above = {"over": (against, stretch), "under": (stretch, against)}.get(self.hedge or "", (slack, slack))
+        return size - below, size + above
+
+
+def find_claims(text: str) -> list[Claim]:
+    """In one sentence or cell, in order."""
+    text = re.sub(r"[*_`]", " ", text) if re.search(r"[*_`]", text) else text
+    claims = [_claim(found, text) for found in _NUMBER.finditer(without_labels(text))]
+    for index, (first, second) in enumerate(pairwise(claims)):
+        joint = text[first.end : second.start]
+        between = joint == " and " and text[: first.start].lower().endswith("between ")
+        if between or re.fullmatch(r" ?[-–] ?| to ", joint):
+            claims[index : index + 2] = _as_range(claims[index], second, is_dash="to" not in joint and not between)
+    return claims
+
+
+def scaled(claim: Claim, power: int, unit: str) -> Claim:
+    """The claim with a scale and a unit from elsewhere, such as a table's header, where it has none of its own."""
+    amount = claim.amount
+    if not amount or amount.unit in (FRACTION, MULTIPLE) or (unit in (FRACTION, MULTIPLE) and amount.unit != NUMBER):
+        return claim
+    value = amount.value if _SCALED.search(amount.written) else amount.value.scaleb(power)
+    return replace(claim, amount=Amount(value, unit if amount.unit == NUMBER else amount.unit, amount.written))
+
+
+def _claim(found: re.Match[str], text: str) -> Claim:
+    start, end = found.span()
+    before, after = text[max(0, start - 70) : start], re.sub(" +", " ", text[end : end + 40])
+    amount = None if found["id"] else read_spelled(found[0]) if found["spelled"] else read_amount(found)
+    if amount and amount.unit == NUMBER:
+        amount = replace(amount, unit=next((u for u, words in _UNIT_AFTER.items() if re.match(words, after)), NUMBER))
+    minus = _MINUS.search(before)
+    if minus and amount:
+        start -= len(minus[0])
+    before = re.sub(" +", " ", before[: minus.start()] if minus else before.removesuffix("+"))
+    word, hedge = _WORD_BEFORE.search(before) or _WORD_AFTER.match(after), _HEDGE.search(before)
+    said = word.lastgroup if word else "either" if _EITHER_SIGN.search(before + after) else "plain"
+    return Claim(
+        start,
+        end,
+        amount,
+        cited=found["id"],
+        sign="negative" if minus else said,  # type: ignore[arg-type]
+        hedge=hedge and hedge.lastgroup,  # type: ignore[arg-type]
+        is_change=said in ("up", "down") or bool(found["points"] or found["whole_points"]),
+    )
+
+
+def _as_range(first: Claim, second: Claim, is_dash: bool) -> list[Claim]:
+    """ "$380–390 billion": the first takes the scale of the second, and the second the currency of the first."""
+    if not (first.amount and second.amount):
+        return [first, second]
+    digits = re.search(r"[\d,.]*\d", second.amount.written)
+    if digits and (bare := Decimal(digits[0].replace(",", ""))):
+        power = (second.amount.value / bare).adjusted()
+        if Decimal("0.05") < first.amount.value / bare < 20:
+            first = scaled(first, power, second.amount.unit)
+    if first.amount and first.amount.unit not in (FRACTION, MULTIPLE):
+        second = scaled(second, 0, first.amount.unit)
+    if is_dash and second.sign != "negative":
+        second = replace(second, sign="plain" if first.sign == "negative" else first.sign, hedge=first.hedge)
+    return [first, second]

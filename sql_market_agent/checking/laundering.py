@@ -1,0 +1,229 @@
+"""A result that rests on a number of the model's own is as unsupported as that number.
+
+Each of its calls passes through `vetted` before anyone sees it, so no stored figure ever has such a number beneath it.
+"""
+
+import ast
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from decimal import Decimal
+
+from sql_market_agent.checking.literals import (
+    CONSTANTS,
+    NUMERAL,
+    is_constant,
+    numbers_in,
+    parents_in,
+    python_literals,
+    sql_literals,
+)
+from sql_market_agent.checking.retyped import retyped
+from sql_market_agent.checking.support import Support
+from sql_market_agent.evidence import Cell, Code, Figure, Formula, Result, Source, Stated, Table, escape
+from sql_market_agent.evidence.markup import MARK, listing
+from sql_market_agent.evidence.units import NUMBER, format_value
+from sql_market_agent.finance.amounts import AMOUNT, Amount, read_amount
+from sql_market_agent.finance.arithmetic import parse
+
+MOST_NAMED = 5
+UNVERIFIED = " (unverified)"
+_CONSTANT = Stated(by="assumption", words="a constant of the formula")
+
+
+def vetted(result: Result, tool: str, args: Mapping[str, object], support: Support) -> Result:
+    """A model's call's result, with its numbers linked to their sources, and with what rests on any other marked."""
+    vetting = _Vetting(support, numbers_in(args) - CONSTANTS)
+    if tool == "python":  # what it prints or draws has no figure to carry its source
+        vetting.source(Code(language="python", code=_python(args), by="model"))
+    elif not any(_is_models(source) or vetting.inlined(source) for source in _sources(result)):
+        return result
+    return vetting.result(result)
+
+
+class _Vetting:
+    def __init__(self, support: Support, arguments: set[float]) -> None:
+        self.support, self.arguments = support, arguments
+        self.unsupported: dict[str, None] = {}  # as the model wrote them
+        self._programs: dict[str, Code | None] = {}
+
+    def result(self, result: Result) -> Result:
+        old = result.citable()
+        new = {
+            id: self.figure(old[id])
+            for mark in MARK.finditer(" ".join([result.text, *result.notes]))
+            if (id := mark["id"]) in old
+        }
+
+        def mark(found: re.Match[str]) -> str:
+            if found["id"] not in new:
+                return found[0]
+            return figure.mark if (figure := new[found["id"]]) else f"{{{{?|{old[found['id']]}}}}}"
+
+        text, *notes = (MARK.sub(mark, words) for words in (result.text, *result.notes))
+        figures = tuple(filter(None, map(self.figure, result.figures)))
+        tables, charts = tuple(map(self.table, result.tables)), result.charts
+        if self.unsupported:
+            named = listing(f"{{{{?|{escape(written)}}}}}" for written in [*self.unsupported][:MOST_NAMED])
+            text += f"\n\nThis rests on {named}, which came from the model and not from a source."
+            charts = tuple(chart.model_copy(update={"title": chart.title + UNVERIFIED}) for chart in charts)
+        parts = {"text": text, "notes": tuple(notes), "figures": figures, "tables": tables, "charts": charts}
+        return result.model_copy(update=parts)
+
+    def table(self, table: Table) -> Table:
+        """A cell with no support becomes text, which nothing can cite or compute with."""
+        source = table.source and self.source(table.source)
+        is_void = table.source and not source
+
+        def cell(value: Cell, unit: str | None) -> Cell:
+            if isinstance(value, Figure):
+                return self.figure(value) or f"{value}{UNVERIFIED}"
+            return (
+                format_value(value, unit or NUMBER) + UNVERIFIED
+                if is_void and isinstance(value, int | float)
+                else value
+            )
+
+        units = [column.unit for column in table.columns]
+        rows = tuple(tuple(map(cell, row, units)) for row in table.rows)
+        title = table.title + UNVERIFIED if is_void else table.title
+        return table.model_copy(update={"rows": rows, "source": source or table.source, "title": title})
+
+    def figure(self, figure: Figure) -> Figure | None:
+        """The figure with a source throughout, or None if it has none."""
+        if isinstance(figure.source, Stated) and figure.source.by == "model":
+            amount = _as_written(figure, figure.source)
+            if not (found := retyped(amount, self.support)):
+                self.unsupported[amount.written] = None
+            return found
+        source = self.source(figure.source)
+        return source and (figure if source is figure.source else figure.model_copy(update={"source": source}))
+
+    def source(self, source: Source) -> Source | None:
+        if isinstance(source, Formula):
+            return self._formula(source)
+        if isinstance(source, Code) and source.by == "model":
+            if source.code not in self._programs:
+                self._programs[source.code] = self._program(source)
+            return self._programs[source.code]
+        return source
+
+    def inlined(self, source: Source) -> dict[str, Figure]:
+        """The model's numbers that a tool put straight into a formula, by how they are written there."""
+        numerals = NUMERAL.findall(source.expression) if self.arguments and isinstance(source, Formula) else []
+        return {
+            written: Figure(label=written, value=float(written), source=Stated(by="model", words=written))
+            for written in numerals
+            if float(written) in self.arguments
+        }
+
+    def _formula(self, formula: Formula) -> Formula | None:
+        if inlined := self.inlined(formula):
+            names = {written: f"typed_{number}" for number, written in enumerate(inlined, 1)}
+            expression = NUMERAL.sub(lambda numeral: names.get(numeral[0], numeral[0]), formula.expression)
+            inputs = formula.inputs | {names[written]: figure for written, figure in inlined.items()}
+            formula = Formula(expression=expression, inputs=inputs)
+        typed = {
+            name: part
+            for name, part in formula.inputs.items()
+            if _is_models(part.source) and part.source.kind == "stated"
+        }
+        constants = set()
+        if typed:
+            tree = parse(formula.expression)
+            parents = parents_in(tree)
+            uses = [node for node in ast.walk(tree) if isinstance(node, ast.Name) and node.id in typed]
+            needed = {use.id for use in uses if not is_constant(typed[use.id].value, use, parents)}
+            constants = {name for name, part in typed.items() if name not in needed and _is_bare(part)}
+        # Constants alone can spell out any number.
+        constants = set() if constants == set(formula.inputs) else constants
+        sourced = {
+            name: self._constant(part) if name in constants else self.figure(part)
+            for name, part in formula.inputs.items()
+        }
+        return formula.model_copy(update={"inputs": sourced}) if all(sourced.values()) else None
+
+    def _constant(self, figure: Figure) -> Figure:
+        given = retyped(Amount(Decimal(repr(figure.value)), figure.unit, ""), self.support)
+        is_users = given and given.source.kind == "stated" and given.value == figure.value
+        return given if given and is_users else figure.model_copy(update={"source": _CONSTANT})
+
+    def _program(self, code: Code) -> Code | None:
+        literals = sql_literals(code.code) if code.language == "sql" else self._python_inputs(code.code)
+        found = {
+            amount.written: None if amount.value.is_nan() else retyped(amount, self.support) for amount in literals
+        }
+        self.unsupported |= {written: None for written, figure in found.items() if not figure}
+        return code.model_copy(update={"inputs": tuple(found.values())}) if all(found.values()) else None
+
+    def _python_inputs(self, code: str) -> list[Amount]:
+        """Variables last through the thread, so a cell also rests on the numbers of the earlier ones that it uses."""
+        steps = self.support.steps
+        void = [step.handle for step in steps if step.result and "{{?|" in step.result.text]
+        carried = {handle: [Amount(Decimal("NaN"), NUMBER, handle)] for handle in void}
+        for step in steps:
+            if step.tool == "python":
+                _flow(_python(step.args), carried)
+        return _flow(code, carried)
+
+
+def _flow(code: str, carried: dict[str, list[Amount]]) -> list[Amount]:
+    """The numbers that a cell rests on. `carried` has those behind each variable, and is brought up to date."""
+    try:
+        statements = ast.parse(code).body
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return []
+    used: list[Amount] = []
+    for statement in statements:
+        read = [
+            node.id for node in ast.walk(statement) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)
+        ]
+        read += (
+            [target.id]
+            if isinstance(statement, ast.AugAssign) and isinstance(target := statement.target, ast.Name)
+            else []
+        )
+        earlier = [amount for name in read for amount in carried.get(re.sub(r"^(r\d+)_\d+$", r"\1", name), [])]
+        amounts = list(dict.fromkeys([*earlier, *python_literals(statement, code)]))
+        carried |= dict.fromkeys(_changed(statement), amounts)
+        used += amounts
+    return used
+
+
+def _changed(statement: ast.stmt) -> Iterator[str]:
+    """The variables that a statement sets, or may alter in place."""
+    for node in ast.walk(statement):
+        match node:
+            case ast.Name(id=name, ctx=ast.Store()) | ast.FunctionDef(name=name) | ast.ClassDef(name=name):
+                yield name
+            case ast.Subscript(ctx=ast.Store()) | ast.Attribute(ctx=ast.Store()) | ast.Expr(value=ast.Call()):
+                root = re.match(r"(\w+)[.\[]", ast.unparse(node))
+                yield from [root[1]] if root and root[1] not in ("plt", "pd", "np") else []
+
+
+def _python(args: Mapping[str, object]) -> str:
+    return re.sub(r"(?s)^\s*```\w*\n(.*)\n\s*```\s*$", r"\1", str(args.get("code", "")))
+
+
+def _sources(result: Result) -> Iterable[Source]:
+    held = [*result.figures, *(figure for table in result.tables for figure in table.figures())]
+    yield from (part.source for figure in held for part in figure.lineage())
+    yield from (table.source for table in result.tables if table.source)
+
+
+def _is_models(source: Source) -> bool:
+    return isinstance(source, Stated | Code) and source.by == "model"
+
+
+def _is_bare(figure: Figure) -> bool:
+    """ "12" may be a constant, but not "12%" or "$12"."""
+    return figure.unit == NUMBER or (figure.value == 1 and figure.unit == "fraction")
+
+
+def _as_written(figure: Figure, source: Stated) -> Amount:
+    """With the precision that the model gave it."""
+    value = Decimal(repr(figure.value))
+    for found in AMOUNT.finditer(source.words):
+        if (amount := read_amount(found)).value == abs(value):
+            return replace(amount, value=amount.value.copy_sign(value), unit=figure.unit)
+    return Amount(value, figure.unit, str(figure))

@@ -1,0 +1,140 @@
+"""Every number in a Markdown text, with what its sentence, its heading, or its row and column say that it is."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from sql_market_agent.checking.claims import Claim, find_claims, scaled
+from sql_market_agent.checking.subjects import subjects
+from sql_market_agent.checking.vocabulary import Subject, Vocabulary
+from sql_market_agent.evidence.units import FRACTION, MULTIPLE, NUMBER
+from sql_market_agent.finance.amounts import AMOUNT, CURRENCIES, SCALES, read_amount
+
+PROGRAM = re.compile(r"(?ims)^```(?:sql|python|py)\n.*?^```$")
+
+_SENTENCE_END = re.compile(
+    r"(?<!\bvs)(?<!Inc)(?<!Corp)(?<!\bCo)(?<!U\.S)(?<!\bNo)(?<!^\d)[.!?][*_\"”)]* +(?=[A-Z*\"“\[])"
+)
+_RULE = re.compile(r"[ |:]*-[ |:-]*")
+_CELL = re.compile(r"(?:\\\||\{\{.*?\}\}|[^|])+")
+_HEADING = re.compile(r" *(?:#+ .*|(?:\d+\. |[-*+] )?(?:\*\*[^*]+\*\*:?|.*:\**)) *")
+_PRONOUN = re.compile(r"(?:Its?|Their|The company)\b")
+_IN_BRACKETS = re.compile(r"[ *]*(\(([^()]+)\)(?:%|[A-Za-z ]{0,9})|[$€£]\(([^()]+)\)[A-Za-z ]{0,9})[ *]*")
+_RANK = re.compile(r"[ *]*(?:#|no\.?|rank|page)[ *]*", re.I)
+_PER_SHARE = re.compile(r"per.share|\beps\b|\bprice\b|\bclose\b|margin|ratio|p/e", re.I)
+_CURRENCY = re.compile(rf"(?<![A-Za-z])(?:{'|'.join(map(re.escape, sorted(CURRENCIES, key=len, reverse=True)))})")
+_SCALE = re.compile(
+    r"(?:\b(?P<word>thousand|million|billion|trillion|bn|mn|mm)s?\b|(?:[$€£¥(,_]|[A-Z]{3}) ?(?P<letter>[kmbt])\b(?!/)"
+    r"|(?P<zeros>['’$( ]000s?\b))",
+    re.I,
+)
+
+
+@dataclass(frozen=True)
+class Statement:
+    claim: Claim  # its places are in the whole text
+    subject: Subject
+
+
+def statements(text: str, vocabulary: Vocabulary) -> Iterator[Statement]:
+    text = PROGRAM.sub(lambda program: re.sub(r".", " ", program[0]), text)
+    lines = list(re.finditer(r"(?m)^.*$", text))
+    header: list[str] = []
+    heading = caption = ""
+    for line, following in zip(lines, [*(line[0] for line in lines[1:]), ""], strict=True):
+        if "|" in line[0] and "|" in following and _RULE.fullmatch(following):
+            header = [cell[0] for cell in _cells(line)]
+            yield from _prose(line[0], line.start(), vocabulary, {})
+        elif header and "|" in line[0]:
+            yield from _row(_cells(line), header, caption, vocabulary, _setting(heading, vocabulary))
+        elif line[0].strip():
+            is_heading = _HEADING.fullmatch(line[0])
+            in_list = re.match(r" *(?:[-*+]|\d+[.)]) ", line[0])
+            if is_heading or not (in_list or heading.startswith("#")):
+                heading = ""
+            yield from _prose(line[0], line.start(), vocabulary, _setting(heading, vocabulary))
+            header, caption, heading = [], line[0], line[0] if is_heading else heading
+
+
+def header_scale(header: str) -> tuple[int, str]:
+    """The power of ten and the unit that a header gives the numbers under it: "Revenue ($M)" gives 6 and USD."""
+    header = AMOUNT.sub(lambda amount: amount[0] if amount["digits"] == "000" else "", header)
+    if re.search(r"%|percent|\bpct\b|_pct\b|\bpp\b", header, re.I):
+        return -2, FRACTION
+    if re.search(r"\bbps\b", header):
+        return -4, FRACTION
+    if re.search(r"\([x×]\)", header):
+        return 0, MULTIPLE
+    scale, currency = _SCALE.search(header), _CURRENCY.search(header)
+    power = SCALES[(scale["word"] or scale["letter"] or "k").lower()] if scale else 0
+    return power, CURRENCIES[currency[0]] if currency else NUMBER
+
+
+def sentences(line: str) -> Iterator[tuple[int, str]]:
+    start = 0
+    for end in [*(found.end() for found in _SENTENCE_END.finditer(line)), len(line)]:
+        yield start, line[start:end]
+        start = end
+
+
+def _prose(line: str, offset: int, vocabulary: Vocabulary, setting: Subject) -> Iterator[Statement]:
+    previous = ""
+    for start, sentence in sentences(line):
+        if claims := find_claims(sentence):
+            named = _setting(previous, vocabulary) if _PRONOUN.match(sentence) else {}
+            company: Subject = {"company": named["company"]} if "company" in named else {}
+            yield from _stated(sentence, offset + start, claims, vocabulary, setting | company)
+        previous = previous if _PRONOUN.match(sentence) else sentence
+
+
+def _row(
+    cells: Sequence[re.Match[str]], header: Sequence[str], caption: str, vocabulary: Vocabulary, setting: Subject
+) -> Iterator[Statement]:
+    found = [find_claims(cell[0]) for cell in cells]
+    labels = [cell[0] for cell, claims in zip(cells, found, strict=True) if not claims and len(cell[0].split()) < 9]
+    row = Subject()
+    for label in reversed(labels):
+        row |= vocabulary.subject(label)
+    row = setting | vocabulary.subject(header[0]) | row if labels else setting
+    for cell, claims, title in zip(cells, found, [*header, *[""] * len(cells)], strict=False):
+        scales = [header_scale(words) for words in (title, *labels[:2], header[0], caption)] if claims or title else []
+        if not claims and header_scale(title)[1] != NUMBER and (bare := AMOUNT.fullmatch(cell[0].strip())):
+            start = cell[0].index(bare[0])  # "2023" under "Revenue ($M)" is no year
+            claims = [Claim(start, start + len(bare[0]), read_amount(bare))] if cell is not cells[0] else []
+        if not claims or _RANK.fullmatch(title):
+            continue
+        power, unit = next((scale for scale in scales if scale != (0, NUMBER)), (0, NUMBER))
+        if power > 0 and _PER_SHARE.search(" ".join([title, *labels[:2]])):
+            power, unit = 0, NUMBER
+        claims = [scaled(claim, power, unit) for claim in _with_brackets(cell[0], claims)]
+        column = vocabulary.subject(title)
+        if "metric" in row and "metric" in column:  # "Revenue" by "Growth"
+            column["metric"] |= row["metric"]
+        yield from _stated(cell[0], cell.start(), claims, vocabulary, row | column)
+
+
+def _with_brackets(cell: str, claims: list[Claim]) -> list[Claim]:
+    """A number alone in brackets is negative, and may have its currency and scale outside them: $(5.2)M."""
+    bracketed = _IN_BRACKETS.fullmatch(cell)
+    if bracketed and (amount := AMOUNT.fullmatch(re.sub(r"[()]", "", bracketed[1]).strip())):
+        return [Claim(*bracketed.span(1), read_amount(amount), sign="negative")]
+    return claims
+
+
+def _stated(
+    text: str, offset: int, claims: Sequence[Claim], vocabulary: Vocabulary, setting: Subject
+) -> Iterator[Statement]:
+    for claim, subject in zip(claims, subjects(text, claims, vocabulary.mentions(text), setting), strict=True):
+        yield Statement(replace(claim, start=claim.start + offset, end=claim.end + offset), subject)
+
+
+def _cells(line: re.Match[str]) -> list[re.Match[str]]:
+    start, end = line.start() + len(line[0]) - len(line[0].lstrip()), line.start() + len(line[0].rstrip())
+    return list(_CELL.finditer(line.string, start, end))
+
+
+def _setting(heading: str, vocabulary: Vocabulary) -> Subject:
+    """What a heading names, of each kind that it names just once."""
+    mentions = vocabulary.mentions(heading)
+    kinds = [kind for kind, _ in {(mention.kind, mention.names) for mention in mentions}]
+    return {mention.kind: mention.names for mention in mentions if kinds.count(mention.kind) == 1}

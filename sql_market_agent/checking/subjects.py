@@ -1,0 +1,166 @@
+"""Which of the companies, metrics and periods in a sentence each of its numbers is said to be of."""
+
+import re
+from collections.abc import Sequence
+from typing import get_args
+
+from sql_market_agent.checking.claims import Claim
+from sql_market_agent.checking.vocabulary import Kind, Mention, Subject, subject_of
+
+# "$5B of sales", "a 25% net margin", "$5B for Acme", "$5B (FY2023)". It may run on through other names.
+_LEADS_ON = re.compile(
+    r"(?:['’]s|[ *_()]|\b(?:in|of|for|at|on|during|as|by|the|its|was|is|ended|ending|end|year|fiscal|total|annual"
+    r"|per share|a share|worth|days|shares|times|trailing)\b)*",
+    re.I,
+)
+_JOINED = re.compile(r"(?:['’]s)?[ *_]*(?:[,/&(–-]|,? ?\b(?:and|or|to|through|vs\.?|versus)\b)?[ *_]*", re.I)
+_COMPARING = r"from|vs\.?|versus|than|against|compared (?:with|to)|above|below|over|under|ahead of|behind|unlike|since"
+_ASIDE = re.compile(
+    rf"(?:\b(?:{_COMPARING}|like|after|before|less|minus|plus|excluding|including|net of|despite|due to|driven by"
+    r"|relative to|beat|beating|trailed|outperformed|underperformed|exceeded|(?:share|percentage|percent) of)"
+    r"|, an?)(?: (?:the|its|their|that of|in))* [*_]*$",
+    re.I,
+)
+_COMPARED = re.compile(rf"\b(?:{_COMPARING})\b(?:(?! to |, ).)*$", re.I)
+_EARLIER = re.compile(
+    r"\b(?:earlier|before|ago|prior|previous(?:ly)?|preceding|later|last year|now|today|latest)\b", re.I
+)
+_NEW_CLAUSE = re.compile(
+    r";|, and\b|\b(?:but|while|whereas|though|although|leaving|and (?:it|they|the company))\b", re.I
+)
+# Words that can stand between two numbers without changing what is measured.
+_CARRIES_ON = re.compile(
+    r"(?:[\W\d_]|\b(?:and|or|to|from|in|of|for|at|the|an?|s|up|down|vs|versus|against|compared|with|then|was|were|is"
+    r"|while|whereas|but|it|its|than|about|roughly|year|earlier|ago|rising|falling|before|by)\b)*",
+    re.I,
+)
+_TOUCHES = re.compile(r"(?:['’]s?)?[ *_:(]*(?:(?:of|at|about) )*[*_]*")
+
+
+def subjects(text: str, claims: Sequence[Claim], mentions: Sequence[Mention], setting: Subject) -> list[Subject]:
+    """One for each claim. `setting` is what a heading, or a cell's row and column, names."""
+    sentence = _Sentence(text, claims, mentions)
+    found: list[Subject] = [{} for _ in claims]
+    for kind in get_args(Kind):
+        for subject, names in zip(found, sentence.names(kind, setting.get(kind)), strict=True):
+            if names:
+                subject[kind] = names
+    return found
+
+
+class _Sentence:
+    def __init__(self, text: str, claims: Sequence[Claim], mentions: Sequence[Mention]) -> None:
+        self.text, self.claims = text, claims
+        self.mentions = [m for m in mentions if not any(c.start <= m.start < c.end for c in claims)]
+        self.trailing = [self._trailing(index) for index in range(len(claims))]
+
+    def names(self, kind: Kind, setting: frozenset[str] | None) -> list[frozenset[str] | None]:
+        mentions = [mention for mention in self.mentions if mention.kind == kind]
+        if "respectively" in self.text and len(mentions) > 1:
+            if len(mentions) == len(self.claims):
+                return [mention.names for mention in mentions]
+            return [subject_of(mentions)[kind]] * len(self.claims)
+        free = [mention for mention in mentions if not any(mention in after for after in self.trailing)]
+        main = [mention for mention in free if not self._is_aside(mention)]
+        carried = setting if kind != "metric" or not self._has_other_words(0) else None
+        found = []
+        for index in range(len(self.claims)):
+            after = [mention for mention in self.trailing[index] if mention.kind == kind]
+            before = self._leading(index, free)
+            compared = kind != "metric" and self._is_compared(index, kind)
+            if compared and before and not self._touches(before[-1], self.claims[index]):
+                carried, before = subject_of(before)[kind], []
+            if before and not compared:
+                carried = subject_of(before)[kind]
+            elif kind == "metric" and index and self._has_other_words(index):
+                carried = None
+            elif not carried and len(main) == 1 and (kind == "company" or (len(self.claims) == 1 and kind != "metric")):
+                carried = main[0].names
+            # In "net income was 25% of revenue", either name will do.
+            named = [*after, *before] if kind == "metric" else after or before
+            found.append(subject_of(named)[kind] if named else None if compared else carried)
+        return found
+
+    def _trailing(self, index: int) -> list[Mention]:
+        """The names that follow a number and belong to it."""
+        place, found = self.claims[index].end, list[Mention]()
+        following = self.claims[index + 1] if index + 1 < len(self.claims) else None
+        for mention in self.mentions:
+            if mention.start < place:
+                continue
+            gap = self.text[place : mention.start]
+            in_list = found and mention.kind == found[-1].kind == "time" and gap in ("–", "-", " to ", " through ")
+            in_brackets = gap == ", " and self._is_bracketed(mention)
+            if (following and mention.start > following.start) or not (
+                _LEADS_ON.fullmatch(gap) or in_list or in_brackets
+            ):
+                break
+            found.append(mention)
+            place = mention.end
+        # In "$5B (Acme: $4B)" and "$5B on revenue of $9B", the name belongs to the next number.
+        while (
+            found
+            and following
+            and re.fullmatch(r"(?:['’]s?|:| of| was| were)? [*_]*", self.text[place : following.start])
+        ):
+            found.pop()
+            place = found[-1].end if found else place
+            following = Claim(self._next_start(place), place, None)
+        return found
+
+    def _next_start(self, place: int) -> int:
+        return next((mention.start for mention in self.mentions if mention.start > place), place)
+
+    def _leading(self, index: int, free: Sequence[Mention]) -> list[Mention]:
+        """The last name since the number before, with any joined to it: "Acme and Bolt", "2021–2024"."""
+        claim, since = self.claims[index], self.claims[index - 1].end if index else 0
+        between = [mention for mention in free if since <= mention.start < claim.start]
+        if between and between[-1].kind == "metric":
+            between = [m for m in between if not _NEW_CLAUSE.search(self.text, m.end, claim.start)]
+        if between and not self._touches(between[-1], claim):
+            main = [mention for mention in between if not self._is_aside(mention)]
+            between = between if between[-1].kind == "time" and main and main[-1] == between[-1] else main
+        group = between[-1:]
+        for mention in reversed(between[:-1]):
+            joint = self.text[mention.end : group[0].start]
+            if not _JOINED.fullmatch(joint) or (joint == ", " and len(group) == 1):
+                break
+            group.insert(0, mention)
+        return group
+
+    def _touches(self, mention: Mention, claim: Claim) -> bool:
+        """Whether only other names stand between: "Bolt's FY2023 revenue of $5B"."""
+        return bool(_TOUCHES.fullmatch(re.sub(" +", " ", self._without_names(mention.end, claim.start))))
+
+    def _is_aside(self, mention: Mention) -> bool:
+        before = self._without_names(max(0, mention.start - 40), mention.start)
+        bracketed = mention.kind == "metric" and self._is_bracketed(mention)
+        return bracketed or bool(_ASIDE.search(re.sub(r"(?:['’]s)? +", " ", before)))
+
+    def _is_bracketed(self, mention: Mention) -> bool:
+        return self.text.count("(", 0, mention.start) > self.text.count(")", 0, mention.start)
+
+    def _is_compared(self, index: int, kind: Kind) -> bool:
+        """Whether the number is one that the sentence compares with, which may be of another period or company."""
+        claim, since = self.claims[index], self.claims[index - 1].end if index else 0
+        until = self.claims[index + 1].start if index + 1 < len(self.claims) else len(self.text)
+        before = self._without_names(since, claim.start)
+        if kind != "company" and _EARLIER.search(
+            before.rpartition(",")[2] + self.text[claim.end : until].split(",")[0]
+        ):
+            return True
+        comparing = _COMPARED.search(before)
+        if not comparing or (claim.hedge and not index) or (kind == "company" and comparing[0].startswith("from")):
+            return False
+        return len(comparing[0].split()) <= 4 and not re.search(r"\b(?:was|were|had|is)\b", comparing[0])
+
+    def _has_other_words(self, index: int) -> bool:
+        since = self.claims[index - 1].end if index else 0
+        return not _CARRIES_ON.fullmatch(self._without_names(since, self.claims[index].start))
+
+    def _without_names(self, start: int, end: int) -> str:
+        text = self.text[start:end]
+        for mention in self.mentions:
+            if start <= mention.start and mention.end <= end:
+                text = text[: mention.start - start] + " " * (mention.end - mention.start) + text[mention.end - start :]
+        return text

@@ -1,0 +1,230 @@
+"""Where a text names a company, a metric or a period."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from typing import Literal
+
+from sql_market_agent.checking.labels import DAY, MONTH, YEAR
+from sql_market_agent.finance.catalogue import catalogue
+from sql_market_agent.finance.periods import MONTHS, ORDINALS
+
+Kind = Literal["company", "metric", "time", "quarter"]
+Phrase = tuple[str, ...]
+Subject = dict[Kind, frozenset[str]]  # what a number is said to be of; any one name of each kind will do
+
+WHOLE_YEAR = "FY"
+QUARTERS = frozenset({"Q1", "Q2", "Q3", "Q4"})
+
+# The metrics of prices, which the catalogue of statements doesn't hold.
+PRICE_METRICS = {
+    "max_drawdown": ("drawdown", "maximum drawdown"),
+    "std": ("standard deviation",),
+    "min": ("lowest close", "lowest price", "lowest closing price"),
+    "max": ("highest close", "highest price", "highest closing price"),
+    **dict.fromkeys("total_return price_return annual_return volatility beta correlation volume dividends".split(), ()),
+    **dict.fromkeys(
+        "close adj_close open high low high_52_weeks low_52_weeks mean median forward_pe growth".split(), ()
+    ),
+}
+# Loose words, each with a pattern for every metric that it can mean.
+LOOSE = {
+    ("margin", "profitability"): r"_margin$",
+    ("growth", "growth rate", "cagr"): r"growth|cagr|_return$",
+    ("return", "returned"): r"return|buybacks|dividends_paid",
+    ("profit", "income", "earnings"): r"(?<!comprehensive)_income$|_profit$|^eps_[bd]|^ebit|^pe_|_pe$",
+    ("eps", "earnings per share"): r"^eps_[bd]",
+    ("cash",): r"^cash(?!_ratio|_conv)|cash_flow$",
+    ("cash flow",): r"cash_flow$",
+    ("debt", "borrowings"): r"_debt$|borrowings|^debt_(issued|repaid)",
+    ("dividend",): r"dividend|payout",
+    ("equity", "book value"): r"^(total_)?equity$|book_value",
+    ("leverage",): r"debt_to|_to_equity|equity_multiplier",
+    ("tax",): r"tax",
+    ("yield",): r"yield",
+    ("share price", "stock price", "price"): r"^(price|min|max|open)$|close|^high|^low",
+    ("closing price", "closed at"): r"^(price|min|max)$|close",
+    ("p/e",): r"^pe_|_pe$",
+    ("average price", "average close", "average closing price", "mean close", "mean closing price"): r"^mean$",
+    ("median price", "median close", "median closing price"): r"^median$",
+}
+# Too common in other senses to name a metric in a sentence.
+_EVERYDAY = {"share", "research", "close", "min", "max", "ar", "da", "ni", "pe", "ev", "rev", "value", "total", "high"}
+_EVERYDAY |= {
+    "low",
+    "open",
+    "count",
+    "n",
+    "result",
+    "amount",
+    "change",
+    "number",
+    "year",
+    "rate",
+    "average",
+    "date",
+    "name",
+}
+
+_TOKEN = re.compile(r"\{\{.*?\}\}|\]\(\S*\)|(?<![^\W_]['’])[^\W_]+(?:&[^\W_]+)?|&")
+_JOINS = re.compile(r"(?:['’]s?)?[ _/.-]*")
+_TICKER = re.compile(r"(?<![\w&/-])(?:[A-Z]{1,5}|\d{4,6}(?=\.[A-Z]))(?:[-.][A-Z]{1,3})?(?![\w&/-])")
+# A listed company that the thread has no figures for counts only where a subject would stand.
+_AS_SUBJECT = re.compile(
+    r"\W*$|['’]s?\s|[*_]*:|\)| \(|,? (?:Inc|Corp)|[*_]* (?:also )?"
+    r"(?:[a-z]{3,}ed|ha[sd]|was|is|grew|rose|fell|made|lost|spent|paid|holds|held|trades|earns|generates)\b"
+)
+_TIME = re.compile(
+    rf"(?<![\w$€£.,])(?:(?P<iso>(?:19|20)\d\d-[01]\d(?:-[0-3]\d)?)(?!\d)"
+    rf"|(?:(?P<first_day>{DAY}) )?(?P<month>{MONTH})(?: (?P<day>{DAY}))?,? (?P<of>{YEAR})"
+    rf"|(?:(?:FY|CY|[Ff]iscal(?: year)?) ?)?(?P<year>{YEAR})|(?:FY|CY|[Ff]iscal ) ?['’]?(?P<short>\d\d)\b)"
+)
+_QUARTER = re.compile(
+    rf"\b(?:Q(?P<number>[1-4])|(?P<first>[1-4])Q|(?P<ordinal>{'|'.join(ORDINALS)})[ -](?:fiscal )?quarter)(?![^\W\d])"
+    r"|\bquarter(?:s|ly)?\b|\b(?P<whole>full[ -]year)\b",
+    re.I,
+)
+
+
+@dataclass(frozen=True)
+class Mention:
+    kind: Kind
+    start: int
+    end: int
+    names: frozenset[str]  # symbols, metrics' names, "2023", "2023-09-30" or "Q4"
+
+
+class Vocabulary:
+    def __init__(self, companies: Mapping[str, str], metrics: Iterable[str], listed: Mapping[str, str]) -> None:
+        """`companies` are the thread's and `listed` other well-known ones, each from name to symbol.
+
+        `metrics` are the names that the thread's tools gave their figures and columns.
+        """
+        self.own = frozenset(companies.values())
+        self._tickers = {symbol.replace("-", "."): symbol for symbol in (*listed.values(), *self.own)}
+        self._names = _by_first_words(tuple(listed.items()))
+        self._own_names = _by_first_words.__wrapped__(tuple(companies.items()))
+        self._listed = listed
+        names = {own_name(words) for words in metrics} - _EVERYDAY
+        self._metrics = {tuple(name.split()): frozenset({name}) for name in names}
+
+    def mentions(self, text: str) -> list[Mention]:
+        """In order. Where two overlap, a period wins, then a metric."""
+        tokens = _tokens(text)
+        metrics = list(_phrases(text, tokens, "metric", self._metrics, _metric_phrases()))
+        found: list[Mention] = []
+        companies = list(self._companies(text, tokens, {metric.start for metric in metrics}))
+        long_names = [company for company in companies if " " in text[company.start : company.end]]
+        for mention in (*periods(text), *long_names, *metrics, *companies):
+            if not any(mention.start < other.end and other.start < mention.end for other in found):
+                found.append(mention)
+        return sorted(found, key=lambda mention: mention.start)
+
+    def subject(self, text: str) -> Subject:
+        return subject_of(self.mentions(text))
+
+    def _companies(self, text: str, tokens: list[tuple[str, int, int]], metrics: set[int]) -> Iterator[Mention]:
+        named = _phrases(text, tokens, "company", self._own_names, self._names)
+        tickers = [
+            Mention("company", *found.span(), frozenset({symbol}))
+            for found in _TICKER.finditer(text)
+            if (symbol := self._tickers.get(found[0].replace("-", ".")))
+            and (len(symbol) > (1 if symbol in self.own else 2) or text.strip(" *") == symbol)
+        ]
+        for mention in (*named, *tickers):
+            words = text[mention.start : mention.end]
+            in_full = words.isupper() or words.lower() in self._listed
+            stands = _AS_SUBJECT.match(text, mention.end) or (in_full and mention.end + 1 in metrics)
+            if not words.islower() and (mention.names & self.own or stands):
+                yield mention
+
+
+def subject_of(mentions: Iterable[Mention]) -> Subject:
+    subject: Subject = {}
+    for mention in mentions:
+        subject[mention.kind] = subject.get(mention.kind, frozenset()) | mention.names
+    return subject
+
+
+def phrase(words: str) -> Phrase:
+    return tuple(word for word, _, _ in _tokens(words))
+
+
+@lru_cache(4096)
+def own_name(words: str) -> str:
+    """The name under which a tool's own words for a metric are mentioned."""
+    return " ".join(phrase(words))
+
+
+@lru_cache(4096)
+def known_metrics(name: str) -> frozenset[str]:
+    """The metrics that a tool's own name for a figure or a column speaks of: "avg_net_margin" gives net_margin."""
+    if name in catalogue() or name in PRICE_METRICS:
+        return frozenset({name})
+    return subject_of(_phrases(name, _tokens(name), "metric", _metric_phrases())).get("metric", frozenset())
+
+
+def periods(text: str) -> Iterator[Mention]:
+    for found in _TIME.finditer(text):
+        name = found["iso"] or found["year"] or f"20{found['short']}"
+        if found["month"]:
+            day = re.match(r"\d*", found["day"] or found["first_day"] or "")
+            name = f"{found['of']}-{MONTHS[found['month'][:3].lower()]:02}" + (
+                f"-{day[0]:0>2}" if day and day[0] else ""
+            )
+        yield Mention("time", *found.span(), frozenset({name}))
+    for found in _QUARTER.finditer(text):
+        number = found["number"] or found["first"] or ORDINALS.get((found["ordinal"] or "").lower())
+        names = {f"Q{number}"} if number else {WHOLE_YEAR} if found["whole"] else QUARTERS
+        yield Mention("quarter", *found.span(), frozenset(names))
+
+
+def _tokens(text: str) -> list[tuple[str, int, int]]:
+    """Words in lower case and in the singular, with their places."""
+    words = (("and" if found[0] == "&" else found[0].lower(), *found.span()) for found in _TOKEN.finditer(text))
+    return [(word.removesuffix("s") if len(word) > 3 else word, start, end) for word, start, end in words]
+
+
+def _phrases(
+    text: str, tokens: list[tuple[str, int, int]], kind: Kind, *tables: Mapping[Phrase, frozenset[str]]
+) -> Iterator[Mention]:
+    """The longest phrase that starts at each word."""
+    index = 0
+    while index < len(tokens):
+        words: Phrase = ()
+        longest, length = None, 1
+        for word, start, end in tokens[index : index + 8]:
+            if words and not _JOINS.fullmatch(text, tokens[index + len(words) - 1][2], start):
+                break
+            words += (word,)
+            if found := [table[words] for table in tables if words in table]:
+                longest, length = Mention(kind, tokens[index][1], end, frozenset().union(*found)), len(words)
+        if longest:
+            yield longest
+        index += length
+
+
+@lru_cache(4)
+def _by_first_words(companies: tuple[tuple[str, str], ...]) -> dict[Phrase, frozenset[str]]:
+    """People shorten a name from its end: Ford Motor Co is also Ford Motor, and Ford."""
+    symbols = defaultdict(set)
+    for name, symbol in companies:
+        words = phrase(re.sub(r"(?i)^the ", "", name))
+        for length in range(1, len(words) + 1):
+            if len("".join(words[:length])) > 2 or length == len(words) > 0:
+                symbols[words[:length]].add(symbol)
+    return {words: frozenset(found) for words, found in symbols.items()}
+
+
+@cache
+def _metric_phrases() -> dict[Phrase, frozenset[str]]:
+    aliases = {metric.name: (metric.label, *metric.aliases) for metric in catalogue().values()} | PRICE_METRICS
+    exact = {phrase(words): frozenset({name}) for name, others in aliases.items() for words in (name, *others)}
+    loose = {
+        phrase(words): frozenset(name for name in aliases if re.search(pattern, name))
+        for spellings, pattern in LOOSE.items()
+        for words in spellings
+    }
+    return {words: names for words, names in (exact | loose).items() if " ".join(words) not in _EVERYDAY}
