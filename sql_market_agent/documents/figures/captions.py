@@ -2,8 +2,9 @@
 
 import re
 import tomllib
+from collections import Counter
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from importlib.resources import files
 from typing import Literal
 
@@ -24,6 +25,8 @@ class Rule:
     within: str = ""  # the row goes into this item, if the statement has it
     outside: str = ""  # it doesn't go into this one
     needs: str = ""  # the statement has this item
+    lacks: str = ""  # it doesn't have this one
+    has_part: str = ""  # this item goes into the row
     not_caption: str = ""
     not_section: str = ""
     unless: str = ""  # no other row has such a caption
@@ -53,16 +56,23 @@ class Captions:
         """Each item's row, with the rule that found it."""
         return {item: found for item in self._rules if (found := self._find(item))}
 
+    @cached_property
+    def _partial(self) -> set[int]:
+        """The rows of one business, in a statement that totals each business under its name on both sides."""
+        names = Counter(self._captions[one.total] for one in self._totals.found)
+        repeated = {name for name, count in names.items() if count > 1 and re.fullmatch(r"total (?!.*current).+", name)}
+        return {part for one in self._totals.found if self._captions[one.total] in repeated for part in one.parts}
+
     def _find(self, item: str) -> tuple[int, Rule] | None:
         if item not in self._found:
             self._found[item] = next(filter(None, map(self._apply, self._rules[item])), None)
         return self._found[item]
 
     def _apply(self, rule: Rule) -> tuple[int, Rule] | None:
-        if rule.needs and not self._find(rule.needs):
+        if (rule.needs and not self._find(rule.needs)) or (rule.lacks and self._find(rule.lacks)):
             return None
         unit = catalogue()[rule.item].unit
-        places = [at for at, measure in enumerate(self._measures) if measure == unit]
+        places = [at for at, measure in enumerate(self._measures) if measure == unit and at not in self._partial]
         for pattern in map(re.compile, rule.captions):
             matching = [at for at in places if self._matches(pattern, at) and self._fits(rule, at)]
             whole = [at for at in matching if not set(matching) & set(self._totals.path(at))]
@@ -86,6 +96,8 @@ class Captions:
         within, outside = (self._find(item) if item else None for item in (rule.within, rule.outside))
         summed = within and any(one.total == within[0] for one in self._totals.found)
         if (within and summed and within[0] not in path) or (outside and outside[0] in path):
+            return False
+        if rule.has_part and not ((part := self._find(rule.has_part)) and at in self._totals.path(part[0])):
             return False
         if rule.not_caption and re.fullmatch(rule.not_caption, self._captions[at]):
             return False

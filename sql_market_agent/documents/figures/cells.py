@@ -58,9 +58,9 @@ def _measure(cell: Number, row: Row, column: str, mark: str, scales: Scales, cur
     words = f"{row.caption} {column} {row.section if len(row.caption) < 25 else ''}"
     is_signed = bool(mark) and mark[0] not in "%xbp¢"
     money = (named_currency(mark) or currency) if is_signed else None
-    if not own_scale and _PER_UNIT.search(words) and not SHARE_COUNT.search(f"{row.caption} {row.section}"):
-        if cell.places or _PER_UNIT.search(f"{row.caption} {column}"):
-            return Measured(money or NUMBER, 1)
+    is_per_unit = _PER_UNIT.search(words if cell.places else f"{row.caption} {column}")
+    if is_per_unit and not own_scale and not SHARE_COUNT.search(f"{row.caption} {row.section}"):
+        return Measured(money or NUMBER, 1)
     if cell.sign or not (_NOT_MONEY.search(words) or _is_excepted(row, scales)):
         return _amount(cell, row, own_scale or scales.money, money, is_sure=bool(own_scale))
     unit = SHARES if re.search(r"(?i)\bshares\b", words) else NUMBER

@@ -1,6 +1,7 @@
 """The exact period of each column of a table, completing its heading from the rest of the document."""
 
 import re
+from calendar import FRIDAY
 from collections import Counter
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
@@ -13,6 +14,7 @@ from sql_market_agent.documents.figures.dates import Heading, full_dates, read_h
 from sql_market_agent.documents.figures.grid import Grid
 
 COVER_PAGES = 3
+OFTEN = 10  # mentions
 DRIFT = 7  # days by which the end of a 52/53-week period moves from year to year
 
 _DAY = timedelta(days=1)
@@ -55,29 +57,36 @@ class Calendar:
 
     @cached_property
     def _mentions(self) -> Counter[date]:
-        text = " ".join(page.text for page in self._document.pages)
-        before_years = (text[max(year.start() - 16, 0) : year.end()] for year in re.finditer(r",\s(?:19|20)\d\d", text))
-        return Counter(
-            {
-                day: count
-                for words, count in Counter(before_years).items()
-                for day in full_dates(" ".join(words.split()))
-            }
-        )
+        text = " ".join(page.text for page in self._document.pages).replace("\n", " ")
+        dated = Counter(text[max(year.start() - 16, 0) : year.end()] for year in re.finditer(r" (?:19|20)\d\d", text))
+        mentions: Counter[date] = Counter()
+        for words, count in dated.items():
+            mentions.update(dict.fromkeys(full_dates(words), count))
+        return mentions
 
     def months_before(self, end: date, months: int) -> date:
         """The end of the period so many months earlier."""
         plain = end + _DAY - relativedelta(months=months) - _DAY
-        if (end + _DAY).day == 1 and not self._counts_weeks(end):
+        if _ends_month(end) and not self._counts_weeks(end):
             return plain
-        weeks = end - timedelta(weeks=round(months * 13 / 3))
+        # Some companies end their quarters on a weekday and their year with a month.
+        month_end = plain + timedelta(days=DRIFT) + relativedelta(day=1) - _DAY
+        often = any(self._mentions[month_end + relativedelta(years=years)] >= OFTEN for years in (0, 1))
+        if often and months < 12 and abs((month_end - plain).days) <= DRIFT:
+            return month_end
         near = [day for day in self._mentions if abs((day - plain).days) <= DRIFT and day.weekday() == end.weekday()]
-        if near:
-            return max(near, key=lambda day: self._mentions[day])
-        return plain if plain in self._mentions else weeks
+        return max(near, key=self._mentions.__getitem__, default=end - timedelta(weeks=round(months * 13 / 3)))
 
     def _counts_weeks(self, end: date) -> bool:
-        return end.weekday() >= 4 and any(end - timedelta(weeks=weeks) in self._mentions for weeks in (52, 53))
+        """Whether a period that ends with a month does so by chance, in a calendar of 52 or 53 weeks."""
+        if end.weekday() < FRIDAY:
+            return False
+        by_weeks = sum(self._mentions[end + timedelta(weeks=weeks)] for weeks in (-53, -52, 52, 53))
+        return by_weeks > sum(self._mentions[end + relativedelta(years=years, day=31)] for years in (-1, 1))
+
+
+def _ends_month(day: date) -> bool:
+    return (day + _DAY).day == 1
 
 
 def column_dates(grid: Grid, calendar: Calendar, flows: bool) -> list[Dates | None]:

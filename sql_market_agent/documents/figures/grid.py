@@ -15,6 +15,9 @@ from sql_market_agent.documents.figures.numbers import FOOTNOTE, Number
 MOST_LINES_ABOVE = 12
 PROSE = 60  # characters: words this long that reach into the columns are no part of a table
 
+_OF_THE_WHOLE_TABLE = re.compile(
+    r"(?i)statements? of|balance sheet|in (?:thousands|millions|billions)|except|\d{4}(?:,| and| &) .*\d{4}"
+)
 _OPEN_ENDED = re.compile(r"(?i)(?:\b(?:and|of|in|to|for|from|by|on|or|the|at|with|per)|[,;&/–-]|\([^)]*)$")
 
 
@@ -22,9 +25,13 @@ _OPEN_ENDED = re.compile(r"(?i)(?:\b(?:and|of|in|to|for|from|by|on|or|the|at|wit
 class Row:
     caption: str
     cells: tuple[Number | None, ...]
-    section: str  # the nearest line above that has no numbers
+    section: str  # the nearest lines above that have no numbers
     opens_section: bool
     page: int
+
+    @property
+    def section_title(self) -> str:
+        return self.section.rpartition(" · ")[2].rstrip(":")
 
 
 @dataclass(frozen=True)
@@ -145,7 +152,7 @@ def _is_prose(line: Line, edge: float, columns: list[Span]) -> bool:
 
 
 def _is_heading(span: Span, line: Line, edge: float, columns: list[Span]) -> bool:
-    if re.search(r"(?i)statements? of|balance sheet|in (?:thousands|millions|billions)|except", span.text):
+    if _OF_THE_WHOLE_TABLE.search(span.text):
         return False
     return span.left >= edge and (len(line) > 1 or span.right > columns[0].left)
 
@@ -180,7 +187,7 @@ def _rows(lines: list[Line], columns: list[Span], page: int) -> list[Row]:
             continue
         while waiting and _runs_on(waiting[-1], caption):
             caption = f"{waiting.pop()} {caption}".strip()
-        section = " ".join(waiting) or section
+        section = " · ".join(waiting) or section
         placed = {_nearest(span, columns): span.number for span in cells}
         numbers = tuple(placed.get(at) if len(placed) == len(cells) else None for at in range(len(columns)))
         rows.append(Row(caption, numbers, section, bool(waiting), page))

@@ -28,7 +28,7 @@ _TITLE_WORD = re.compile(r"statement|balancesheet|consolidated(?:results|financi
 _NOT_A_TITLE = re.compile(r"^s?\W*(?:data|information|analysis|items?|class|location|component|andcash|[,.])|:$|parent")
 _OTHER_SET = re.compile(
     r"parent(?: company|[- ]only|\))|registrant only|consolidating|pro forma|selected .{0,30}data|schedule i\b"
-    r"|guarantor|^\(?notes? (?:to|\d)",
+    r"|guarantor|^notes? (?:to|\d+\W+\w)",
     re.MULTILINE,
 )
 _CONTENT: dict[Statement, tuple[str, ...]] = {
@@ -36,10 +36,10 @@ _CONTENT: dict[Statement, tuple[str, ...]] = {
     "balance": (r"assets", r"cash", r"liabilities", r"equity|capital|deficit|deficiency"),
     "cash_flow": (r"operating|operations", r"invest|purchase|capitalexpend", r"financing|dividends"),
 }
-_LAST_WORDS: dict[Statement, str] = {
-    "income": r"diluted|seenotes",
-    "balance": r"total(?:liabilities(?:,|and|&)|equityandliabilities|capitalizationand)|\nliabilitiesand.*\d\n",
-    "cash_flow": r"endof|ending|period-?end|year-?end(?!ed)",
+_ENDINGS: dict[Statement, tuple[str, ...]] = {
+    "income": (r"diluted|seenotes",),
+    "balance": (r"total(?:liabilities(?:,|and|&)|equityandliabilities|capitalizationand)|\nliabilitiesand.*\d\n",),
+    "cash_flow": (r"endof|ending|period-?end|year-?end(?!ed)", r"depreciation|amorti[sz]ation"),
 }
 _ROW_OF_AMOUNTS = re.compile(r"[\d)—]\s+[$(]* *\d[\d,.]* ?\)?$", re.MULTILINE)
 
@@ -128,9 +128,8 @@ def _run(document: Document, kind: Statement, first: _Found) -> tuple[int, ...]:
         titles = {read_title(line) for line in _lines(document, page.number)[:6]} - {None}
         repeated = first.title in titles and not is_other_set(page.lines[:8])
         so_far = _squeezed("\n".join(document.pages[number - 1].text for number in pages))
-        if not (repeated or (not titles and not re.search(_LAST_WORDS[kind], so_far))):
-            break
-        if not _ROW_OF_AMOUNTS.search(page.text):
+        has_ended = titles or all(re.search(words, so_far) for words in _ENDINGS[kind])
+        if (has_ended and not repeated) or not _ROW_OF_AMOUNTS.search(page.text):
             break
         pages.append(page.number)
     return tuple(pages)

@@ -123,5 +123,5 @@ def _grid_cells(document: Document, grid: Grid, calendar: Calendar, currency: st
             if cell and measured and period:
                 place = {"page": row.page, "row": row.caption, "column": column, "scale": measured.scale}
                 source = cite(document, start=period.start, end=period.end, **place)
-                titles = tuple(filter(None, [row.section, *title]))
+                titles = tuple(filter(None, [row.section_title, *row.section.split(" · ")[:-1], *title]))
                 yield Found(row.caption, titles, period, measured.value(cell), measured.unit, source)

@@ -17,6 +17,7 @@ from sql_market_agent.finance.catalogue import Statement
 
 MOST_ROWS = 300
 MOST_PERIODS = 20
+FOOTNOTE_LENGTH = 100  # characters: a table under such a line is part of a footnote
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,8 @@ def _titled_grids(document: Document, kind: Statement, pages: tuple[int, ...]) -
 
 def _continued(grid: Grid, dates: list[Dates | None], first: Grid, first_dates: list[Dates | None]) -> tuple[Row, ...]:
     """Its rows in the first table's columns, if it has the same periods, or as many columns and no headings."""
+    if grid.page == first.rows[-1].page and any(len(line) > FOOTNOTE_LENGTH for line in grid.above):
+        return ()
     if any(dates):
         if set(filter(None, dates)) != set(filter(None, first_dates)):
             return ()
@@ -89,7 +92,7 @@ def _printed(kind: Statement, grid: Grid, dates: list[Dates | None]) -> Printed:
         kind=kind,
         headings=tuple(grid.columns[at] for at in kept),
         dates=tuple(filter(None, dates)),
-        rows=_with_totals_named(rows, totals),
+        rows=_with_totals_named(rows, totals, kind),
         measures=measures,
         totals=totals,
         scales=read_scales(heading),
@@ -129,15 +132,25 @@ def _is_class(caption: str) -> bool:
     return bool(re.search(r"(?i)basic|dilut|class", caption))
 
 
-def _with_totals_named(rows: list[Row], totals: Totals) -> list[Row]:
-    """A total with no caption is the total of the section that its first part opens, or of that part."""
+def _with_totals_named(rows: list[Row], totals: Totals, kind: Statement) -> list[Row]:
+    """A total with no caption is named for the section that it sums, or the row that it is net of."""
     named = list(rows)
+    last = [one.total for one in totals.found if not totals.path(one.total)]
+    balances = kind == "balance" and len(last) == 2 and _values(rows[last[0]]) == _values(rows[last[1]])
+    sides = dict(zip(last, ("assets", "liabilities and equity"), strict=True)) if balances else {}
     for one in totals.found:
-        if named[one.total].caption.lower() in ("", "total"):
-            first = named[min(one.parts)]
-            subject = first.section if first.opens_section else first.caption.removeprefix("Total ")
-            is_net = any(re.search(r"(?i)^less|accumulated|allowance", named[part].caption) for part in one.parts)
-            if first.opens_section and is_net and len(one.parts) == 2:
-                subject = first.caption
-            named[one.total] = replace(named[one.total], caption=f"Total {subject.rstrip(':')}{', net' * is_net}")
+        first = named[min(one.parts)]
+        is_net = any(re.search(r"(?i)^less|accumulated (?:dep|amo)|allowance", named[at].caption) for at in one.parts)
+        if one.total in sides:
+            subject = sides[one.total]
+        elif first.opens_section and (len(one.parts) > 2 or not is_net):
+            subject = first.section_title + ", net" * is_net
+        else:
+            subject = f"{first.caption.removeprefix('Total ')}, net" if is_net else ""
+        if subject and named[one.total].caption.lower() in ("", "total"):
+            named[one.total] = replace(named[one.total], caption=f"Total {subject}")
     return named
+
+
+def _values(row: Row) -> list[object]:
+    return [cell and cell.value for cell in row.cells]

@@ -9,17 +9,28 @@ from dateutil.relativedelta import relativedelta
 
 from sql_market_agent.documents.document import Document
 from sql_market_agent.documents.figures.dates import read_heading
-from sql_market_agent.documents.figures.inline import read_inline
+from sql_market_agent.documents.figures.inline import Inline, read_inline
 from sql_market_agent.documents.figures.segments import Segment, read_segments
 from sql_market_agent.documents.figures.statements import read_statements
 from sql_market_agent.documents.figures.tagged import TaggedValues
-from sql_market_agent.finance.catalogue import catalogue
+from sql_market_agent.finance.catalogue import catalogue, known_tags
 from sql_market_agent.finance.fiscal import YEAR_DAYS
 from sql_market_agent.finance.reported import Reported
 from sql_market_agent.finance.statements import Statements
 
 MAIN_ITEMS = ("net_income", "consolidated_net_income", "total_assets", "operating_cash_flow")
+# Whole items that no formula adds to a tagged one, so that nothing can be counted twice.
+BY_CAPTION = (
+    "revenue cost_of_revenue research_and_development sga operating_income pretax_income receivables inventory ppe "
+    "payables short_term_investments depreciation_and_amortization stock_compensation capex acquisitions buybacks "
+    "dividends_paid"
+).split()
+SIGN_CHECKED = ("operating_cash_flow", "investing_cash_flow", "financing_cash_flow", "operating_income", "net_income")
 FRONT = 4000  # characters
+
+_REGISTRANT = re.compile(
+    r"(?im)^ *([a-z0-9].{2,58}\b(?:inc|corp|corporation|company|co|plc|ltd|limited)\b\.?) *\n[ _\n]*\(exact name"
+)
 
 
 class Report:
@@ -30,13 +41,18 @@ class Report:
         tagged = self.tagged.whole_company()
         main = {tag for item in MAIN_ITEMS for tag, _ in catalogue()[item].tags()}
         self.is_tagged = any(value.tag in main for value in tagged)
-        self.values = [*tagged, *_untagged(reading.values, tagged)] if self.is_tagged else reading.values
+        self.values = reading.values
+        if self.is_tagged:
+            self.values = [*_signed_as_printed(tagged, reading.values), *_untagged(reading.values, self.tagged.inline)]
         self.doubts = [] if self.is_tagged else reading.doubts
         self._front = " ".join(" ".join(page.text for page in document.pages[:2]).split())[:FRONT]
 
     @property
     def name(self) -> str:
-        return self.document.company_name or self.tagged.inline.company_name or self.document.title
+        cover = _REGISTRANT.search("\n".join(page.text for page in self.document.pages[:2])[:FRONT])
+        return (
+            self.document.company_name or self.tagged.inline.company_name or (cover and cover[1]) or self.document.title
+        )
 
     @cached_property
     def segments(self) -> list[Segment]:
@@ -89,13 +105,24 @@ class Report:
         return {self._latest: year.year - is_earlier}
 
 
-def _untagged(printed: list[Reported], tagged: list[Reported]) -> list[Reported]:
+def _signed_as_printed(tagged: list[Reported], printed: list[Reported]) -> list[Reported]:
+    """Filers now and then tag a negative total as positive. The printed one has been seen to add up."""
+    negative = {
+        (tag, value.start, value.end, -value.value)
+        for value in printed
+        if value.tag in SIGN_CHECKED and value.value < 0
+        for tag, _ in catalogue()[value.tag].tags()
+    }
+    return [value._replace(value=-value.value) if value[:4] in negative else value for value in tagged]
+
+
+def _untagged(printed: list[Reported], inline: Inline) -> list[Reported]:
     """The items that a company tags in its own way, which only their captions can tell."""
-    tags = {value.tag for value in tagged}
-    known = {(value.end, abs(value.value)) for value in tagged}
-    missing = {name for name, metric in catalogue().items() if not any(tag in tags for tag, _ in metric.tags())}
-    taken = {value.tag for value in printed if value.value and (value.end, abs(value.value)) in known}
-    return [value for value in printed if value.tag in missing - taken]
+    facts = [fact for fact in inline.facts if not fact.context.members]
+    tags = {fact.tag for fact in facts}
+    missing = {name for name in BY_CAPTION if not any(tag in tags for tag, _ in catalogue()[name].tags())}
+    unknown = {(fact.context.end, abs(fact.value)) for fact in facts if fact.tag not in known_tags()}
+    return [value for value in printed if value.tag in missing and (value.end, abs(value.value)) in unknown]
 
 
 def _is_year(value: Reported) -> bool:

@@ -16,7 +16,7 @@ from sql_market_agent.evidence.units import SHARES
 from sql_market_agent.finance.catalogue import STATEMENT_NAMES, catalogue
 from sql_market_agent.finance.reported import Reported
 
-_NEGATIVE = re.compile(r"(?i)\b(?:loss|used|deficit|decrease)\b")
+_NEGATIVE = re.compile(r"(?i)\b(?:loss|used (?:in|for|by)|deficit|decrease)\b")
 _POSITIVE = re.compile(r"(?i)income|profit|earnings|provided|generated|\bfrom (?!\w* ?operations)|increase|equity")
 
 Values = dict[str, tuple[Row, Decimal]]  # one column's, by item, as printed but for the sign

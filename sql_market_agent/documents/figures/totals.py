@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 from sql_market_agent.documents.figures.grid import Row
 
@@ -13,12 +14,13 @@ TELLING = 100  # smaller numbers can add up by chance
 
 _TOTAL = re.compile(r"(?i)^$|^total|\b(?:net cash|cash (?:provided|used|from|generated)).*activities")
 _SUBTOTAL = re.compile(
-    r"(?i)^$|total|^gross|\bnet(?:$| (?:\(|cash|income|earnings|loss|profit|sales|revenue|interest|increase|decrease))"
+    r"(?i)^$|total|^gross|\bnet (?:\(|cash|income|earnings|loss|profit|sales|revenue|interest|increase|decrease|change)"
     r"|^(?:operating )?\(?(?:income|earnings|profit|loss)(?! tax)|\b(?:income|earnings|profit|loss)\)? before"
-    r"|cash .*(?:activities|operations)\W*$|in cash|net change|net of (?:accum|allow)"
+    r"|cash .*(?:activities|operations)\W*$|in cash"
 )
 
 Values = tuple[int, ...]
+Attempt = tuple[bool, tuple[int, ...], Values]  # whether it is a plain one, the signs, and the sum in each column
 
 
 @dataclass(frozen=True)
@@ -83,20 +85,22 @@ def _section(standing: list[int], rows: dict[int, Row], sums: list[Sum]) -> list
 
 
 def _sum(at: int, row: Row, above: list[int], values: dict[int, Values]) -> Sum | None:
-    """The more ways there are to match by chance, the closer a match must be."""
+    """A row whose caption names no total must match exactly, and be too large to match by chance."""
     total, parts = values[at], [values[part] for part in above]
-    named = bool(_SUBTOTAL.search(row.caption))
-    if not any(total) or not (named or max(map(abs, total)) >= TELLING):
+    named, is_net = bool(_SUBTOTAL.search(row.caption)), bool(re.search(r"(?i)\bnet\b", row.caption))
+    size = max(map(abs, total))
+    if not size or not (named or size >= TELLING or (is_net and len(total) > 1)):
         return None
     matches = []
-    for is_plain, signs, reached in _signed_sums(parts, mixed=named):
+    for is_plain, signs, reached in chain(_plain_sums(parts, named or is_net), _mixed_sums(parts) if named else ()):
         misses = [abs(one - other) for one, other in zip(reached, total, strict=True)]
-        if min(misses) > MOST_ROUNDING or (len(signs) == 1 and not _TOTAL.search(row.caption)):
+        if min(misses) > MOST_ROUNDING or (len(signs) == 1 and (any(misses) or not _TOTAL.search(row.caption))):
             continue
-        rounding = min((len(signs) + 1) // 2, MOST_ROUNDING if is_plain else 1) if named and len(signs) > 1 else 0
-        holds = tuple(miss <= min(rounding, abs(value) // 20) for miss, value in zip(misses, total, strict=True))
+        rounding = min((len(signs) + 1) // 2, MOST_ROUNDING if is_plain else 1) if named or size >= TELLING**2 else 0
+        sizes = [max(map(abs, column)) for column in zip(*parts[-len(signs) :], strict=True)]
+        holds = tuple(miss <= min(rounding, largest // 20) for miss, largest in zip(misses, sizes, strict=True))
         telling = sum(not miss and abs(value) >= TELLING for miss, value in zip(misses, total, strict=True))
-        if all(holds) or (named and len(signs) > 1 and telling >= (1 if is_plain else 2)):
+        if all(holds) or (named and telling >= (1 if is_plain else 2)):
             found = Sum(at, dict(zip(above[-len(signs) :], signs, strict=True)), holds)
             matches.append(((sum(holds), is_plain or not any(misses), misses.count(0)), found))
             if not any(misses):
@@ -104,15 +108,19 @@ def _sum(at: int, row: Row, above: list[int], values: dict[int, Values]) -> Sum 
     return _with_empty_rows(max(matches, key=lambda match: match[0])[1], above, values) if matches else None
 
 
-def _signed_sums(above: Sequence[Values], mixed: bool) -> Iterator[tuple[bool, tuple[int, ...], Values]]:
-    """The last rows, fewest first. The plain ways come first: all added, or the first less the others."""
-    rest = zero = (0,) * len(above[0]) if above else ()
+def _plain_sums(above: Sequence[Values], differences: bool) -> Iterator[Attempt]:
+    """The last rows, fewest first: all added, or the first less the others."""
+    rest = (0,) * len(above[0]) if above else ()
     for count, first in enumerate(reversed(above)):
         yield True, (1,) * (count + 1), _added(rest, first, 1)
-        yield True, (1, *(-1,) * count), _added(first, rest, -1)
+        if differences:
+            yield True, (1, *(-1,) * count), _added(first, rest, -1)
         rest = _added(rest, first, 1)
-    sums: dict[tuple[int, ...], Values] = {(): zero}
-    for first in reversed(above[-MOST_MIXED_PARTS:] if mixed else ()):
+
+
+def _mixed_sums(above: Sequence[Values]) -> Iterator[Attempt]:
+    sums: dict[tuple[int, ...], Values] = {(): (0,) * len(above[0])} if above else {}
+    for first in reversed(above[-MOST_MIXED_PARTS:]):
         sums = {(sign, *signs): _added(held, first, sign) for sign in (1, -1) for signs, held in sums.items()}
         yield from ((False, signs, reached) for signs, reached in sums.items())
 
