@@ -69,7 +69,7 @@ def known_tags() -> frozenset[str]:
 
 
 def find_metric(words: str) -> Metric | None:
-    """The metric with that name, label or alias, whatever the case, spacing, punctuation or plural."""
+    """The metric with that name, label, alias or main tag, whatever the case, spacing, punctuation or plural."""
     key = metric_key(words)
     return _by_key().get(key) or _by_key().get(key.removesuffix("ratio"))
 
@@ -80,13 +80,13 @@ def find_statement(words: str) -> Statement | None:
 
 
 def metric_key(words: str) -> str:
-    parts = re.findall(r"[^\W_]+|[+*^%]|\s-\s", re.sub("['’]", "", words.lower()).replace("&", " and "))
-    return "".join(part.removesuffix("s") if len(part) > 3 else part for part in parts if part != "the")
+    parts = re.findall(r"[^\W_]+|[+*^%]|\s-\s|^\W*-", re.sub("['’]", "", words.lower()))
+    return "".join(part.removesuffix("s") if len(part) > 3 else part for part in parts if part not in ("the", "and"))
 
 
 @cache
 def _by_key() -> dict[str, Metric]:
-    return {
+    return {metric_key(tag): metric for metric in catalogue().values() for tag in metric.us_gaap[:1]} | {
         metric_key(words): metric
         for metric in catalogue().values()
         for words in (metric.name, metric.label, *metric.aliases)

@@ -10,26 +10,24 @@ from sql_market_agent.errors import InputError, NoDataError
 from sql_market_agent.finance.fiscal import FiscalCalendar, FiscalPeriod
 from sql_market_agent.finance.periods import NUMBER_WORDS, ORDINALS, finance_period
 
+Kind = Literal["year", "quarter", "part", "ttm", "ytd"]
 Place = tuple[int, int]  # a fiscal year and a quarter of it
 LAST = 9999
-DAYS_AROUND = 20  # between a day that someone names and the period end they mean
+DAYS_AROUND = 7  # between a day that someone names and the period end they mean
 
 
 @dataclass(frozen=True)
 class Periods:
     """What a phrase asks for, before any company's calendar is known."""
 
-    kind: Literal["year", "quarter", "part", "ttm", "ytd"]
+    kind: Kind
     first: Place | None = None
     last: Place | None = None
     day: date | None = None  # in place of those: the period that ends about then
+    days_before: int = 0  # a month's last day stands for the days before it too
     count: int = 1  # with no place or day: the latest so many
     back: int = 0  # leaving out the very latest so many
     also: tuple["Periods", ...] = ()
-
-    @property
-    def is_latest(self) -> bool:
-        return not (self.first or self.day or self.also or self.back) and self.count == 1
 
     def select(self, calendar: FiscalCalendar) -> list[FiscalPeriod]:
         """Those that the company has reported, oldest first."""
@@ -51,7 +49,8 @@ class Periods:
             return [calendar.between(opening, closing)] if opening and closing else []
         periods = _candidates(self.kind, calendar)
         if self.day:
-            return [period for period in periods if abs((period.end - self.day).days) <= DAYS_AROUND]
+            around = range(-DAYS_AROUND, self.days_before + DAYS_AROUND + 1)
+            return [period for period in periods if (self.day - period.end).days in around]
         if self.first and self.last:
             stubs = calendar.transitions if self.kind == "year" and self.first[0] != self.last[0] else []
             return [period for period in periods + stubs if self.first <= (period.year, period.quarter) <= self.last]
@@ -73,7 +72,9 @@ def parse_periods(phrase: str, today: date) -> Periods:
     text = re.sub(rf"\b({'|'.join(NUMBER_WORDS)})\b", lambda word: str(NUMBER_WORDS[word[0]]), text)
     text = re.sub(rf"\b({'|'.join(ORDINALS)}) (?:fiscal )?([qh])(?:uarter|alf)\b", _short_part, text)
     text = re.sub(r"\b(?:fiscal|financial|full)(?: year)?s? ?(?=\d)|\bfye? ?(?=\d)", "fy", " ".join(text.split()))
-    text = " ".join(re.sub(r"\b(?:in|for|of|the|during|over|at|as|on|fiscal|full|reported)\b", " ", text).split())
+    text = " ".join(
+        re.sub(r"\b(?:in|for|each of|of|the|during|over|at|as|on|fiscal|full|reported)\b", " ", text).split()
+    )
     if periods := _read(text, today) or _list(text, today):
         return periods
     raise InputError(
@@ -94,7 +95,7 @@ def _read(text: str, today: date) -> Periods | None:
 
 
 def _list(text: str, today: date) -> Periods | None:
-    parts = [_read(part, today) for part in re.split(r",? (?:and|vs|versus|&) |, ?", text)]
+    parts = [_read(part, today) for part in re.split(r",? (?:and|vs|versus|&) |, ?|(?<=\d{4}) (?=(?:fy)?\d{4})", text)]
     first, *rest = [part for part in parts if part] or [None]
     return replace(first, also=tuple(filter(None, rest))) if first and all(parts) else None
 
@@ -120,11 +121,8 @@ def _dated(text: str, today: date) -> Periods | None:
     period = finance_period(match[2], today) if match and re.search(r"\d{4}", match[2]) else None
     if not (match and period) or (period.end - period.start).days > 31:
         return None
-    if match[1] in ("quarter", "3 months"):
-        return Periods("quarter", day=period.end)
-    if match[1] in ("6 months", "9 months"):
-        return Periods("ytd", day=period.end)
-    return Periods("year" if match[1] in ("year", "fy") else "ttm", day=period.end)
+    kind = _DATED_KINDS.get(match[1], "ttm")
+    return Periods(kind, day=period.end, days_before=(period.end - period.start).days)
 
 
 def _year(digits: str) -> int:
@@ -148,6 +146,8 @@ def _latest(match: re.Match[str], _: date) -> Periods | None:
 
 
 def _since(match: re.Match[str], today: date) -> Periods | None:
+    if ranged := _range(match[0], today):
+        return ranged
     first = _read(match[1] or match[2], today)
     return replace(first, last=(LAST, 4)) if first and first.first and first.kind != "part" else None
 
@@ -178,6 +178,9 @@ def _reported(calendar: FiscalCalendar) -> str:
     return f"The {', and the '.join(said)}." if said else "No fiscal period could be made out."
 
 
+_DATED_KINDS: dict[str, Kind] = {
+    "year": "year", "fy": "year", "quarter": "quarter", "3 months": "quarter", "6 months": "ytd", "9 months": "ytd",
+}  # fmt: skip
 _PARTS = {f"q{n}": (n, n) for n in (1, 2, 3, 4)} | {"h1": (1, 2), "h2": (3, 4), "m9": (1, 3), "m6": (1, 2)}
 _PART = r"(?P<part>q[1-4]|[1-4]q|h[12]|[12]h|[69]m)"
 _YEAR = r"(?:fy)?(?P<year>(?:19|20)?\d\d)"
@@ -195,6 +198,8 @@ _PHRASES: list[tuple[str, Callable[[re.Match[str], date], Periods | None]]] = [
     (rf"{_LATEST} (?:(\d{{1,3}}) ?)?(years?|yrs?|y|fy|annual|quarters?|q)", _latest),
     (r"(\d{1,2})[ -]?(years?|yrs?|y|quarters)", _latest),
     (rf"(?:{_LATEST} )?decade", lambda *_: Periods("year", count=10)),
+    (r"(?:calendar(?: year)? |cy ?)((?:19|20)\d\d)", lambda match, _: Periods("ttm", day=date(int(match[1]), 12, 31))),
+    (r"(?:first )?([69]) months (\S+)", lambda match, today: _read(f"{match[1]}m {match[2]}", today)),
     (r"year before last", lambda *_: Periods("year", back=1)),
     (r"annual|fy", lambda *_: Periods("year")),
     (rf"{_ANNUALLY}|history|trend|time", lambda *_: Periods("year", count=5)),

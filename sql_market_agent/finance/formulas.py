@@ -49,7 +49,7 @@ _WORDINGS = [
     (r"(.+) (?:less|minus) (.+)", "({0} - {1})"),
     (r"(.+) plus (.+)", "({0} + {1})"),
     (r"(?:average|avg) (.+)", "avg({0})"),
-    (r"(?:total|unadjusted|gaap|annual|quarterly|reported) (.+)", "{0}"),
+    (r"(?:total|unadjusted|gaap|annual|quarterly|reported) (.+)|(.+) (?:expenses?|spend|spending|%)", "{0}"),
 ]
 _OPERAND = re.compile(r"(?<![\w.])(?:\d+[ -]?y(?:ears?|rs?)? )?[^\W\d](?:[\w&'’% ]|(?<=\w)-(?=term|tax|based))*")
 
@@ -67,6 +67,8 @@ def read_metric(words: str) -> Metric:
     formula = _worded(plain) or _OPERAND.sub(_operand, re.sub(r"(\d)%", r"\1e-2", plain))
     tree = parse(formula)
     _check(tree)
+    if isinstance(tree, ast.Name) and tree.id in catalogue():
+        return catalogue()[tree.id]
     if not _names(tree):
         raise InputError(f'"{words[:60]}" names no metric. Try revenue, or a formula such as capex / revenue.')
     if _values_read(tree) > MOST_VALUES:
@@ -100,7 +102,7 @@ def years_in(call: ast.Call) -> int | None:
 def _worded(words: str) -> str | None:
     """The formula that a metric's name or an everyday wording stands for."""
     words = " ".join(words.replace("_", " ").split())
-    if re.search(r"[()+*^,]|\s-|-\s", words):
+    if re.search(r"[()+*^,]|(?<!\w)-|-\s", words):
         return None
     if metric := find_metric(words):
         return metric.name

@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from functools import cached_property
 from typing import Any
 
-from sql_market_agent.errors import NoDataError
+from sql_market_agent.errors import NoDataError, ServiceError
 from sql_market_agent.evidence import Fact, Figure, Rows
 from sql_market_agent.finance.arithmetic import derive
 from sql_market_agent.finance.fiscal import FiscalPeriod
@@ -31,6 +31,9 @@ def traded_splits(market: Market, symbol: str | None) -> dict[date, float]:
     try:
         return _splits(price_history(market, symbol)) if symbol else {}
     except NoDataError:
+        return {}
+    except ServiceError as error:
+        market.stale.append(f"Per-share values of {symbol} are on the share basis of its latest report. {error}")
         return {}
 
 

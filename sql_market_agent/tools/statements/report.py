@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import groupby
 
-from sql_market_agent.errors import NoDataError
+from sql_market_agent.errors import InputError, NoDataError, ServiceError
 from sql_market_agent.evidence import Figure, Formula, Result, escape
 from sql_market_agent.evidence.markup import MARK, listing
 from sql_market_agent.finance.statements import Statements
@@ -14,6 +14,7 @@ from sql_market_agent.tools.statements.notes import notes
 from sql_market_agent.tools.statements.request import Findings, Request, find
 
 MOST_STATED = 30  # which leaves room for the figures in notes
+MOST_VALUES = 10_000
 MOST_WORKING = 4
 
 _SIGNS = {"-": "−", "*": "×", "/": "÷"}
@@ -24,8 +25,11 @@ def report(companies: Sequence[Statements], request: Request) -> Result:
     everyone = [find(statements, request) for statements in companies]
     missing = [f"{each.statements.company}: {' '.join(_sentences(each.missing))}" for each in everyone if each.missing]
     found = [each for each in everyone if each.values]
+    partial = any(each.partial for each in everyone)
     if not found:
-        raise NoDataError(" ".join(missing))
+        raise (ServiceError if partial else NoDataError)(" ".join(missing))
+    if sum(len(values) for each in found for values in each.values.values()) > MOST_VALUES:
+        raise InputError(f"That is over {MOST_VALUES:,} values. Ask for fewer companies, metrics or periods.")
     figures: list[Figure] = []
     share = max(MOST_STATED // len(found), 1)
     said = [_sentence(each, request, share, figures) for each in found[:MOST_STATED]]
@@ -42,6 +46,7 @@ def report(companies: Sequence[Statements], request: Request) -> Result:
         figures=tuple(parts.values()),
         tables=tables(found, request),
         charts=charts(found, request),
+        partial=partial,
     )
 
 
@@ -103,6 +108,7 @@ def _working(figure: Figure) -> str:
         if not (part := source.inputs.get(match[0])):
             return _SIGNS.get(match[0], match[0])
         label = part.label.removeprefix(f"{part.company} ").removesuffix(f", {part.period}")
-        return f"{escape(label if part.period in (figure.period, None) else f'{part.period} {label}')} {part.mark}"
+        is_plain = part.period in (figure.period, None) or part.metric in ("price", "shares_outstanding")
+        return f"{escape(label if is_plain else f'{part.period} {label}')} {part.mark}"
 
     return ". That is " + re.sub(r"\w+|[-*/]", written, source.expression)

@@ -1,12 +1,20 @@
 """What is asked of a company's statements, and the values that answer it."""
 
 import ast
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 
-from sql_market_agent.errors import InputError, NoDataError
-from sql_market_agent.finance.catalogue import STATEMENT_NAMES, Metric, Statement, catalogue, find_statement
+from sql_market_agent.errors import InputError, NoDataError, ServiceError
+from sql_market_agent.finance.catalogue import (
+    STATEMENT_NAMES,
+    Metric,
+    Statement,
+    catalogue,
+    find_metric,
+    find_statement,
+)
 from sql_market_agent.finance.fiscal import FiscalPeriod
 from sql_market_agent.finance.fiscal_phrases import Periods, parse_periods
 from sql_market_agent.finance.formulas import parse_formula, read_metric, years_in
@@ -50,6 +58,7 @@ class Findings:
     statements: Statements
     values: dict[Metric, list[Value]] = field(default_factory=dict)  # oldest first
     missing: list[str] = field(default_factory=list)  # a reason for each
+    partial: bool = False  # a service that a value needed has failed
 
     @property
     def periods(self) -> list[FiscalPeriod]:
@@ -59,7 +68,8 @@ class Findings:
 
 def read_request(metrics: Sequence[str] | None, period: str | None, today: date) -> Request:
     """`metrics` are names, formulas or whole statements ("balance sheet"). With none, it is a summary."""
-    wanted = [words for words in metrics or () if words.strip()]
+    listed = ([words] if find_metric(words) else re.split(r",(?![^()]*\))", words) for words in metrics or ())
+    wanted = [words for parts in listed for words in parts if words.strip()]
     if len(wanted) > MOST_METRICS:
         raise InputError(f"That is over {MOST_METRICS} metrics. Ask for a whole statement, or for fewer.")
     statements = tuple(dict.fromkeys(filter(None, map(find_statement, wanted))))
@@ -79,10 +89,13 @@ def find(statements: Statements, request: Request) -> Findings:
     missing = request.periods.lacking(selected) if request.periods else []
     findings.missing += [f"Nothing is reported for {', '.join(missing)}."] if missing else []
     for metric in dict.fromkeys([*request.metrics, *request.extras]):
-        if request.periods:
-            values, reasons = _over(statements, *_spanning(metric, request.periods, selected))
-        else:
-            values, reasons = _newest(statements, metric)
+        try:
+            if request.periods:
+                values, reasons = _over(statements, *_spanning(metric, request.periods, selected))
+            else:
+                values, reasons = _newest(statements, metric)
+        except ServiceError as error:
+            findings.partial, values, reasons = True, [], [f"no {metric.label}: {error}"]
         if values:
             findings.values[metric] = values
         if metric in request.metrics:
