@@ -16,6 +16,8 @@ PLAIN = [
     "calculator",
     "date",
     "python",
+    "macro",
+    "trends",
     "sync",
 ]
 # Each is made by `NAME_tool(models)` in agents/NAME_tool.py.

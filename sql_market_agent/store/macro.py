@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 
 from sql_market_agent.store.database import Database, insert_many, metadata, upsert
-from sql_market_agent.store.view import View
+from sql_market_agent.store.view import SERIES, View
 
 macro_series = sa.Table(
     "macro_series",
@@ -74,4 +74,5 @@ MACRO = View(
     "'unemployment', 'gdp', 'gdp_growth', 'wti_oil', 'vix' or a FRED id, and it is loaded. Rates are fractions. "
     "A month or quarter runs from date to end_date. Holidays have no row.",
     _macro,
+    {"value": SERIES},
 )

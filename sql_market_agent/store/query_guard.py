@@ -59,8 +59,11 @@ class Query:
         return [known.get(_measured(output) or "") for output in self.tree.selects]
 
     def symbols(self) -> list[str]:
-        """Those that it picks by name."""
-        picks = [pick for pick in self.tree.find_all(exp.EQ, exp.In) if _column_name(pick.this) == "symbol"]
+        return self.picks("symbol")
+
+    def picks(self, column: str) -> list[str]:
+        """The values of a column that it picks by name."""
+        picks = [pick for pick in self.tree.find_all(exp.EQ, exp.In) if _column_name(pick.this) == column]
         wanted = [pick for pick in picks if not isinstance(pick.parent, exp.Not)]
         values = [value for pick in wanted for value in pick.expressions or [pick.expression]]
         return [*dict.fromkeys(value.name for value in values if value and value.is_string)]

@@ -2,6 +2,7 @@
 
 from sql_market_agent.store.companies import COMPANIES
 from sql_market_agent.store.facts import FINANCIALS, FINANCIALS_TTM
+from sql_market_agent.store.macro import MACRO
 from sql_market_agent.store.prices import PRICES, YEARLY
 
 VIEWS = [
@@ -10,4 +11,5 @@ VIEWS = [
     YEARLY,
     FINANCIALS,
     FINANCIALS_TTM,
+    MACRO,
 ]

@@ -14,9 +14,10 @@ from sql_market_agent.market.profiles import fill_sectors
 from sql_market_agent.store.companies import StoredCompany, stored_companies
 from sql_market_agent.store.query import MOST_ROWS, run_query
 from sql_market_agent.store.query_guard import Query, guard
-from sql_market_agent.store.view import PRICE
+from sql_market_agent.store.view import PRICE, SERIES
 from sql_market_agent.store.views import VIEWS
 from sql_market_agent.tools.context import Context
+from sql_market_agent.tools.macro_sql import load_series, series_unit
 
 MOST_SYMBOLS_LOADED = 50
 MOST_ROWS_WORDED = 10
@@ -26,7 +27,7 @@ MOST_COLUMNS_WORDED = 4
 def query_result(context: Context, sql: str) -> Result:
     market = context.market
     query = guard(market.database, sql, VIEWS)
-    notes = _load(market, query)
+    notes, series_notes = _load(market, query), load_series(market, query)
     found = run_query(market.database, query, market.as_of, context.turn.stop)
     companies = [*stored_companies(market.database, query.symbols() or None).values()]
     if found.cut_off:
@@ -34,7 +35,7 @@ def query_result(context: Context, sql: str) -> Result:
     if query.reads("symbol") and not query.symbols():
         notes.append(_universe(market, query, companies))
 
-    units = query.units(found.columns)
+    units = [series_unit(query) if unit == SERIES else unit for unit in query.units(found.columns)]
     currencies = sorted({price_unit(row.kind, row.currency) for row in companies})
     if PRICE in units and sum(map(is_money, currencies)) > 1:
         notes.append(
@@ -49,7 +50,8 @@ def query_result(context: Context, sql: str) -> Result:
     table = Table(title="Query result", columns=tuple(columns), rows=found.rows, source=source)
     text, figures = _word(table, source)
     reading = f"SQL · as of {market.as_of}" if market.as_of else "SQL"
-    return Result(text=text, reading=reading, notes=tuple(map(escape, notes)), figures=tuple(figures), tables=(table,))
+    noted = (*map(escape, notes), *series_notes)
+    return Result(text=text, reading=reading, notes=noted, figures=tuple(figures), tables=(table,))
 
 
 def _load(market: Market, query: Query) -> list[str]:
