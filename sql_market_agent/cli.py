@@ -84,8 +84,7 @@ def ask(
 def sync(symbols: tuple[str, ...], list_name: str | None, financials: bool) -> None:
     """Load or refresh prices. With no symbols, refreshes all that are stored."""
     with _progress() as on_event:
-        arguments = {"companies": list(symbols), "list": list_name, "financials": financials or None}
-        answer = _assistant().call("sync", on_event=on_event, **arguments)
+        answer = _assistant().call("sync", on_event=on_event, companies=symbols, list=list_name, financials=financials)
     if answer.error:
         raise click.ClickException(answer.error)
     from sql_market_agent.terminal import print_markdown

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
         ("12% of €2.5k", 300, "EUR"),
         ("1500 + 20%", 1800, "number"),
         ("1500 * (1 + 20%)", 1800, "number"),
-        ("0.05 + 3%", 0.08, "number"),
+        ("0.05 + 3%", 0.08, "fraction"),
         ("4% - 50 bps", 0.035, "fraction"),
         ("3 x 4 divided by 8", 1.5, "number"),
         ("-2^2", -4, "number"),

@@ -65,7 +65,9 @@ class Answer(Record):
 
     @property
     def results(self) -> list[Result]:
-        return [step.result for step in self.steps if step.result]
+        """Once each, though a model may make the same call twice."""
+        results = [step.result for step in self.steps if step.result]
+        return [result for position, result in enumerate(results) if result not in results[:position]]
 
     @property
     def tables(self) -> list[Table]:

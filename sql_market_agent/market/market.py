@@ -37,9 +37,11 @@ class Market:
 
         A failure is raised if nothing was stored before, or if `max_age` is zero. Otherwise it is noted in `stale`.
         """
+        if last_fetch(self.database, name).is_within(max_age):
+            return
         with self.database.lock(name):
             last = last_fetch(self.database, name)
-            if last.fetched and time.time() - last.fetched < max_age.total_seconds():
+            if last.is_within(max_age):  # someone else fetched it while we waited
                 return
             can_serve = last.fetched and max_age
             error = last.error

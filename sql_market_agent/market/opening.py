@@ -1,13 +1,15 @@
 from collections.abc import Callable
 from datetime import date, datetime, timedelta
+from functools import partial
 
 from sql_market_agent.errors import InputError
 from sql_market_agent.evidence.events import Event
 from sql_market_agent.market.market import Market
 from sql_market_agent.market.prices import load_sample
 from sql_market_agent.settings import Settings
-from sql_market_agent.sources import sample
+from sql_market_agent.sources import sample, sec
 from sql_market_agent.store.database import open_database
+from sql_market_agent.store.paces import reserve_turn
 
 
 def open_market(settings: Settings, as_of: date | str | None, report: Callable[[Event], None]) -> Market:
@@ -23,6 +25,7 @@ def open_market(settings: Settings, as_of: date | str | None, report: Callable[[
     if settings.sample:
         day = min(day or sample.LAST_DAY, sample.LAST_DAY)
     market = Market(settings, open_database(settings.database()), day, report)
+    sec.turns[settings.database()] = partial(reserve_turn, market.database, "SEC")
     if settings.sample:
         load_sample(market)
     return market

@@ -1,5 +1,6 @@
 """Price histories: loaded when first asked for, and kept right across splits and dividends."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 
@@ -7,14 +8,16 @@ import pandas as pd
 
 from sql_market_agent.errors import NoDataError, ServiceError
 from sql_market_agent.evidence.units import price_unit
+from sql_market_agent.finance.flaws import BLANK
 from sql_market_agent.finance.history import continues
 from sql_market_agent.market.market import Market
 from sql_market_agent.sources import sample, yahoo
 from sql_market_agent.store.companies import StoredCompany, stored_companies
-from sql_market_agent.store.prices import append_prices, load_prices, replace_prices
+from sql_market_agent.store.prices import append_prices, load_flaws, load_prices, replace_prices
 
 MAX_AGE = timedelta(hours=1)
 OVERLAP = timedelta(days=10)
+MOST_FLAWS = 4
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,19 @@ def price_history(market: Market, symbol: str) -> History:
     return History(symbol, company.name, unit, yahoo.PROVIDER, bars, yahoo.page(symbol, "history"), caveat)
 
 
+def flag_flaws(market: Market, symbols: Sequence[str] | None, start: date, end: date) -> None:
+    """Have the result note what was wrong in those symbols' prices on those days. None means every stored symbol."""
+    flaws = load_flaws(market.database, symbols)
+    notes = [
+        f"{symbol} {flaw.note}"
+        for symbol, flaw in flaws
+        if flaw.since <= min(end, market.today) and flaw.until >= start
+    ]
+    notes.sort(key=lambda note: BLANK in note)  # the mildest last
+    rest = [f"These prices have {len(notes) - MOST_FLAWS} more such flaws."] if len(notes) > MOST_FLAWS else []
+    market.stale.extend([*notes[:MOST_FLAWS], *rest])
+
+
 def ensure_prices(market: Market, symbol: str) -> StoredCompany:
     """Load or refresh a symbol's prices, unless they already reach the market's day."""
     company = stored_companies(market.database, [symbol]).get(symbol)
@@ -65,10 +81,10 @@ def _fetch(market: Market, symbol: str) -> None:
     """Append the new days if nothing earlier has changed, and otherwise replace the whole history."""
     company = stored_companies(market.database, [symbol]).get(symbol)
     if company and company.last_date:
-        recent = yahoo.fetch_prices(market.settings, symbol, since=company.last_date - OVERLAP).bars
+        recent = yahoo.fetch_prices(market.settings, symbol, since=company.last_date - OVERLAP)
         stored = load_prices(market.database, symbol, since=date(company.last_date.year - 1, 12, 1))
-        if continues(stored, recent):
-            if not (new := recent[recent.index > stored.index[-1]]).empty:
+        if not recent.flaws and continues(stored, recent.bars):
+            if not (new := recent.bars[recent.bars.index > stored.index[-1]]).empty:
                 append_prices(market.database, symbol, stored, new)
             return
     whole = yahoo.fetch_prices(market.settings, symbol)
@@ -79,12 +95,12 @@ def _fetch(market: Market, symbol: str) -> None:
                 f"Yahoo Finance now has {symbol} only from {first} to {last}, less than is stored, "
                 "so the stored prices were kept. Try again later."
             )
-    replace_prices(market.database, symbol, whole.bars, **whole.company)
+    replace_prices(market.database, symbol, whole.bars, whole.flaws, whole.company)
 
 
 def load_sample(market: Market) -> None:
     def store() -> None:
         for symbol, bars, company in sample.histories():
-            replace_prices(market.database, symbol, bars, **company)
+            replace_prices(market.database, symbol, bars, (), company)
 
     market.refresh("sample prices", timedelta.max, store)

@@ -16,7 +16,7 @@ from sql_market_agent.finance.share_count import share_count, weighted_shares
 from sql_market_agent.finance.splits import is_same, is_true_split, later_splits
 from sql_market_agent.finance.statements import Statements
 from sql_market_agent.market.market import Market
-from sql_market_agent.market.prices import History, price_history
+from sql_market_agent.market.prices import History, flag_flaws, price_history
 from sql_market_agent.market.profiles import live_profile
 from sql_market_agent.sources import yahoo
 
@@ -102,9 +102,10 @@ class Quotes:
 
     def _price(self, day: date) -> Figure:
         history = self._history
-        closes = history.bars["close"][: str(day)]  # type: ignore[misc]
+        closes = history.bars["close"][: str(day)]
         if closes.empty or day - (traded := closes.index[-1].date()) > STALE_PRICE:
             raise NoDataError(f"{history.provider} has no price of {history.symbol} for {day}")
+        flag_flaws(self.market, [history.symbol], traded, traded)
         factor = self._basis(traded)
         method = "the close" if factor == 1 else f"the close × {factor:.6g}, which undoes Yahoo's spin-off adjustments"
         rows = ((str(traded), float(closes.iloc[-1])),)

@@ -42,7 +42,7 @@ def search_web(settings: Settings, query: str, until: date | None = None) -> lis
     except errors.BadRequestError:
         raise refused(SERVICE, 400) from None
     except requests.HTTPError as error:
-        raise refused(SERVICE, error.response.status_code) from None
+        raise refused(SERVICE, getattr(error.response, "status_code", 500)) from None
     except (LookupError, TypeError, ValueError):
         raise unreadable(SERVICE) from None
     except (errors.TimeoutError, requests.RequestException):

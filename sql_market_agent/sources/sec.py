@@ -1,8 +1,8 @@
 """Requests to the SEC, within its rules: say who you are, and ask at most ten times a second."""
 
 import json
-import threading
 import time
+from collections.abc import Callable
 from typing import Any
 
 from sql_market_agent.errors import InputError
@@ -12,8 +12,9 @@ from sql_market_agent.sources.web import download, unreadable
 SERVICE = "The SEC"
 REQUESTS_PER_SECOND = 9
 
-_pace = threading.Lock()
-_last_request = 0.0
+# By database URL: books a turn, a gap after the last one that any process booked, and gives the seconds to wait.
+# The store lies beside this layer, not below it, so whoever opens a database puts its own here.
+turns: dict[str, Callable[[float], float]] = {}
 
 
 def require_contact(settings: Settings) -> str:
@@ -27,11 +28,9 @@ def require_contact(settings: Settings) -> str:
 
 def sec_headers(settings: Settings) -> dict[str, str]:
     """Wait for our turn, then give the headers for one request."""
-    global _last_request
     contact = require_contact(settings)
-    with _pace:
-        time.sleep(max(0, _last_request + 1 / REQUESTS_PER_SECOND - time.monotonic()))
-        _last_request = time.monotonic()
+    gap = 1 / REQUESTS_PER_SECOND
+    time.sleep(reserve(gap) if (reserve := turns.get(settings.database())) else gap)
     return {"User-Agent": " ".join(contact.split()).encode("ascii", "replace").decode()}
 
 

@@ -9,6 +9,7 @@ from urllib.parse import quote
 import pandas as pd
 
 from sql_market_agent.errors import NoDataError
+from sql_market_agent.finance.flaws import Flaw, repair
 from sql_market_agent.settings import Settings
 
 PROVIDER = "Yahoo Finance"
@@ -22,6 +23,7 @@ _MONEY = ["open", "high", "low", "close", "adj_close", "dividend"]
 @dataclass(frozen=True)
 class Download:
     bars: pd.DataFrame
+    flaws: list[Flaw]
     company: dict[str, str | None]  # columns of the `companies` table
 
 
@@ -37,22 +39,22 @@ def major_unit(quoted_in: str | None) -> tuple[str | None, int]:
 
 
 def fetch_prices(settings: Settings, symbol: str, since: date | None = None) -> Download:
-    """Finished daily bars, in the currency's major unit."""
+    """Finished daily bars, mended, in the currency's major unit."""
     with connect(settings, symbol) as yfinance:
         ticker = yfinance.Ticker(symbol)
         span = {"start": since.isoformat()} if since else {"period": "max"}
-        frame = ticker.history(**span, auto_adjust=False, timeout=20)
+        frame = ticker.history(**span, auto_adjust=False, keepna=True, timeout=20)
         about = ticker.get_history_metadata()
         bars = frame.rename(columns=_COLUMNS)[list(_COLUMNS.values())].astype(float)
         session = about["currentTradingPeriod"]["regular"]
         if pd.Timestamp.now("UTC") < session["end"]:  # today's bar is still moving
             bars = bars[bars.index < session["start"].normalize()]
-    bars = bars[bars["close"].notna() & (bars["close"] != 0)]
-    if bars.empty:
-        raise NoDataError(f"{PROVIDER} has no closing prices for {symbol}. It may be delisted, or not yet trading.")
     bars.index = bars.index.tz_localize(None).rename("date")
     currency, parts = major_unit(about.get("currency"))
     bars[_MONEY] /= parts
+    bars, flaws = repair(bars, is_fund=about.get("instrumentType") != "EQUITY")
+    if bars.empty:
+        raise NoDataError(f"{PROVIDER} has no closing prices for {symbol}. It may be delisted, or not yet trading.")
     company = {
         "name": about.get("longName") or about.get("shortName") or symbol,
         "kind": about.get("instrumentType"),
@@ -60,7 +62,7 @@ def fetch_prices(settings: Settings, symbol: str, since: date | None = None) -> 
         "currency": currency,
         "quoted_in": about.get("currency"),
     }
-    return Download(bars, company)
+    return Download(bars, flaws, company)
 
 
 def fetch_profile(settings: Settings, symbol: str) -> dict[str, Any]:

@@ -3,7 +3,6 @@
 import atexit
 import sqlite3
 import threading
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,6 +12,7 @@ import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql, sqlite
 
 from sql_market_agent.errors import InputError, ServiceError
+from sql_market_agent.store.locks import Locks
 from sql_market_agent.store.migrate import migrate
 
 metadata = sa.MetaData()
@@ -22,7 +22,7 @@ class Database:
     def __init__(self, url: str) -> None:
         self.engine = _engine(url)
         self.is_sqlite = self.engine.dialect.name == "sqlite"
-        self._locks: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
+        self._locks = Locks(self.engine)
         migrate(self)
 
     @contextmanager
@@ -38,9 +38,15 @@ class Database:
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
             yield connection
 
-    def lock(self, name: str) -> threading.Lock:
-        """Held while `name` is fetched, so that two questions don't fetch the same thing."""
-        return self._locks[name]
+    @contextmanager
+    def lock(self, name: str) -> Iterator[None]:
+        """Held while `name` is fetched, so that no two questions, in any process, fetch the same thing."""
+        with self._reporting(), self._locks.hold(name):
+            yield
+
+    def close(self) -> None:
+        self._locks.close()
+        self.engine.dispose()
 
     @contextmanager
     def _reporting(self) -> Iterator[None]:
@@ -68,7 +74,7 @@ def open_database(url: str) -> Database:
 @atexit.register
 def close_databases() -> None:
     while _opened:
-        _opened.popitem()[1].engine.dispose()
+        _opened.popitem()[1].close()
 
 
 def upsert(connection: sa.Connection, table: sa.Table, rows: Sequence[Mapping[str, Any]]) -> None:

@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import dataclass
+from datetime import timedelta
 
 import sqlalchemy as sa
 
@@ -24,6 +25,9 @@ class Fetch:
     failed: float | None = None
     error: str | None = None
 
+    def is_within(self, age: timedelta) -> bool:
+        return self.fetched is not None and time.time() - self.fetched < age.total_seconds()
+
 
 def last_fetch(database: Database, name: str) -> Fetch:
     with database.read() as connection:
@@ -41,7 +45,7 @@ def record_failure(database: Database, name: str, error: str) -> None:
         upsert(connection, fetches, [{"name": name, "failed": time.time(), "error": error}])
 
 
-def data_version(database: Database) -> float | None:
+def data_version(database: Database) -> object:
     """Changes whenever any market data does."""
     with database.read() as connection:
         return connection.scalar(sa.select(sa.func.max(fetches.c.fetched)))

@@ -4,6 +4,8 @@ A split or a dividend rescales all earlier prices. `price_bases` has a row for e
 with the factors that undo the later ones, so that reading as of a day is one join.
 """
 
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
 from datetime import date
 from typing import Any
 
@@ -11,6 +13,7 @@ import pandas as pd
 import sqlalchemy as sa
 
 from sql_market_agent.evidence.units import FRACTION, SHARES
+from sql_market_agent.finance.flaws import Flaw
 from sql_market_agent.finance.history import BAR_COLUMNS, YEARLY_COLUMNS, bases, yearly_summary
 from sql_market_agent.store.companies import companies
 from sql_market_agent.store.database import Database, insert_many, metadata, upsert
@@ -32,6 +35,13 @@ price_bases = sa.Table(
     sa.Column("until", sa.Date, nullable=False),
     *(sa.Column(name, sa.Double, nullable=False) for name in ("later_splits", "later_dividends")),
 )
+price_flaws = sa.Table(
+    "price_flaws",
+    metadata,
+    sa.Column("symbol", sa.Text, primary_key=True),
+    sa.Column("note", sa.Text, primary_key=True),
+    *(sa.Column(name, sa.Date, nullable=False) for name in ("since", "until")),
+)
 yearly = sa.Table(
     "yearly",
     metadata,
@@ -52,6 +62,14 @@ def load_prices(database: Database, symbol: str, as_of: date | None = None, sinc
     return pd.DataFrame(dict(zip(BAR_COLUMNS, columns, strict=True)), index=index, dtype=float)
 
 
+def load_flaws(database: Database, symbols: Sequence[str] | None = None) -> list[tuple[str, Flaw]]:
+    """Newest first, with their symbols."""
+    query = price_flaws.select().order_by(price_flaws.c.until.desc(), price_flaws.c.symbol)
+    with database.read() as connection:
+        rows = connection.execute(query if symbols is None else query.where(price_flaws.c.symbol.in_(symbols)))
+        return [(row.symbol, Flaw(row.since, row.until, row.note)) for row in rows]
+
+
 def rows_query(symbol: str, start: date, end: date) -> str:
     """What a user can run to see the rows behind a figure."""
     picks = (prices.c.symbol == symbol, prices.c.date.between(start, end))
@@ -59,11 +77,14 @@ def rows_query(symbol: str, start: date, end: date) -> str:
     return " ".join(str(query.compile(compile_kwargs={"literal_binds": True})).replace("prices.", "").split())
 
 
-def replace_prices(database: Database, symbol: str, bars: pd.DataFrame, **company: str | None) -> None:
+def replace_prices(
+    database: Database, symbol: str, bars: pd.DataFrame, flaws: Sequence[Flaw], company: Mapping[str, str | None]
+) -> None:
     """Store a whole history in place of the last."""
     with database.write() as connection:
-        for table in (prices, price_bases, yearly):
+        for table in (prices, price_bases, price_flaws, yearly):
             connection.execute(table.delete().where(table.c.symbol == symbol))
+        upsert(connection, price_flaws, [{"symbol": symbol, **asdict(flaw)} for flaw in flaws])
         insert_many(connection, price_bases, [(symbol, *basis) for basis in bases(bars)])
         upsert(connection, companies, [{"symbol": symbol, "first_date": bars.index[0].date(), **company}])
         _add(connection, symbol, bars, 0)

@@ -45,7 +45,7 @@ class Query:
     def year(self) -> int | None:
         """The calendar year that it picks, if it picks one."""
         picks = [pick.expression for pick in self.tree.find_all(exp.EQ) if _column_name(pick.this) == "year"]
-        years = {int(pick.name) for pick in picks if pick.is_int}
+        years = {int(pick.name) for pick in picks if pick.is_int and len(pick.name) == 4}
         return years.pop() if len(years) == 1 else None
 
     def units(self, columns: Sequence[str]) -> list[str | None]:
@@ -114,8 +114,6 @@ def _one_select(sql: str, dialect: str) -> exp.Query:
     except SqlglotError as error:
         cause = str(error).splitlines()[0].split(" for <class")[0].rstrip(".")
         raise InputError(f"That is not valid SQL: {cause[:200]}. Write one SELECT statement.") from None
-    except RecursionError:
-        raise InputError("The query is nested too deeply. Flatten it with WITH.") from None
     if len(statements) != 1 or not isinstance(statements[0], exp.Query):
         raise _read_only()
     return normalize_identifiers(statements[0], dialect=dialect)

@@ -32,7 +32,9 @@ def price_rows(subjects: Sequence[Subject]) -> Table:
     """The period's rows, which `python` gets by the result's handle."""
     if len(subjects) == 1:
         frame, unit = subjects[0].window.days.dropna(axis=1, how="all"), subjects[0].history.unit
-        columns = [Column(name=name, unit={"volume": SHARES, "split": NUMBER}.get(name, unit)) for name in frame]
+        columns = [
+            Column(name=name, unit={"volume": SHARES, "split": NUMBER}.get(name, unit)) for name in frame.columns
+        ]
         title = f"{subjects[0].history.symbol} daily prices"
     else:
         frame = pd.DataFrame({subject.history.symbol: subject.window.run["adj_close"] for subject in subjects})

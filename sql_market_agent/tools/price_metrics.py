@@ -41,7 +41,7 @@ class Subject:
         """A long run of rows is shown by its two ends."""
         history, start, end = self.history, day_of(bars, 0), day_of(bars, -1)
         half = MOST_SOURCE_ROWS // 2
-        shown = bars if len(bars) <= MOST_SOURCE_ROWS else bars.iloc[np.r_[:half, -half:0]]
+        shown = bars if len(bars) <= MOST_SOURCE_ROWS else pd.concat([bars.head(half), bars.tail(half)])
         return Rows(
             provider=history.provider,
             method=method,
@@ -151,7 +151,7 @@ def _volatility(subject: Subject, fields: Fields) -> Figure:
 
 
 def _max_drawdown(subject: Subject, fields: Fields) -> Figure:
-    closes, run = subject.run("adj_close").to_numpy(), subject.window.run
+    closes, run = subject.run("adj_close").to_numpy(float), subject.window.run
     trough = int(returns.drawdowns(closes).argmin())
     ends = {"peak": int(closes[: trough + 1].argmax()), "trough": trough}
     inputs = {name: subject.price("adj_close", run, position) for name, position in ends.items()}

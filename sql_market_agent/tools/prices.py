@@ -10,10 +10,10 @@ from sql_market_agent.evidence.markup import listing
 from sql_market_agent.evidence.units import NUMBER, is_money
 from sql_market_agent.finance.amounts import AMOUNT, read_amount
 from sql_market_agent.finance.periods import Period, finance_period, parse_period
-from sql_market_agent.finance.window import select
+from sql_market_agent.finance.window import day_of, select
 from sql_market_agent.market.companies import as_symbol
 from sql_market_agent.market.directory import Company
-from sql_market_agent.market.prices import price_history
+from sql_market_agent.market.prices import flag_flaws, price_history
 from sql_market_agent.sources import sample
 from sql_market_agent.tools.context import Context
 from sql_market_agent.tools.definition import Names, define
@@ -120,7 +120,9 @@ def _metrics(names: Sequence[str]) -> list[Metric]:
 def _subject(context: Context, words: str, period: Period) -> Subject:
     market = context.market
     history = price_history(market, as_symbol(market, words))
-    return Subject(history, select(history.symbol, history.bars, period, market.today))
+    window = select(history.symbol, history.bars, period, market.today)
+    flag_flaws(market, [history.symbol], day_of(window.run, 0), max(window.end, period.end))
+    return Subject(history, window)
 
 
 def _subjects(context: Context, companies: Sequence[str], period: Period) -> tuple[list[Subject], list[AssistantError]]:

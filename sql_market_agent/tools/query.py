@@ -1,6 +1,7 @@
 """A SQL query as a Result: load what it names, run it, and say what it found and over which companies."""
 
 import re
+from datetime import date
 
 from sql_market_agent.errors import AssistantError, NoDataError
 from sql_market_agent.evidence import Code, Column, Figure, Result, Table, escape
@@ -9,9 +10,10 @@ from sql_market_agent.evidence.table import Plain
 from sql_market_agent.evidence.units import NUMBER, is_money, price_unit
 from sql_market_agent.market.companies import TICKER
 from sql_market_agent.market.market import Market
-from sql_market_agent.market.prices import ensure_prices
+from sql_market_agent.market.prices import ensure_prices, flag_flaws
 from sql_market_agent.market.profiles import fill_sectors
 from sql_market_agent.store.companies import StoredCompany, stored_companies
+from sql_market_agent.store.prices import PRICES, YEARLY
 from sql_market_agent.store.query import MOST_ROWS, run_query
 from sql_market_agent.store.query_guard import Query, guard
 from sql_market_agent.store.view import PRICE, SERIES
@@ -30,6 +32,10 @@ def query_result(context: Context, sql: str) -> Result:
     notes, series_notes = _load(market, query), load_series(market, query)
     found = run_query(market.database, query, market.as_of, context.turn.stop)
     companies = [*stored_companies(market.database, query.symbols() or None).values()]
+    if PRICES in query.views or YEARLY in query.views:
+        year = query.year()
+        span = (date(year, 1, 1), date(year, 12, 31)) if year else (date.min, date.max)
+        flag_flaws(market, query.symbols() or None, *span)
     if found.cut_off:
         notes.append(f"Only the first {MOST_ROWS:,} rows are given.")
     if query.reads("symbol") and not query.symbols():

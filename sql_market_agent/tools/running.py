@@ -68,7 +68,15 @@ def _is_private(context: Context, tool: Tool) -> bool:
 
 def _key(context: Context, tool: Tool, arguments: Mapping[str, Any]) -> str:
     market = context.market
-    parts = [_VERSION, tool.name, arguments, context.by, market.as_of, market.today, data_version(market.database)]
+    parts: list[object] = [
+        _VERSION,
+        tool.name,
+        arguments,
+        context.by,
+        market.as_of,
+        market.today,
+        data_version(market.database),
+    ]
     parts.append(bool(market.settings.contact))  # it decides whether the SEC can be asked
     if _is_private(context, tool):
         parts += [context.thread.id, context.thread.uploads()]

@@ -1,0 +1,56 @@
+"""Named locks across the threads and processes that share a database. A process that dies lets go of its own."""
+
+import hashlib
+import threading
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import sqlalchemy as sa
+from filelock import FileLock
+
+POLL_SECONDS = 0.05
+
+
+class Locks:
+    def __init__(self, engine: sa.Engine) -> None:
+        self._engine = engine
+        self._in_process: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
+        # One connection holds all of a process's locks, so that holding many can't drain the pool.
+        self._holder: sa.Connection | None = None
+        self._holding = threading.Lock()
+
+    @contextmanager
+    def hold(self, name: str) -> Iterator[None]:
+        digest = hashlib.sha256(name.encode()).hexdigest()[:15]
+        with self._in_process[name]:
+            if self._engine.dialect.name == "sqlite":
+                with FileLock(Path(f"{self._engine.url.database}-locks") / digest, poll_interval=POLL_SECONDS):
+                    yield
+                return
+            while not self._advise(sa.func.pg_try_advisory_lock, int(digest, 16)):
+                time.sleep(POLL_SECONDS)
+            try:
+                yield
+            finally:
+                with suppress(sa.exc.DBAPIError):  # a lost connection has let go already
+                    self._advise(sa.func.pg_advisory_unlock, int(digest, 16))
+
+    def close(self) -> None:
+        if self._holder:
+            self._holder.invalidate()
+            self._holder.close()
+        self._holder = None
+
+    def _advise(self, function: Callable[[object], sa.ColumnElement[bool]], key: int) -> bool:
+        query = sa.select(function(sa.literal(key, sa.BigInteger)))
+        with self._holding:
+            if self._holder:
+                try:
+                    return bool(self._holder.scalar(query))
+                except sa.exc.DBAPIError:  # Postgres has restarted since
+                    self.close()
+            self._holder = self._engine.connect().execution_options(isolation_level="AUTOCOMMIT")
+            return bool(self._holder.scalar(query))
