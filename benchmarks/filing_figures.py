@@ -8,15 +8,22 @@ fact, with the filing that has the same registrant and period.
 
 import argparse
 import gzip
+import math
 import statistics
 import time
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 
 from lxml import etree
 
+from sql_market_agent.documents.document import Document
+from sql_market_agent.documents.figures.cells import measure_cells
+from sql_market_agent.documents.figures.grid import page_grids
 from sql_market_agent.documents.figures.inline import Inline
+from sql_market_agent.documents.figures.lookup import segment_values
 from sql_market_agent.documents.figures.report import Report
+from sql_market_agent.documents.figures.scales import document_currency
 from sql_market_agent.documents.figures.statements import Reading, read_statements
 from sql_market_agent.documents.reading import read_document
 from sql_market_agent.errors import NoDataError
@@ -48,7 +55,7 @@ def has(statements: Statements, name: str, period) -> bool:
     return True
 
 
-def verdicts(printed: list[Reported], inline: Inline) -> list[tuple[str, Reported, set[float]]]:
+def statement_verdicts(printed: list[Reported], inline: Inline) -> Iterator[tuple[str, str]]:
     """Each value from the tables against the values tagged for that item and those exact dates."""
     tagged, printed_alike = defaultdict(set), defaultdict(set)
     for fact in inline.facts:
@@ -56,7 +63,6 @@ def verdicts(printed: list[Reported], inline: Inline) -> list[tuple[str, Reporte
         printed_alike[start, end].add(abs(fact.value))
         if not members:
             tagged[fact.tag, start, end].add(fact.value)
-    found = []
     for value in printed:
         tags = catalogue()[value.tag].tags() + catalogue()[value.tag].tags(bank=True)
         key = {sign * number for tag, sign in tags for number in tagged[tag, value.start, value.end]}
@@ -68,8 +74,34 @@ def verdicts(printed: list[Reported], inline: Inline) -> list[tuple[str, Reporte
             verdict = "opposite sign" if -value.value in key else "another row is tagged as the item"
         else:
             verdict = "same number, item tagged otherwise"
-        found.append((verdict, value, key))
-    return found
+        yield verdict, f'{value.tag} {value.end} "{value.source.row}" {value.value:,} {key}'
+
+
+def cell_verdicts(document: Document, inline: Inline) -> Iterator[tuple[str, str]]:
+    """Each cell of every table against the fact that is tagged in the same digits on the same page."""
+    pages = {block.element: block.page for block in document.blocks if block.element is not None}
+    tagged = defaultdict(set)
+    for fact in inline.facts:
+        if page := pages.get(next(fact.element.iterancestors("table"), None)):
+            tagged[page, "".join(fact.element.itertext())].add(abs(fact.value))
+    currency = document_currency(document)
+    for grid in (grid for page in sorted({page for page, _ in tagged}) for grid in page_grids(document, page)):
+        for row, measures in zip(grid.rows, measure_cells(grid, currency), strict=True):
+            for cell, measured in zip(row.cells, measures, strict=True):
+                if cell and cell.value and (key := tagged.get((row.page, cell.text.strip("$()% ")))):
+                    is_same = measured and any(math.isclose(abs(measured.value(cell)), value) for value in key)
+                    verdict = "same" if is_same else "other scale" if measured else "given no value"
+                    yield verdict, f'page {row.page} "{row.caption[:50]}" {cell.text} {measured} {key}'
+
+
+def segment_verdicts(report: Report) -> Iterator[tuple[str, str]]:
+    """Each segment's revenue and operating income, found by its name in the tables alone, against its tags."""
+    for segment in (segment for segment in report.segments if segment.kinds == ("segment",)):
+        for value in segment_values(report.document, segment.label):
+            tags = {tag for tag, _ in catalogue()[value.tag].tags()}
+            key = {fact.value for fact in segment.facts if fact.tag in tags and fact.context[:2] == value[1:3]}
+            if key:
+                yield "same" if value.value in key else "different", f"{segment.label} {value[:4]} {key}"
 
 
 def instance_facts(path: Path) -> tuple[str, set]:
@@ -108,11 +140,17 @@ def main() -> None:
         counts.update({"totals": len(sums), "totals that add up": sum(sums)})
         for line in [*(f"lacks {name}" for name in missing), *reading.doubts]:
             print(f"{path.name}: {line}")
-        for verdict, value, key in verdicts(reading.values, inline) if report.is_tagged else ():
-            counts[f"against XBRL: {verdict}"] += 1
-            if not verdict.startswith("same") or (args.verbose and verdict != "same"):
-                print(f'{path.name}: {verdict}: {value.tag} {value.end} "{value.source.row}" {value.value:,} {key}')
-    for name, count in counts.items():
+        if report.is_tagged:
+            checks = {
+                "statement values": statement_verdicts(reading.values, inline),
+                "table cells": cell_verdicts(document, inline),
+                "segment values": segment_verdicts(report),
+            }
+            for check, verdict, detail in ((check, *found) for check, each in checks.items() for found in each):
+                counts[f"{check}: {verdict}"] += 1
+                if args.verbose and verdict != "same":
+                    print(f"{path.name}: {check}: {verdict}: {detail}")
+    for name, count in sorted(counts.items()):
         print(f"{name}: {count}")
     for kind, times in seconds.items():
         print(f"{kind}: median {statistics.median(times) * 1000:.0f} ms of CPU, most {max(times) * 1000:.0f} ms")

@@ -8,11 +8,13 @@ from sql_market_agent.documents.figures.numbers import Number
 from sql_market_agent.documents.figures.scales import Scales, named_currency, read_scales
 from sql_market_agent.evidence.units import FRACTION, MULTIPLE, NUMBER, SHARES
 
+SHORT = 25  # characters: such a caption needs its section to be understood
+
 PER_SHARE = re.compile(r"(?i)\bper[- ](?:\w+[- ]){0,4}(?:share|unit|ads)|\beps\b")
 SHARE_COUNT = re.compile(r"(?i)\bshares\b|weighted[- ]average|average (?:common|number)")
 
 _PER_UNIT = re.compile(r"(?i)\bper\b|\beps\b|\bprices?\b|\barpu\b|\badr\b|revpar|average (?:daily|monthly|ticket|sell)")
-_PERCENT = re.compile(r"(?i)%|percent")
+_PERCENT = re.compile(r"(?i)(?<!\d)(?<!\d )%|percent")
 _NOT_MONEY = re.compile(
     r"(?i)number of|\b(?:employees|headcount|stores|members(?:hips)?|subscribers|users|customers|units|days|years|"
     r"ratios?|rates?|shares|volumes?|count|square f|branches|barrels|tons|tonnes|connections|accounts$)\b"
@@ -55,19 +57,31 @@ def _measure(cell: Number, row: Row, column: str, mark: str, scales: Scales, cur
         found = _SUFFIXES.get(cell.suffix.removesuffix("s") or "%")
         return Measured(*found) if found else None
     own_scale = read_scales([column, row.caption]).money
-    words = f"{row.caption} {column} {row.section if len(row.caption) < 25 else ''}"
+    words = f"{row.caption} {column} {row.section if len(row.caption) < SHORT else ''}"
     is_signed = bool(mark) and mark[0] not in "%xbp¢"
-    money = (named_currency(mark) or currency) if is_signed else None
+    money = (named_currency(mark) or currency) if is_signed or scales.of_money else None
     is_per_unit = _PER_UNIT.search(words if cell.places else f"{row.caption} {column}")
     if is_per_unit and not own_scale and not SHARE_COUNT.search(f"{row.caption} {row.section}"):
         return Measured(money or NUMBER, 1)
     if cell.sign or not (_NOT_MONEY.search(words) or _is_excepted(row, scales)):
         return _amount(cell, row, own_scale or scales.money, money, is_sure=bool(own_scale))
-    unit = SHARES if re.search(r"(?i)\bshares\b", words) else NUMBER
-    # A count is on the table's scale only if the heading is not about money alone.
-    if own_scale or not scales.money or (not scales.exceptions and not is_signed):
-        return Measured(unit, own_scale or scales.money or 1)
-    return Measured(unit, scales.shares) if unit == SHARES and scales.shares and scales.shares > 1 else None
+    return _count(row, SHARES if re.search(r"(?i)\bshares\b", words) else NUMBER, own_scale, scales, bool(money))
+
+
+def _count(row: Row, unit: str, own_scale: int | None, scales: Scales, among_money: bool) -> Measured | None:
+    """Headings often forget to except counts, so one among amounts of money needs a heading that is careful."""
+    if own_scale or not scales.money:
+        return Measured(unit, own_scale or 1)
+    if unit == SHARES:
+        return Measured(unit, scales.shares) if scales.shares and scales.shares > 1 else None
+    if _is_excepted(row, scales):
+        return Measured(unit, 1)
+    is_careful = _excepted_words(scales) or not (among_money or scales.exceptions)
+    return (
+        Measured(unit, scales.money)
+        if is_careful and not scales.of_money and "noted" not in scales.exceptions
+        else None
+    )
 
 
 def _amount(cell: Number, row: Row, scale: int | None, money: str | None, is_sure: bool) -> Measured | None:
@@ -85,12 +99,9 @@ def _is_percentage(row: Row, column: str, mark: str) -> bool:
 
 
 def _is_excepted(row: Row, scales: Scales) -> bool:
-    excepted = set(re.findall(r"[a-z]{4,}", scales.exceptions)) - {
-        "data",
-        "amounts",
-        "share",
-        "where",
-        "noted",
-        "otherwise",
-    }
-    return any(word[:5] in row.caption.lower() for word in excepted)
+    return any(word[:5] in row.caption.lower() for word in _excepted_words(scales))
+
+
+def _excepted_words(scales: Scales) -> set[str]:
+    words = re.findall(r"[a-z]{4,}", re.sub(r"(?:\w+ )?per[- ]\w+", "", scales.exceptions))
+    return set(words) - {"data", "amounts", "share", "shares", "number", "which", "where", "otherwise", "information"}

@@ -8,11 +8,12 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby
 
 from sql_market_agent.documents.document import Document
-from sql_market_agent.documents.figures.dates import PERIOD_WORDS
+from sql_market_agent.documents.figures.dates import PERIOD_WORDS, read_heading
 from sql_market_agent.documents.figures.layout import Line, Span, html_line, text_line
 from sql_market_agent.documents.figures.numbers import FOOTNOTE, Number
 
 MOST_LINES_ABOVE = 12
+MOST_HEADING_LINES = 8
 PROSE = 60  # characters: words this long that reach into the columns are no part of a table
 
 _OF_THE_WHOLE_TABLE = re.compile(
@@ -86,7 +87,8 @@ def numbers_in(line: Line) -> list[Span]:
     cells = [(span, number) for span in line[start:] if (number := span.number)]
     others = [span for span, number in cells if not number.could_be_year and not re.fullmatch(FOOTNOTE, span.text)]
     dated = any(number.could_be_year for _, number in cells) or any(PERIOD_WORDS.search(s.text) for s in line[1:])
-    return [] if dated and not others else [span for span, _ in cells]
+    is_sentence = len(cells) == 1 and len(line[-1].text) > PROSE / 2
+    return [] if (dated and not others) or is_sentence else [span for span, _ in cells]
 
 
 def _interrupts(words: Line, last_row: Line) -> bool:
@@ -104,7 +106,7 @@ def _grid(draft: _Draft, page: int, above: Sequence[str]) -> Grid:
     headed = [at for at, line in enumerate(draft.top) if line[-1].left >= edge]
     last = headed[-1] + 1 if headed else len(draft.top) - _caption_lines(draft.top, columns)
     first = last
-    while first and last - first < 6 and not _is_prose(draft.top[first - 1], edge, columns):
+    while first and last - first < MOST_HEADING_LINES and not _is_title(draft.top[first - 1], columns):
         first -= 1
     heads = [[span for span in line if _is_heading(span, line, edge, columns)] for line in draft.top[first:last]]
     taken = {span for line in heads for span in line}
@@ -147,8 +149,12 @@ def _caption_lines(top: list[Line], columns: list[Span]) -> int:
     return int(bool(top) and top[-1][-1].right <= columns[0].right)
 
 
-def _is_prose(line: Line, edge: float, columns: list[Span]) -> bool:
-    return len(line) == 1 and line[0].left < edge and len(line[0].text) > PROSE and line[0].right > columns[0].left
+def _is_title(line: Line, columns: list[Span]) -> bool:
+    """Or a paragraph. Either can reach over the columns without being their heading."""
+    words = line[0].text
+    if len(line) > 1 or line[0].right <= columns[0].left or _OF_THE_WHOLE_TABLE.search(words):
+        return False
+    return len(words) > PROSE or (len(words) > PROSE / 2 and not PERIOD_WORDS.search(words))
 
 
 def _is_heading(span: Span, line: Line, edge: float, columns: list[Span]) -> bool:
@@ -164,7 +170,8 @@ def _heading(column: Span, heads: list[list[Span]]) -> str:
     if not any(re.search(r"\d", span.text) for span in own):
         reach = column.right - column.left
         own += [s for line in heads[-1:] if line and (s := line[_nearest(column, line)]).overlap(column) > -reach / 2]
-    for part in PERIOD_WORDS.groupindex:
+    is_complete = any(read_heading(span.text).quarter and re.search(r"\d\d", span.text) for span in own)  # "2Q24"
+    for part in () if is_complete else PERIOD_WORDS.groupindex:
         naming = [span for span in spans if any(match[part] for match in PERIOD_WORDS.finditer(span.text))]
         if naming and own and not set(naming) & set(own):
             nearest = min(naming, key=lambda span: abs(span.left + span.right - column.left - column.right))

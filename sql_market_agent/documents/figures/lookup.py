@@ -9,15 +9,18 @@ from sql_market_agent.documents.figures.captions import plain_caption
 from sql_market_agent.documents.figures.cells import measure_cells
 from sql_market_agent.documents.figures.citing import cite
 from sql_market_agent.documents.figures.columns import Calendar, Dates, column_dates
+from sql_market_agent.documents.figures.dates import PERIOD_WORDS
 from sql_market_agent.documents.figures.grid import Grid, page_grids
-from sql_market_agent.documents.figures.scales import document_currency
+from sql_market_agent.documents.figures.locating import statement_pages
+from sql_market_agent.documents.figures.scales import document_currency, read_scales
 from sql_market_agent.documents.figures.segments import is_same_name, name_words
 from sql_market_agent.evidence import Fact
-from sql_market_agent.evidence.units import is_money
-from sql_market_agent.finance.catalogue import catalogue, find_metric
+from sql_market_agent.evidence.units import FRACTION, is_money
+from sql_market_agent.finance.catalogue import catalogue, find_metric, metric_key
 from sql_market_agent.finance.reported import Reported
 
 MOST_PAGES = 40
+TITLE = 80  # characters at most
 SEGMENT_ITEMS = (
     "revenue",
     "cost_of_revenue",
@@ -34,23 +37,25 @@ class Found:
     """A cell whose period and measure are known."""
 
     caption: str
-    titles: tuple[str, ...]  # what else names it, the nearest first: its section, its column and its table's title
+    titles: tuple[str, ...]  # what else names it, the nearest first: its section, then its table's title
     dates: Dates
     value: float
     unit: str
     source: Fact
 
 
-def rows_named(document: Document, words: str, segment: str | None) -> list[Found]:
-    found = [cell for cell in _cells(document, words) if _is_named(cell, words, segment)]
-    return [cell for cell in found if not segment or _names_segment((cell.caption, *cell.titles), segment)]
+def rows_named(document: Document, words: str, segment: str) -> list[Found]:
+    """With no segment, a row of a primary statement stands before any other of its name."""
+    found = [cell for cell in _cells(document, words, segment) if _names(cell, segment, words)]
+    primary = {page for pages in statement_pages(document).values() for page in pages} if found else set()
+    return [cell for cell in found if cell.source.page in primary and not segment] or found
 
 
 def segment_values(document: Document, segment: str) -> list[Reported]:
     """Where one of the row and its title names the segment, and the other an item. Tables that disagree give none."""
     found: dict[tuple[str, Dates], list[Found]] = {}
     for cell in _cells(document, segment):
-        if is_money(cell.unit) and (item := _segment_item(cell, segment)):
+        if is_money(cell.unit) and (item := _item(_measure_of(cell, segment))):
             is_balance = catalogue()[item].kind == "balance"
             if is_balance or cell.dates.start:
                 found.setdefault((item, Dates(None, cell.dates.end) if is_balance else cell.dates), []).append(cell)
@@ -67,30 +72,37 @@ def agreed(cells: list[Found]) -> Found | None:
     return best if all(_is_rounded(cell, best) for cell in cells) else None
 
 
+def whole(cells: list[Found]) -> Found | None:
+    """The value that the others add up to, when each segment has a row of the same name."""
+    *parts, largest = sorted({cell.value: cell for cell in reversed(cells)}.values(), key=lambda cell: cell.value)
+    rounding = len(parts) / 2 * (largest.source.scale or 1)
+    is_total = len(parts) > 1 and abs(sum(cell.value for cell in parts) - largest.value) <= rounding
+    return largest if is_total and largest.unit != FRACTION else None
+
+
 def _is_rounded(cell: Found, best: Found) -> bool:
     scale, finest = cell.source.scale or 1, best.source.scale or 1
     return cell.unit == best.unit and abs(cell.value - best.value) <= (scale / 2 if scale > finest else 0)
 
 
-def _is_named(cell: Found, words: str, segment: str | None) -> bool:
-    if segment and is_same_name(segment, cell.caption):
-        return any(name_words(title) == name_words(words) for title in cell.titles)
-    named = [words, f"{segment} {words}"] if segment else [words]
-    return any(name_words(cell.caption) == name_words(name) for name in named)
+def _names(cell: Found, segment: str, words: str) -> bool:
+    return _key(_measure_of(cell, segment) if segment else cell.caption) == _key(words)
 
 
-def _names_segment(titles: tuple[str, ...], segment: str) -> bool:
-    opening = name_words(segment)
-    return any(is_same_name(segment, title) for title in titles) or name_words(titles[0])[: len(opening)] == opening
+def _key(words: str) -> str:
+    return metric_key(re.sub(r"^(?:total |consolidated )+", "", plain_caption(words)))
 
 
-def _segment_item(cell: Found, segment: str) -> str | None:
+def _measure_of(cell: Found, segment: str) -> str:
+    """What the cell measures for that segment, or nothing if it is not the segment's."""
+    caption, name = plain_caption(cell.caption).removeprefix("total "), plain_caption(segment)
     if is_same_name(segment, cell.caption):
-        return _item(cell.titles[0]) if cell.titles else None
-    words, opening = name_words(cell.caption), name_words(segment)
-    if words[: len(opening)] == opening:
-        return _item(" ".join(words[len(opening) :]))
-    return _item(cell.caption) if any(is_same_name(segment, title) for title in cell.titles) else None
+        return next((title for title in cell.titles if not is_same_name(segment, title)), "")
+    if caption.startswith(f"{name} "):
+        return caption.removeprefix(name)
+    # A section of revenue or costs may stand between a segment's title and its rows, but no other segment may.
+    titles = [title for title in cell.titles if not re.search(r"(?i)revenue|sales|cost|expense", title)]
+    return caption if titles and is_same_name(segment, titles[0]) and "consolidated" not in caption else ""
 
 
 def _item(words: str) -> str | None:
@@ -99,17 +111,23 @@ def _item(words: str) -> str | None:
     return metric.name if metric and metric.name in SEGMENT_ITEMS and bare not in ("income", "assets") else None
 
 
-def _cells(document: Document, words: str) -> Iterator[Found]:
-    """From the pages on which those words stand near numbers."""
-    wanted = name_words(words)
-    if not wanted:
-        return
-    pattern = re.compile(r"[^\n]{0,12}?".join(map(re.escape, wanted)) + r"[^\n]{0,40}(?:\d|$)", re.MULTILINE)
-    pages = [page.number for page in document.pages if pattern.search(page.text.lower().replace(".", ""))]
+def _cells(document: Document, words: str, also: str = "") -> Iterator[Found]:
+    """From the pages on which those words stand near a number or at the end of a line."""
+    wanted = list(map(re.escape, name_words(words)))
+    pattern = re.compile(r"[^\n]{0,12}?".join(wanted) + r"[^\n]{0,40}(?:\d|$)", re.MULTILINE)
+    texts = {page.number: page.text.lower().replace(".", "") for page in document.pages} if wanted else {}
+    pages = [page for page, text in texts.items() if all(word in text for word in name_words(also))]
+    pages = [page for page in pages if pattern.search(texts[page])]
     calendar, currency = Calendar(document), document_currency(document) if pages else None
     for page in pages[:MOST_PAGES]:
         for grid in page_grids(document, page):
             yield from _grid_cells(document, grid, calendar, currency)
+
+
+def _table_titles(grid: Grid) -> list[str]:
+    short = [line for line in grid.above[-4:] if len(line) < TITLE and plain_caption(line) and line[0].isupper()]
+    named = [line for line in short if not PERIOD_WORDS.search(line) and not read_scales([line]).money]
+    return [re.split(" [-–—] ", line)[-1].rstrip(":") for line in reversed(named)]
 
 
 def _grid_cells(document: Document, grid: Grid, calendar: Calendar, currency: str | None) -> Iterator[Found]:
@@ -117,11 +135,13 @@ def _grid_cells(document: Document, grid: Grid, calendar: Calendar, currency: st
     dates = [flow or balance for flow, balance in periods]
     if not any(dates):
         return
-    title = [line for line in grid.above[-3:] if len(line) < 60 and plain_caption(line)][::-1]
+    table_titles = _table_titles(grid)
     for row, measures in zip(grid.rows, measure_cells(grid, currency), strict=True):
+        if row.opens_section and len(row.section_title) > TITLE / 2 and not row.section.endswith(":"):
+            continue  # that may be the first half of its caption
+        titles = tuple(filter(None, [row.section_title, *row.section.split(" · ")[-2::-1], *table_titles]))
         for cell, measured, column, period in zip(row.cells, measures, grid.columns, dates, strict=True):
             if cell and measured and period:
                 place = {"page": row.page, "row": row.caption, "column": column, "scale": measured.scale}
                 source = cite(document, start=period.start, end=period.end, **place)
-                titles = tuple(filter(None, [row.section_title, *row.section.split(" · ")[:-1], *title]))
                 yield Found(row.caption, titles, period, measured.value(cell), measured.unit, source)

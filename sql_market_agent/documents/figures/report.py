@@ -44,7 +44,7 @@ class Report:
         self.values = reading.values
         if self.is_tagged:
             self.values = [*_signed_as_printed(tagged, reading.values), *_untagged(reading.values, self.tagged.inline)]
-        self.doubts = [] if self.is_tagged else reading.doubts
+        self.doubts = [] if self.is_tagged else list(dict.fromkeys(reading.doubts))
         self._front = " ".join(" ".join(page.text for page in document.pages[:2]).split())[:FRONT]
 
     @property

@@ -55,6 +55,7 @@ class Scales:
     money: int | None = None  # None when the heading doesn't say
     shares: int | None = None
     exceptions: str = ""  # the words after "except"
+    of_money: bool = False  # it says "dollars in millions", and not just "in millions"
 
 
 def read_scales(lines: Iterable[str]) -> Scales:
@@ -64,14 +65,15 @@ def read_scales(lines: Iterable[str]) -> Scales:
         if not _SCALE.search(lines[at]):
             continue
         unclosed = lines[at].count("(") > lines[at].count(")") or lines[at].endswith((",", "except"))
-        line = " ".join(lines[at : at + 1 + unclosed])
+        line = " ".join(lines[at : at + 1 + 2 * unclosed])
         if len(line) > 160:  # a paragraph, which may end "as follows (in millions):"
             line = " ".join(re.findall(r"\([^()]*\)|in \w+ions|in thousands", line))
         rule, _, exceptions = line.partition("except")
         shares = _scale(match[0]) if (match := _SHARES_IN.search(line)) else None
         if money := _scale(_SHARES_IN.sub("", rule)) or _scale(rule):
             unscaled = re.search(r"(?<!per )(?<!per-)(?<!per common )\bshares?\b", exceptions)
-            return Scales(money, shares or (1 if unscaled else money), exceptions)
+            of_money = bool(re.search(r"[$€£¥]|dollars", rule) or named_currency(rule.upper()))
+            return Scales(money, shares or (1 if unscaled else money), exceptions, of_money)
     return Scales()
 
 

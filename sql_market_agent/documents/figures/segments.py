@@ -23,7 +23,7 @@ _NARROWING = {"non", "excluding", "outside", "other", "rest"}
 _COUNTRIES = {"US": ("United States", "USA"), "GB": ("United Kingdom", "UK", "Britain"), "KR": ("South Korea", "Korea")}
 _KINDS = {
     "segment": r"(?:business |operating |reportable )?(?:segment|division|unit)s?",
-    "product": r"(?:product|service|categor(?:y|ie))s?(?: lines?| categor(?:y|ies)| and services)?",
+    "product": r"(?:product|categor(?:y|ie))s?(?: lines?| categor(?:y|ies)| and services)?",
     "region": r"(?:geographic(?:al)? )?(?:region|geograph(?:y|ie)|countr(?:y|ie)|area|geographic)s?",
 }
 
@@ -35,6 +35,11 @@ class Segment:
     kinds: tuple[str, ...]  # of its members. It has several when it is one product in one region, say
     names: tuple[tuple[str, ...], ...]  # each member's, the best first
     facts: list[Tagged]
+
+    @property
+    def is_operating_segment(self) -> bool:
+        """As the company reports it, whichever axis it is tagged on."""
+        return "segment" in self.kinds or any(map(_is_marked, self.facts))
 
     @property
     def label(self) -> str:
@@ -63,10 +68,19 @@ def read_segments(values: TaggedValues) -> list[Segment]:
 def breakdown_kinds(words: str) -> list[str]:
     """The kinds that "all", "by region" or "each product" ask for, the likeliest first."""
     text = re.sub(r"\b(?:all|by|each|every|per|the|breakdown|split)\b|\*", " ", words.lower()).strip()
-    named = [kind for kind, pattern in _KINDS.items() if re.fullmatch(pattern, text) and words.lower() != "services"]
-    if named and not (named == ["product"] and re.fullmatch(r"services?", text)):
-        return list(_KINDS) if named == ["segment"] else named
-    return [] if text else list(_KINDS)
+    kind = next((kind for kind, pattern in _KINDS.items() if re.fullmatch(pattern, text)), None)
+    return list(_KINDS) if not text or kind == "segment" else [kind] if kind else []
+
+
+def breakdowns(segments: list[Segment], words: str) -> list[list[Segment]]:
+    """Each way of cutting the company up that those words may mean, the likeliest first."""
+    ways: list[list[Segment]] = []
+    for kind in breakdown_kinds(words):
+        fitting = [one for one in segments if (one.is_operating_segment if kind == "segment" else kind in one.kinds)]
+        ways += [
+            [one for one in fitting if one.kinds == kinds] for kinds in dict.fromkeys(one.kinds for one in fitting)
+        ]
+    return ways
 
 
 def find_segments(segments: list[Segment], words: str) -> list[Segment]:
@@ -92,7 +106,7 @@ def is_same_name(words: str, name: str) -> bool:
 
 def _has_words(segment: Segment, asked: set[str]) -> bool:
     known = {word for names in segment.names for name in names for word in name_words(name)}
-    return asked <= known and not (known & _NARROWING) - asked
+    return asked <= known and not (set(name_words(segment.label)) & _NARROWING) - asked
 
 
 def _kind(axis: str) -> str | None:
@@ -103,35 +117,40 @@ def _order(member: Member) -> int:
     return list(AXES).index(str(_kind(member[0])))
 
 
+def _is_marked(fact: Tagged) -> bool:
+    return any(_WHOLE_SEGMENT.search(name) for _, name in fact.context.members)
+
+
 def _as_segment_reports(facts: list[Tagged]) -> list[Tagged]:
     """A segment's revenue may be tagged with and without sales to other segments. Its own total comes first."""
-    marked = [fact for fact in facts if any(_WHOLE_SEGMENT.search(name) for _, name in fact.context.members)]
+    marked = list(filter(_is_marked, facts))
     covered = {(fact.tag, *fact.context[:2]) for fact in marked}
     return marked + [fact for fact in facts if (fact.tag, *fact.context[:2]) not in covered]
 
 
 def _own_captions(values: TaggedValues, groups: dict[tuple[Member, ...], list[Tagged]]) -> dict[Member, list[str]]:
-    """The captions that revenue has in one member's rows and in no other's."""
+    """The row captions and column headings that revenue has for one member and for no other."""
     revenue = {tag for tag, _ in catalogue()["revenue"].tags()}
-    holders: dict[str, set[Member]] = {}
-    for members, facts in groups.items():
-        for caption in {values.caption(fact) for fact in facts if fact.tag in revenue}:
-            if name := re.sub(r"(?: ?\(\w\))+$|:$", "", caption or ""):
-                holders[name] = holders.get(name, set(members)) & set(members)
+    holders: dict[tuple[str, str], set[Member]] = defaultdict(set)
+    for (member, *others), facts in groups.items():
+        for fact in () if others else (fact for fact in facts if fact.tag in revenue):
+            for words in values.printed_names(fact):
+                name = re.sub(r"^Total |(?: ?\(\w\)|[®™:*])+$", "", words)
+                holders[name, member[0]].add(member)  # a segment and a product may share a name
     captions = defaultdict(list)
-    for name, held in sorted(holders.items()):
-        if len(held) == 1 and not find_metric(name) and name_words(name) != ["total"]:
+    for (name, _), held in sorted(holders.items()):
+        if len(held) == 1 and not find_metric(name) and not re.search(r"(?i)^total$|\d{4}|ended|revenues?$", name):
             captions[held.pop()].append(name)
     return captions
 
 
 def _names(member: str, captions: list[str]) -> tuple[str, ...]:
-    """A filing holds no labels, so they come from the member's tag and from how its rows are captioned."""
+    """A filing holds no labels, so they come from the member's tag and from how its cells are captioned."""
     taxonomy, _, tag = member.rpartition(":")
     if taxonomy == "country":
         import pytz
 
         return *_COUNTRIES.get(tag, (pytz.country_names.get(tag, tag),)), tag, *captions
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z\d])|(?<=[A-Z])(?=[A-Z][a-z])", " ", re.sub(r"(?:Segment)?Member$", "", tag))
-    alike = [caption for caption in captions if is_same_name(caption, spaced)]
+    alike = [name for name in captions if is_same_name(name, spaced) or name[:4].lower() == spaced[:4].lower()]
     return tuple(dict.fromkeys([*sorted(alike, key=len), spaced or tag, *captions]))

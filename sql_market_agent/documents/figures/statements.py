@@ -22,16 +22,10 @@ _POSITIVE = re.compile(r"(?i)income|profit|earnings|provided|generated|\bfrom (?
 Values = dict[str, tuple[Row, Decimal]]  # one column's, by item, as printed but for the sign
 
 
-@dataclass(frozen=True)
-class Doubt:
-    items: frozenset[str]
-    reason: str
-
-
 @dataclass
 class Reading:
     values: list[Reported] = field(default_factory=list)
-    doubts: list[Doubt] = field(default_factory=list)  # about what was left out
+    doubts: list[str] = field(default_factory=list)  # why values were left out
     statements: list[Printed] = field(default_factory=list)
 
 
@@ -41,9 +35,8 @@ def read_statements(document: Document) -> Reading:
         found = printed_statements(document, kind, pages, calendar)
         reading.statements += found
         if not found:
-            items = frozenset(name for name, metric in catalogue().items() if metric.statement == kind)
             reason = f"The columns of the {STATEMENT_NAMES[kind][0]} on page {pages[0]} can't be read with certainty."
-            reading.doubts.append(Doubt(items, reason))
+            reading.doubts.append(reason)
     named = [statement.currency for statement in reading.statements if statement.currency]
     currency = named[0] if named else document_currency(document) if reading.statements else None
     for statement in reading.statements:
@@ -59,13 +52,13 @@ def _read(document: Document, statement: Printed, currency: str | None, reading:
         fault = (
             "doesn't add up as it was read" if scale and currency else "doesn't state its scale and currency clearly"
         )
-        reading.doubts.append(Doubt(frozenset(items), f"{name.capitalize()} {fault}."))
+        reading.doubts.append(f"{name.capitalize()} {fault}.")
         return
     for column, dates in enumerate(statement.dates):
         values = _column(statement, items, column)
         if unsure := _unsure(statement, items, values, column):
             reason = f"In {name}, the rows for {dates.end} don't add up to their total as they were read."
-            reading.doubts.append(Doubt(unsure, reason))
+            reading.doubts.append(reason)
         for item, (row, value) in values.items():
             measure = catalogue()[item].unit
             times = {"money": scale, "per_share": 1}.get(measure) or _share_scale(statement, row, value, values, scale)

@@ -43,8 +43,11 @@ class TaggedValues:
             best.setdefault((fact.tag, fact.context.start, fact.context.end, fact.unit), fact)
         return list(map(self._reported, best.values()))
 
-    def caption(self, fact: Tagged) -> str | None:
-        """The words at the start of the fact's row."""
+    def printed_names(self, fact: Tagged) -> list[str]:
+        """Its row's caption and its column's headings."""
+        return list(filter(None, [self._caption(fact), *self._column(fact)]))
+
+    def _caption(self, fact: Tagged) -> str | None:
         row = next(fact.element.iterancestors("tr"), None)
         cells = takewhile(lambda cell: next(cell.iter("ix:nonfraction"), None) is None, () if row is None else row)
         words = next(filter(None, map(_words, cells)), "")
@@ -68,8 +71,8 @@ class TaggedValues:
             start=start,
             end=end,
             page=table.page if table else self._paragraph_page(fact),
-            row=self.caption(fact) if table else None,
-            column=self._column(fact, table) if table else None,
+            row=self._caption(fact),
+            column=" ".join(self._column(fact)) or None,
             scale=10.0**fact.scale,
         )
         year = self.inline.fiscal_year if end == self.inline.period_end else None
@@ -78,16 +81,17 @@ class TaggedValues:
     def _table(self, fact: Tagged) -> Block | None:
         return next((self._tables.get(table) for table in fact.element.iterancestors("table")), None)
 
-    def _column(self, fact: Tagged, table: Block) -> str | None:
+    def _column(self, fact: Tagged) -> list[str]:
+        table, cell = self._table(fact), next(fact.element.iterancestors("td", "th"), None)
+        if table is None or cell is None:
+            return []
         if table.element not in self._headings:
             lines = takewhile(lambda line: not numbers_in(line), map(html_line, table.rows))
             self._headings[table.element] = list(lines)[:MOST_HEADING_ROWS]
-        for cell in fact.element.iterancestors("td", "th"):
-            left = sum(map(_width, cell.itersiblings(preceding=True)))
-            place = Span("", left, left + _width(cell))
-            over = [span for line in self._headings[table.element] for span in line if span.left]
-            return " ".join(span.text for span in over if span.overlap(place) > 0) or None
-        return None
+        left = sum(map(_width, cell.itersiblings(preceding=True)))
+        place = Span("", left, left + _width(cell))
+        spans = (span for line in self._headings[table.element] for span in line)
+        return [span.text for span in spans if span.left and span.overlap(place) > 0]
 
     def _paragraph_page(self, fact: Tagged) -> int | None:
         paragraph = next(fact.element.iterancestors("div", "p"), None)
