@@ -5,7 +5,7 @@ from importlib import import_module
 from typing import Literal
 
 from sql_market_agent.errors import InputError
-from sql_market_agent.evidence import Answer, Table
+from sql_market_agent.evidence import Answer
 from sql_market_agent.evidence.vega import chart_png
 from sql_market_agent.exports.csv_file import table_csv
 

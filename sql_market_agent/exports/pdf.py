@@ -1,0 +1,71 @@
+"""Answers as a typeset PDF. They reach `pdf.typ` as JSON, so no text of theirs is ever read as Typst markup."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict
+from importlib.resources import files
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import typst
+
+from sql_market_agent.evidence import Answer
+from sql_market_agent.evidence.cells import is_numeric, printed_rows
+from sql_market_agent.evidence.provenance import cite, summary
+from sql_market_agent.evidence.vega import chart_png
+from sql_market_agent.exports.outline import is_web, outline
+from sql_market_agent.exports.report import Exhibit, Report, report
+
+MOST_COLUMNS = 9  # across a page; a wider table continues below, with its first column again
+
+
+def write(answers: Sequence[Answer]) -> bytes:
+    with TemporaryDirectory() as name:
+        folder = Path(name)
+        sections = [_section(report(answer), folder, place) for place, answer in enumerate(answers)]
+        (folder / "answers.json").write_text(json.dumps(sections), "utf-8")
+        (folder / "pdf.typ").write_bytes((files(__package__) / "pdf.typ").read_bytes())
+        return typst.compile(str(folder / "pdf.typ"), root=name)
+
+
+def _section(report: Report, folder: Path, place: int) -> dict[str, Any]:
+    answer = report.answer
+    charts = [f"chart-{place}-{number}.png" for number in range(len(answer.charts))]
+    for name, chart in zip(charts, answer.charts, strict=True):
+        (folder / name).write_bytes(chart_png(chart))
+    return {
+        "place": place,
+        "question": " ".join(answer.question.split()),
+        "readings": report.readings,
+        "summary": summary(answer),
+        "body": [asdict(node) for node in outline(answer.marked, answer.cited)],
+        "numbers": report.numbers,
+        "charts": [{"file": name, "title": chart.title} for name, chart in zip(charts, answer.charts, strict=True)],
+        "tables": [_table(exhibit, report) for exhibit in report.exhibits],
+        "passages": [
+            {
+                "text": " ".join(passage.text.split()),
+                "cite": cite(passage),
+                "url": is_web(passage.url or "") and passage.url,
+            }
+            for passage in report.passages
+        ],
+        "footnotes": [[asdict(node) for node in outline(footnote, {})] for footnote in report.footnotes],
+    }
+
+
+def _table(exhibit: Exhibit, report: Report) -> dict[str, Any]:
+    table, width = exhibit.table, len(exhibit.table.columns)
+    rows = [
+        [{"text": words, "note": report.number(cell)} for cell, words in zip(row, printed, strict=True)]
+        for row, printed in zip(table.rows, printed_rows(table), strict=True)
+    ]
+    starts = range(1, max(width, 2), MOST_COLUMNS - 1)
+    return {
+        "title": table.title,
+        "caption": exhibit.caption,
+        "columns": [{"name": column.name, "numeric": is_numeric(table, i)} for i, column in enumerate(table.columns)],
+        "rows": rows,
+        "parts": [[0, *range(start, min(start + MOST_COLUMNS - 1, width))] for start in starts],
+    }

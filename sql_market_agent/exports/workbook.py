@@ -1,0 +1,151 @@
+"""Answers as an Excel model: each figure stands once, as an input or as a live formula, and all else refers to it."""
+
+import io
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from datetime import date
+
+from sql_market_agent.evidence import Answer, Cell, Figure, Formula, Stated, Table
+from sql_market_agent.evidence.cells import is_numeric, printed_rows
+from sql_market_agent.evidence.provenance import address, cite, describe, spell, stated_figures, summary
+from sql_market_agent.evidence.vega import chart_png
+from sql_market_agent.exports.formulas import spreadsheet_formula
+from sql_market_agent.exports.outline import Node, outline
+from sql_market_agent.exports.report import MOST_PASSAGES, readings
+from sql_market_agent.exports.sheets import Book, Sheet
+
+MOST_FORMULA_CHARACTERS = 8192  # Excel's limit
+VALUE = 1  # the column of values, on the first three sheets
+WIDTHS = (52, 18, 70, 8)
+
+Addresses = dict[str, str]  # each figure's own cell, by id
+
+
+def write(answers: Sequence[Answer]) -> bytes:
+    file = io.BytesIO()
+    book = Book(file)
+    front, inputs, formulas = (book.sheet(name, WIDTHS) for name in ("Answers", "Inputs", "Formulas"))
+    tables = [table for answer in answers for table in answer.tables]
+    shown = [*(f for answer in answers for f in stated_figures(answer)), *(f for t in tables for f in t.figures())]
+    figures = {part.id: part for figure in shown for part in reversed([*figure.lineage()])}.values()
+    addresses = _inputs(inputs, [figure for figure in figures if not isinstance(figure.source, Formula)])
+    _formulas(formulas, figures, addresses)
+    for answer in answers:
+        _answer(front, answer, addresses)
+    for table in tables:
+        _table(book, table, addresses)
+    book.workbook.close()
+    return file.getvalue()
+
+
+def _inputs(sheet: Sheet, figures: Sequence[Figure]) -> Addresses:
+    sheet.paragraph("Inputs", "title")
+    sheet.paragraph("Values are in whole units. Change one and the workbook follows. Assumptions are shaded.", "note")
+    sheet.header(["Input", "Value", "Source", "Link"], [VALUE])
+    sheet.cells.freeze_panes(sheet.row, 0)
+    addresses = {}
+    for figure in sorted(figures, key=lambda figure: not isinstance(figure.source, Stated)):
+        sheet.text(0, figure.label, wrap=True)
+        sheet.number(VALUE, figure.value, figure.unit, "assumption" if isinstance(figure.source, Stated) else "input")
+        sheet.text(2, describe(figure.source), "note", wrap=True)
+        sheet.link(3, address(figure.source))
+        addresses[figure.id] = sheet.address(VALUE)
+        sheet.row += 1
+    return addresses
+
+
+def _formulas(sheet: Sheet, figures: Iterable[Figure], addresses: Addresses) -> None:
+    """`figures` has each one after its inputs."""
+    sheet.paragraph("Formulas", "title")
+    sheet.header(["Figure", "Value", "Formula", ""], [VALUE])
+    sheet.cells.freeze_panes(sheet.row, 0)
+    for figure in figures:
+        if isinstance(source := figure.source, Formula):
+            cells = {name: addresses[part.id] for name, part in source.inputs.items()}
+            formula = spreadsheet_formula(source.expression, cells).replace(f"{sheet.cells.name}!", "")
+            sheet.text(0, figure.label, wrap=True)
+            if len(formula) <= MOST_FORMULA_CHARACTERS:
+                sheet.formula(VALUE, formula, figure)
+                sheet.text(2, _in_words(figure), "note", wrap=True)
+            else:
+                sheet.number(VALUE, figure.value, figure.unit, "input")
+                sheet.text(2, "A fixed value: its formula is longer than Excel allows.", "note")
+            addresses[figure.id] = sheet.address(VALUE)
+            sheet.row += 1
+
+
+def _answer(sheet: Sheet, answer: Answer, addresses: Addresses) -> None:
+    sheet.paragraph(answer.question, "title")
+    sheet.paragraph("\n".join([*readings(answer), summary(answer)]), "note")
+    for node in outline(answer.marked, answer.cited):
+        for line in _lines(node):
+            sheet.paragraph(line, "heading" if node.kind == "heading" else "plain")
+    sheet.row += 1
+    if figures := stated_figures(answer):
+        sheet.header(["Figure", "Live value", "Source", "Link"], [VALUE])
+    for figure in figures:
+        sheet.text(0, figure.label, wrap=True)
+        sheet.formula(VALUE, f"={addresses[figure.id]}", figure)
+        sheet.text(2, _in_words(figure), "note", wrap=True)
+        sheet.link(3, address(figure.source))
+        sheet.row += 1
+    sheet.row += 1
+    for chart in answer.charts:
+        sheet.picture(chart_png(chart), chart.title)
+    for passage in answer.passages[:MOST_PASSAGES]:
+        sheet.paragraph(f"“{' '.join(passage.text.split())}”")
+        sheet.text(0, cite(passage), "note")
+        sheet.link(3, passage.url)
+        sheet.row += 2
+
+
+def _table(book: Book, table: Table, addresses: Addresses) -> None:
+    names = [column.name for column in table.columns]
+    first = printed_rows(table.model_copy(update={"rows": table.rows[:100]}))
+    sheet = book.sheet(
+        table.title, [min(60, max(12, *map(len, column)) + 3) for column in zip(names, *first, strict=True)]
+    )
+    sheet.text(0, table.title, "title")
+    sheet.row += 1
+    if table.source:
+        sheet.text(0, describe(table.source), "note")
+    sheet.row += 1
+    sheet.header(names, [index for index in range(len(names)) if is_numeric(table, index)])
+    sheet.cells.freeze_panes(sheet.row, 1)
+    for row in table.rows:
+        for index, cell in enumerate(row):
+            _cell(sheet, index, cell, table.columns[index].unit, addresses)
+        sheet.row += 1
+
+
+def _cell(sheet: Sheet, column: int, cell: Cell, unit: str | None, addresses: Addresses) -> None:
+    if isinstance(cell, Figure):
+        sheet.formula(column, f"={addresses[cell.id]}", cell)
+    elif isinstance(cell, int | float):
+        sheet.number(column, cell, unit)
+    elif cell:
+        sheet.text(column, cell)
+        if re.fullmatch(r"(?:19|20)\d\d-\d\d-\d\d", cell):
+            with suppress(ValueError):  # it only looks like a date
+                sheet.day(column, date.fromisoformat(cell))
+
+
+def _in_words(figure: Figure) -> str:
+    source = figure.source
+    return spell(source, lambda _, part: f"[{part.label}]") if isinstance(source, Formula) else describe(source)
+
+
+def _lines(node: Node) -> Iterator[str]:
+    """A block of Markdown as lines of plain text."""
+    if node.kind in ("bullet_list", "ordered_list"):
+        for number, item in enumerate(node.children, int(node.target or 1)):
+            for place, line in enumerate(_lines(item)):
+                yield ("    " if place else "• " if node.kind == "bullet_list" else f"{number}. ") + line
+    elif node.kind == "tr":
+        yield "  |  ".join(cell.words() for cell in node.children)
+    elif node.kind in ("paragraph", "heading", "fence"):
+        yield node.words()
+    else:
+        for child in node.children:
+            yield from _lines(child)
