@@ -2,15 +2,14 @@
 
 python benchmarks/statements_sweep.py FOLDER [--since 2010] [--gaps]
 
-Reports how many company-years have each main metric, whether the four quarters sum to the year, whether derived
-quarters agree with reported ones, and whether balance sheets balance. Each exception is printed with its cause.
+Reports how many company-years have each main metric, whether the four quarters sum to the year, and whether
+balance sheets balance. Each exception is printed with its cause.
 """
 
 import argparse
 import gzip
 import json
 from collections import Counter, defaultdict
-from datetime import date
 from pathlib import Path
 
 from sql_market_agent.errors import NoDataError
@@ -32,9 +31,9 @@ def read_body(path):
     return json.loads(gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes())
 
 
-def value(statements, name, period, until=date.max):
+def value(statements, name, period):
     try:
-        return statements.value(catalogue()[name], period, until)
+        return statements.value(catalogue()[name], period)
     except NoDataError:
         return None
 

@@ -200,6 +200,11 @@ def test_delisted_and_renamed_companies_are_found_by_name(assistant, acme, world
     assert "Give its CIK" in ask(assistant, "revenue", "2022", "twin").error
 
 
+def test_the_secs_own_cik_wins_over_another_lists(assistant, acme, world):
+    world.serve("constituents", "Symbol,Security,CIK\nACME,Acme Robotics,9009")
+    assert millions(ask(assistant, "revenue", "2022")) == 1300
+
+
 def test_a_failing_sec_is_not_missing_data_and_stored_facts_are_kept(assistant, acme, world):
     restore = world.fail(503, "companyfacts")
     assert "The SEC failed (HTTP 503)" in ask(assistant, "revenue", "2022").error

@@ -81,3 +81,12 @@ def test_statements_are_still_given_when_prices_fail(world):
     answer = Assistant(as_of="2025-06-30").ask("/financials ACME eps, pe")
     assert [figure.metric for figure in answer.figures[:1]] == ["eps_diluted"]
     assert "no P/E: Yahoo Finance failed" in answer.text
+
+
+def test_with_no_share_count_only_todays_market_cap_is_given_and_it_is_yahoos(world):
+    listed(world, "ACME").drop("WeightedAverageNumberOfSharesOutstandingBasic", "EarningsPerShareDiluted")
+    world.stocks["ACME"].profile = {"marketCap": 11_000 * MILLION}
+    assert "no share count" in ask("ACME", "market cap").error
+    answer = ask("ACME", "pe", as_of=None)
+    assert answer.figures[0].value == 11_000 / 550
+    assert "market cap is Yahoo Finance's" in answer.text

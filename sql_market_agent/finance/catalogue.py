@@ -5,7 +5,7 @@ import tomllib
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
-from typing import Literal
+from typing import Any, Literal
 
 Statement = Literal["income", "balance", "cash_flow"]
 
@@ -58,7 +58,7 @@ def catalogue() -> dict[str, Metric]:
         defaults = {key: value for key, value in table.items() if not isinstance(value, dict)}
         for name, row in table.items():
             if name not in defaults:
-                fields = {key: tuple(value) if isinstance(value, list) else value for key, value in row.items()}
+                fields: dict[str, Any] = {k: tuple(v) if isinstance(v, list) else v for k, v in row.items()}
                 metrics[name] = Metric(name=name, **defaults | fields)
     return metrics
 

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from sql_market_agent.errors import InputError, NoDataError
 from sql_market_agent.evidence import Fact
+from sql_market_agent.evidence.markup import listing
 from sql_market_agent.finance.arithmetic import evaluate
 from sql_market_agent.finance.catalogue import Metric, catalogue
 from sql_market_agent.finance.expansion import Expansion
@@ -69,6 +70,8 @@ class Evaluation:
         note = metric.caution
         if metric.tags() and metric.in_statement and len(expansion.inputs) > 1:
             note = f"{metric.label} is derived, as {_in_words(expression, expansion.inputs)}."
+        elif expansion.left_out and not metric.statement:
+            note = f"{note} Not reported, and so left out of {metric.label}: {listing(expansion.left_out)}.".strip()
         return _computed(metric, period, expression, expansion.inputs, note)
 
     def _line(self, item: LineItem, period: FiscalPeriod) -> Value | None:

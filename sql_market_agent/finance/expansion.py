@@ -22,6 +22,7 @@ class Expansion:
     ) -> None:
         self._value, self._calendar, self._period = value, calendar, period
         self.inputs: dict[str, Value] = {}
+        self.left_out: list[str] = []  # the labels of optional items that are not reported
 
     def expand(self, formula: ast.expr) -> str:
         """An expression over `inputs`."""
@@ -96,8 +97,10 @@ class Expansion:
         except NoDataError as missing:
             if not (signs_of_it or isinstance(missing, NotReportedError)):
                 raise
-            if any(self._number(self._optional(sign, [], period)) > 0 for sign in signs_of_it):
+            aside = Expansion(self._value, self._calendar, period)
+            if any(aside._number(aside._optional(sign, [], period)) > 0 for sign in signs_of_it):
                 raise NoDataError(str(missing)) from None
+            self.left_out += [catalogue()[inner.id].label] if isinstance(inner, ast.Name) else []
             return _LEFT_OUT
 
     def _number(self, tree: ast.expr) -> float:

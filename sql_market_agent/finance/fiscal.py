@@ -60,7 +60,7 @@ class FiscalCalendar:
         self._mark_quarters([*(span for span, _ in spans.most_common()), *others])
         self.ends = sorted({*self._year_ends, *self._quarters})
         self._snapped: dict[date, date | None] = {}
-        self._names = [(opening, name) for day, name in sorted(names.items()) if (opening := self._opening(day))]
+        self._names = [(opened, name) for day, name in sorted(names.items()) if (opened := self._opening(day))]
         self._named: dict[date, int] = {}
         self.years = [self.between(*span) for span in sorted(whole)]
         self.transitions = [

@@ -26,6 +26,7 @@ class Periods:
     day: date | None = None  # in place of those: the period that ends about then
     days_before: int = 0  # a month's last day stands for the days before it too
     count: int = 1  # with no place or day: the latest so many
+    number: int | None = None  # of those, only this quarter of each year
     back: int = 0  # leaving out the very latest so many
     also: tuple["Periods", ...] = ()
 
@@ -54,6 +55,7 @@ class Periods:
         if self.first and self.last:
             stubs = calendar.transitions if self.kind == "year" and self.first[0] != self.last[0] else []
             return [period for period in periods + stubs if self.first <= (period.year, period.quarter) <= self.last]
+        periods = [period for period in periods if self.number in (None, period.quarter)]
         return periods[: len(periods) - self.back][-self.count :]
 
     def __str__(self) -> str:
@@ -96,8 +98,9 @@ def _read(text: str, today: date) -> Periods | None:
 
 def _list(text: str, today: date) -> Periods | None:
     parts = [_read(part, today) for part in re.split(r",? (?:and|vs|versus|&) |, ?|(?<=\d{4}) (?=(?:fy)?\d{4})", text)]
-    first, *rest = [part for part in parts if part] or [None]
-    return replace(first, also=tuple(filter(None, rest))) if first and all(parts) else None
+    if any(part and part.number for part in parts) and any(part and part.first for part in parts):
+        return None  # "Q1 and Q2 2024" leaves the year of Q1 unsaid
+    return replace(parts[0], also=tuple(filter(None, parts[1:]))) if parts[0] and all(parts) else None
 
 
 def _range(text: str, today: date) -> Periods | None:
@@ -107,7 +110,7 @@ def _range(text: str, today: date) -> Periods | None:
     last = _read(f"fy{match[2]}" if re.fullmatch(r"\d\d", match[2]) else match[2], today)
     if not (last and last.last):
         return None
-    first = _read(match[1], today) or _read(f"{match[1]} {last.last[0]}", today)
+    first = _read(f"{match[1]} {last.last[0]}" if re.fullmatch(_PART, match[1]) else match[1], today)
     if not (first and first.first):
         return None
     if first.first > last.last:
@@ -193,6 +196,7 @@ _PHRASES: list[tuple[str, Callable[[re.Match[str], date], Periods | None]]] = [
     (r"(?:year |year end |end )?(?:fy((?:19|20)?\d\d)|((?:19|20)\d\d))(?: year end)?", _whole_year),
     (rf"{_PART}[ ,/-]*{_YEAR}", _part),
     (rf"{_YEAR}[ /-]?{_PART}", _part),
+    (r"q([1-4])", lambda match, _: Periods("quarter", number=int(match[1]))),
     (r"(?:this|current) quarter|mrq", lambda *_: Periods("quarter")),
     (r"f?ytd|year to date|(?:so far )?(?:this|current) year(?: so far)?", lambda *_: Periods("ytd")),
     (rf"{_LATEST} (?:(\d{{1,3}}) ?)?(years?|yrs?|y|fy|annual|quarters?|q)", _latest),

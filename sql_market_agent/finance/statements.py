@@ -58,7 +58,7 @@ class Statements:
         for fact in facts:
             if fact.unit in (self.currency, f"{self.currency}/shares", "shares") or fact.tag.startswith("dei:"):
                 self.by_tag[fact.tag].append(fact)
-        self.is_bank = False
+        self.is_bank = False  # its own tags are read as any company's
         self.is_bank = self._looks_like_a_bank()
         self.calendar = self._calendar(year_end)
 

@@ -125,8 +125,10 @@ def _refresh(market: Market, name: List) -> None:
 @lru_cache(maxsize=2)
 def _listed(database: Database, versions: object) -> Directory:
     filers = {row[0]: Company(*row, rank) for rank, row in enumerate(load_listings(database, "SEC"), 1)}
-    large = [
-        Company(symbol, name, cik, min(filers[symbol].rank, 500) if symbol in filers else 500)
+    large = [  # where the two lists differ on a CIK, the SEC's is the one that files
+        replace(filers[symbol], name=name, rank=min(filers[symbol].rank, 500))
+        if symbol in filers
+        else Company(symbol, name, cik, 500)
         for symbol, name, cik in load_listings(database, "S&P 500")
     ]
     return Directory([*filers.values(), *large])

@@ -108,7 +108,7 @@ def _save(market: Market, reporter: Reporter, reported: list[Reported]) -> None:
     if not statements.calendar.ends:
         raise NoDataError(
             f"No statements were found for {reporter.symbol or reporter.name} at {reporter.provider}. "
-            "Funds and indexes have none; for a company, check the ticker and its exchange suffix."
+            "Funds and indexes have none. Check the ticker and its exchange suffix, or give a delisted company's name."
         )
     save_facts(market.database, reporter, reported, summarise(statements), statements.currency)
 

@@ -7,8 +7,7 @@ from sql_market_agent.errors import AssistantError, InputError
 from sql_market_agent.finance.catalogue import find_statement
 from sql_market_agent.finance.fiscal_phrases import parse_periods
 from sql_market_agent.finance.formulas import read_metric
-from sql_market_agent.market.companies import WELL_KNOWN
-from sql_market_agent.market.directory import aliases, directory, name_key
+from sql_market_agent.market.directory import WELL_KNOWN, aliases, directory, name_key
 from sql_market_agent.market.filers import filer_once_named
 from sql_market_agent.market.market import Market
 from sql_market_agent.tools.context import Context

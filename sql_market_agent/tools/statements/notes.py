@@ -62,7 +62,8 @@ def _about(findings: Findings) -> Iterator[str]:
 
 
 def _restated(findings: Findings, request: Request, figures: list[Figure]) -> list[str]:
-    statements, said = findings.statements, []
+    statements = findings.statements
+    said: list[str] = []
     for value in (value for metric in request.metrics for value in findings.values.get(metric, [])[::-1]):
         if isinstance(value.origin, Version) and len(said) < MOST_RESTATED:
             item = statements.item(value.metric)

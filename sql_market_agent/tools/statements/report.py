@@ -108,7 +108,7 @@ def _working(figure: Figure) -> str:
         if not (part := source.inputs.get(match[0])):
             return _SIGNS.get(match[0], match[0])
         label = part.label.removeprefix(f"{part.company} ").removesuffix(f", {part.period}")
-        is_plain = part.period in (figure.period, None) or part.metric in ("price", "shares_outstanding")
+        is_plain = part.period in (figure.period, None) or part.metric in ("price", "market_cap", "shares_outstanding")
         return f"{escape(label if is_plain else f'{part.period} {label}')} {part.mark}"
 
     return ". That is " + re.sub(r"\w+|[-*/]", written, source.expression)
