@@ -34,7 +34,8 @@ _SPELLINGS: dict[str, str | Callable[[re.Match[str]], str]] = {
     r"\bfederal(?= funds| reserve)(?: reserve)?": "fed",
     r"\b(?:treasur(?:ies|ys?)|yields?|t-?bills?|bills?|notes?|bonds?|ust)\b": "treasury",
 }
-_IGNORED = {"the", "us", "usa", "american", "rate", "of", "fixed"}
+_IGNORED = {"the", "us", "usa", "american", "of", "fixed"}
+_JOINTS = {",", "and", "or", "vs", "versus"}
 _MATURITY = re.compile(r"\d+[ym]|spread|less")
 
 
@@ -84,10 +85,11 @@ def indicator(key: str) -> Indicator:
 
 def known_series(name: str) -> tuple[str, ...] | None:
     """The keys that an everyday name, a key or a listed FRED id stands for. One of them may be CURVE."""
-    words = _words(name)
-    if words and all(map(_MATURITY.fullmatch, words)):  # a bare "10y" is a Treasury
-        words.append("treasury")
-    return _names().get(frozenset(words))
+    words = frozenset(_words(name))
+    bare = words - {"rate"}
+    if bare and all(map(_MATURITY.fullmatch, bare)):  # "10y" alone is a Treasury
+        bare |= {"treasury"}
+    return next((_names()[tried] for tried in (words, bare, bare | {"rate"}) if tried in _names()), None)
 
 
 def find_series(name: str) -> tuple[str, ...]:
@@ -110,13 +112,19 @@ def find_series(name: str) -> tuple[str, ...]:
 def mentioned_series(question: str) -> list[str]:
     """The series that a question names, each as a name that the macro tool takes. It narrows a model's choices."""
     words, found = _words(question), []
+    for position in reversed(range(len(words) - 3)):  # "2y and 10y Treasuries" names two
+        first, joint, _, last = words[position : position + 4]
+        if _MATURITY.fullmatch(first) and joint in _JOINTS and last == "treasury":
+            words.insert(position + 1, last)
     while words:
         sizes = range(min(len(words), LONGEST_NAME), 0, -1)
         size = next((size for size in sizes if frozenset(words[:size]) in _names()), 0)
-        if size:
+        if size and words[:size] != ["treasury"]:  # a dividend yield is no Treasury
             keys = _names()[frozenset(words[:size])]
             found.append(keys[0] if len(keys) == 1 else next(name for name, same in _groups() if same == keys))
         words = words[size or 1 :]
+    if len(found) == 2 and "spread" in question.lower():
+        return list(known_series(" ".join([*found, "spread"])) or found)
     return list(dict.fromkeys(found))
 
 
@@ -124,7 +132,7 @@ def _words(text: str) -> list[str]:
     text = text.lower().replace("_", " ")
     for pattern, spelling in _SPELLINGS.items():
         text = re.sub(pattern, spelling, text)
-    singular = [word.removesuffix("s") if len(word) > 4 else word for word in re.findall(r"\w+", text)]
+    singular = [word.removesuffix("s") if len(word) > 4 else word for word in re.findall(r"\w+|,", text)]
     return [word for word in singular if word not in _IGNORED]
 
 

@@ -19,4 +19,5 @@ def save_report(database: Database, name: str, body: str) -> None:
 
 def load_report(database: Database, name: str) -> str | None:
     with database.read() as connection:
-        return connection.scalar(sa.select(reports.c.body).where(reports.c.name == name))
+        body: str | None = connection.scalar(sa.select(reports.c.body).where(reports.c.name == name))
+    return body

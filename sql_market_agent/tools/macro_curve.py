@@ -36,7 +36,7 @@ def yield_curve(market: Market, period: Period) -> Result:
     yields = listing(f"{name} {point.mark}" for name, point in points.items())
     said = [f"On {day}, Treasury yields were: {yields}."]
     said += [_slope(now[key], short) for key, short in SPREADS.items() if key in now]
-    notes = [f"There are no yields for {asked}, so these are the last before it."] if day < asked < market.today else []
+    notes = [f"There are no yields for {asked}, so these are the last before it."] if period.start > day else []
     failed = [str(failure) for failure in failures if isinstance(failure, ServiceError)]
     if missing := [name for name in MATURITIES.values() if name not in points]:
         notes.append(" ".join([f"No yield could be had for these maturities: {listing(missing)}.", *failed[:1]]))

@@ -79,8 +79,8 @@ def _rising(report: Report, related: Sequence[Related], known: Directory) -> Ite
             question = f"Has it reached the revenue of {company}? Try /financials {company.symbol} revenue growth"
         else:
             question = f"What is behind it, and which listed companies would gain? Try /search {entry.title} market"
-        about = f" ({entry.category.lower()})" if entry.category not in ("", "Topic") else ""
-        opening = f"**{escape(entry.title)}**{escape(about)}: searches rose {growth.mark} on the period before."
+        about = f" ({escape(entry.category.lower())})" if entry.category not in ("", "Topic") else ""
+        opening = f"**{escape(entry.title)}**{about}: searches rose {growth.mark} on the period before."
         yield Idea(f"{opening} {escape(question)}", (growth,))
 
 

@@ -54,7 +54,8 @@ def trends(
 
     summaries = [_summary(report, position) for position in range(len(report.keywords))]
     ideas = research_ideas(report, known)
-    said = [text for text, _ in summaries]
+    misread = _misread(report, asked)
+    said = [*misread, *(text for text, _ in summaries)]
     if ideas:
         said.append("Research ideas:\n\n" + "\n".join(f"- {idea.text}" for idea in ideas))
     title = f"Google search interest, {country or 'worldwide'}"
@@ -66,7 +67,7 @@ def trends(
     return Result(
         text="\n\n".join(said),
         reading=f"{title} · {_quoted(report.keywords)} · {days[0]} to {days[-1]}",
-        notes=tuple(map(escape, _notes(report, asked))),
+        notes=(*misread, *map(escape, _notes(report))),
         figures=(*(one for _, some in summaries for one in some), *(one for idea in ideas for one in idea.figures)),
         tables=_tables(report, title),
         charts=(Plot(kind="line", title=title, unit=NUMBER, series=tuple(lines)),),
@@ -96,7 +97,9 @@ def _search_words(keyword: str, known: Directory) -> str:
     name = name_key(company.name)
     if len(name.split()) > 2 and "".join(word[0] for word in name.split()) == company.symbol.lower():
         return company.symbol  # it goes by its initials
-    return next((alias for alias, symbol in aliases().items() if symbol == company.symbol and alias in name), name)
+    everyday = [alias for alias, symbol in aliases().items() if symbol == company.symbol]
+    alike = [alias for alias in everyday if alias in name or alias.startswith(company.symbol[:4].lower())]
+    return alike[0] if alike else name.replace(" and ", " & " if " & " in company.name else "&")
 
 
 def _quoted(keywords: Sequence[str]) -> str:
@@ -142,17 +145,18 @@ def _rows(report: Report, points: Sequence[Point], method: str) -> Rows:
     return Rows(provider=SERVICE, method=method, start=start, end=end, count=len(points), url=report.url)
 
 
-def _notes(report: Report, asked: Sequence[str]) -> list[str]:
-    notes = []
-    if [keyword.casefold() for keyword in report.keywords] != [keyword.casefold() for keyword in asked]:
-        notes.append(f"Google Trends answered for {_quoted(report.keywords)}, not for {_quoted(asked)} as asked.")
+def _misread(report: Report, asked: Sequence[str]) -> list[str]:
+    if _quoted(report.keywords).casefold() == _quoted(asked).casefold():
+        return []
+    return [escape(f"Google Trends answered for {_quoted(report.keywords)}, not for {_quoted(asked)} as asked.")]
+
+
+def _notes(report: Report) -> list[str]:
     if report.failure:
-        notes.append(f"Related searches are missing or incomplete. {report.failure}")
-    elif not report.related:
-        notes.append("Google gave no related searches, so there are no ideas from them. It often withholds them.")
-    elif report.keywords[1:]:
-        notes.append(f"Related searches are those of {_quoted(report.keywords[:1])}.")
-    return [*notes, SCALE]
+        return [f"Related searches are missing or incomplete. {report.failure}", SCALE]
+    if not report.related:
+        return ["Google gave no related searches, so there are no ideas from them. It often withholds them.", SCALE]
+    return [f"Related searches are those of {_quoted(report.keywords[:1])}.", SCALE] if report.keywords[1:] else [SCALE]
 
 
 def _tables(report: Report, title: str) -> tuple[Table, ...]:
