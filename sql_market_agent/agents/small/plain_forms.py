@@ -70,7 +70,7 @@ def _offer_trends(question: Question) -> str | None:
 
 
 def _trends(question: Question, said: str) -> list[Call]:
-    return [Call("trends", {"keyword": said or _topics(question)[0]})]
+    return [Call("trends", {"keywords": said or _topics(question)[0]})]
 
 
 def _sync(question: Question, _: str) -> list[Call]:
