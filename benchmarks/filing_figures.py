@@ -18,12 +18,11 @@ from pathlib import Path
 from lxml import etree
 
 from sql_market_agent.documents.document import Document
-from sql_market_agent.documents.figures.cells import measure_cells
+from sql_market_agent.documents.figures.cells import Measurer
 from sql_market_agent.documents.figures.grid import page_grids
 from sql_market_agent.documents.figures.inline import Inline
 from sql_market_agent.documents.figures.lookup import segment_values
 from sql_market_agent.documents.figures.report import Report
-from sql_market_agent.documents.figures.scales import document_currency
 from sql_market_agent.documents.figures.statements import Reading, read_statements
 from sql_market_agent.documents.reading import read_document
 from sql_market_agent.errors import NoDataError
@@ -84,9 +83,9 @@ def cell_verdicts(document: Document, inline: Inline) -> Iterator[tuple[str, str
     for fact in inline.facts:
         if page := pages.get(next(fact.element.iterancestors("table"), None)):
             tagged[page, "".join(fact.element.itertext())].add(abs(fact.value))
-    currency = document_currency(document)
+    measurer = Measurer(document)
     for grid in (grid for page in sorted({page for page, _ in tagged}) for grid in page_grids(document, page)):
-        for row, measures in zip(grid.rows, measure_cells(grid, currency), strict=True):
+        for row, measures in zip(grid.rows, measurer.cells(grid), strict=True):
             for cell, measured in zip(row.cells, measures, strict=True):
                 if cell and cell.value and (key := tagged.get((row.page, cell.text.strip("$()% ")))):
                     is_same = measured and any(math.isclose(abs(measured.value(cell)), value) for value in key)

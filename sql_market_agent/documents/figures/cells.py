@@ -1,24 +1,30 @@
 """What each cell of any table measures. A cell that can't be told is given no value."""
 
 import re
+from functools import cached_property
 from typing import NamedTuple
 
+from sql_market_agent.documents.document import Document
 from sql_market_agent.documents.figures.grid import Grid, Row
 from sql_market_agent.documents.figures.numbers import Number
-from sql_market_agent.documents.figures.scales import Scales, named_currency, read_scales
+from sql_market_agent.documents.figures.scales import Scales, document_currency, named_currency, read_scales
 from sql_market_agent.evidence.units import FRACTION, MULTIPLE, NUMBER, SHARES
 
 SHORT = 25  # characters: such a caption needs its section to be understood
+MOST_COUNTED = 5e10  # a larger count was scaled by mistake
+FEWEST_SCALED_TABLES = 2
 
 PER_SHARE = re.compile(r"(?i)\bper[- ](?:\w+[- ]){0,4}(?:share|unit|ads)|\beps\b")
 SHARE_COUNT = re.compile(r"(?i)\bshares\b|weighted[- ]average|average (?:common|number)")
 
-_PER_UNIT = re.compile(r"(?i)\bper\b|\beps\b|\bprices?\b|\barpu\b|\badr\b|revpar|average (?:daily|monthly|ticket|sell)")
+_PER_UNIT = re.compile(r"(?i)\bper\b|\beps\b|\bprices?\b|\barpu\b|\badr\b|revpar|average (?:monthly|ticket|sell)")
 _PERCENT = re.compile(r"(?i)(?<!\d)(?<!\d )%|percent")
-_NOT_MONEY = re.compile(
-    r"(?i)number of|\b(?:employees|headcount|stores|members(?:hips)?|subscribers|users|customers|units|days|years|"
-    r"ratios?|rates?|shares|volumes?|count|square f|branches|barrels|tons|tonnes|connections|accounts$)\b"
+_COUNT = re.compile(
+    r"(?i)number of|\(in (?:years|days)|\b(?:employees|headcount|stores|warehouses|members(?:hips)?|subscribers|users"
+    r"|customers$|units|shares|awards|options|volumes?|count|square f\w+|branches|barrels|tons|tonnes|connections)\b"
 )
+_SMALL_COUNT = re.compile(r"(?i)number of|employees|headcount|stores|warehouses|branches|\(in (?:years|days)")
+_NO_AMOUNT = re.compile(r"(?i)dilut|\b(?:ratio|rate|yield)s?\b(?! \w)|grant.date fair")
 _SUFFIXES = {"%": (FRACTION, 0.01), "x": (MULTIPLE, 1), "bp": (FRACTION, 0.0001), "pt": (FRACTION, 0.01)}
 
 
@@ -30,78 +36,123 @@ class Measured(NamedTuple):
         return float(f"{float(number.value) * self.scale:.15g}")
 
 
-def measure_cells(grid: Grid, currency: str | None) -> list[list[Measured | None]]:
-    """A $ or a % is printed at the top of a column, and holds for the cells below until another is."""
-    heading = [*grid.above[-5:], *grid.columns]
-    scales = read_scales(grid.above[-5:])
-    currency = named_currency(" ".join(line for line in heading if re.search(r"(?i)thousand|illion", line))) or currency
-    marks = [""] * len(grid.columns)
-    measured = []
-    for row in grid.rows:
-        scales = _within(scales, row.section) if row.opens_section else scales
-        marks = [
-            (cell.suffix or cell.sign if cell else "") or ("" if row.opens_section and mark == "%" else mark)
-            for cell, mark in zip(row.cells, marks, strict=True)
-        ]
-        cells = zip(row.cells, grid.columns, marks, strict=True)
-        measured.append([cell and _measure(cell, row, words, mark, scales, currency) for cell, words, mark in cells])
-    return measured
+class _Place(NamedTuple):
+    row: Row
+    column: str
+    mark: str  # the last $ or % in the column, which holds for the cells below it until there is another
+    scales: Scales
+    currency: str | None
+
+    @property
+    def money(self) -> str | None:
+        if self.mark and self.mark[0] not in "%xbp¢":
+            return named_currency(self.mark) or self.currency
+        return self.currency if self.scales.of_money else None
+
+    @property
+    def words(self) -> str:
+        return f"{self.column} {self.row.section if len(self.row.caption) < SHORT else ''} {self.row.caption}"
 
 
-def _within(scales: Scales, section: str) -> Scales:
-    return own if (own := read_scales([section])).money else scales
+class Measurer:
+    def __init__(self, document: Document) -> None:
+        self._document = document
+
+    @cached_property
+    def _currency(self) -> str | None:
+        return document_currency(self._document)
+
+    @cached_property
+    def _is_in_whole_units(self) -> bool:
+        """In any other document, the scale of a table that states none may be stated out of sight."""
+        text = " ".join(page.text for page in self._document.pages).lower()
+        return (
+            len(re.findall(r"thousands|millions|billions|000s|[$£€] ?(?:m|000|million)\b", text)) < FEWEST_SCALED_TABLES
+        )
+
+    def cells(self, grid: Grid) -> list[list[Measured | None]]:
+        above = grid.above[-5:]
+        is_mixed = len({read_scales([line]).money for line in above[-3:]} - {None}) > 1
+        scales = Scales() if is_mixed else read_scales(above)
+        named = named_currency(" ".join(line for line in above if read_scales([line]).money))
+        marks = [""] * len(grid.columns)
+        measured = []
+        for row in grid.rows:
+            if row.opens_section:
+                scales = own if (own := read_scales([row.section])).money else scales
+                marks = ["" if mark == "%" else mark for mark in marks]
+            marks = [(cell and (cell.suffix or cell.sign)) or mark for cell, mark in zip(row.cells, marks, strict=True)]
+            places = [
+                _Place(row, column, mark, scales, named_currency(column) or named or self._currency)
+                for column, mark in zip(grid.columns, marks, strict=True)
+            ]
+            measured.append([cell and self._measure(cell, at) for cell, at in zip(row.cells, places, strict=True)])
+        return measured
+
+    def _measure(self, cell: Number, place: _Place) -> Measured | None:
+        if cell.suffix:
+            found = _SUFFIXES.get(cell.suffix.removesuffix("s"))
+            return Measured(*found) if found else None
+        if not cell.sign and _is_percentage(place):
+            return Measured(FRACTION, 0.01) if abs(cell.value) <= 100 or _PERCENT.search(place.column) else None
+        own = read_scales([place.column, place.row.caption])
+        if own.money:
+            is_count = not cell.sign and not own.of_money and _COUNT.search(place.words)
+            return Measured(_count_unit(place) if is_count else place.money or NUMBER, own.money)
+        if not cell.sign and (_COUNT.search(place.words) or _is_excepted(place)) and cell.places < 2:
+            return _count(cell, place)
+        if _PER_UNIT.search(place.words if cell.places else place.row.caption):
+            # A whole number may be the total that an amount per share is worked out from.
+            is_sure = cell.places > 1 or (not place.scales.money and cell.sign and abs(cell.value) < 1000)
+            return Measured(place.money or NUMBER, 1) if is_sure else None
+        return self._amount(cell, place)
+
+    def _amount(self, cell: Number, place: _Place) -> Measured | None:
+        scales = place.scales
+        if not scales.money:
+            return Measured(place.money or NUMBER, 1) if self._is_in_whole_units else None
+        is_signed = any(other and other.sign for other in place.row.cells)
+        may_be_shares = (
+            scales.shares not in (1, scales.money) and not is_signed and SHARE_COUNT.search(place.row.section)
+        )
+        is_unscaled = (
+            cell.places >= 2
+            or abs(cell.value) * scales.money >= 1e14
+            or _NO_AMOUNT.search(place.words)
+            or _NO_AMOUNT.search(place.column)
+        )
+        return None if may_be_shares or is_unscaled else Measured(place.money or NUMBER, scales.money)
 
 
-def _measure(cell: Number, row: Row, column: str, mark: str, scales: Scales, currency: str | None) -> Measured | None:
-    if cell.suffix or (not cell.sign and _is_percentage(row, column, mark)):
-        found = _SUFFIXES.get(cell.suffix.removesuffix("s") or "%")
-        return Measured(*found) if found else None
-    own_scale = read_scales([column, row.caption]).money
-    words = f"{row.caption} {column} {row.section if len(row.caption) < SHORT else ''}"
-    is_signed = bool(mark) and mark[0] not in "%xbp¢"
-    money = (named_currency(mark) or currency) if is_signed or scales.of_money else None
-    is_per_unit = _PER_UNIT.search(words if cell.places else f"{row.caption} {column}")
-    if is_per_unit and not own_scale and not SHARE_COUNT.search(f"{row.caption} {row.section}"):
-        return Measured(money or NUMBER, 1)
-    if cell.sign or not (_NOT_MONEY.search(words) or _is_excepted(row, scales)):
-        return _amount(cell, row, own_scale or scales.money, money, is_sure=bool(own_scale))
-    return _count(row, SHARES if re.search(r"(?i)\bshares\b", words) else NUMBER, own_scale, scales, bool(money))
-
-
-def _count(row: Row, unit: str, own_scale: int | None, scales: Scales, among_money: bool) -> Measured | None:
+def _count(cell: Number, place: _Place) -> Measured | None:
     """Headings often forget to except counts, so one among amounts of money needs a heading that is careful."""
-    if own_scale or not scales.money:
-        return Measured(unit, own_scale or 1)
-    if unit == SHARES:
-        return Measured(unit, scales.shares) if scales.shares and scales.shares > 1 else None
-    if _is_excepted(row, scales):
-        return Measured(unit, 1)
-    is_careful = _excepted_words(scales) or not (among_money or scales.exceptions)
-    return (
-        Measured(unit, scales.money)
-        if is_careful and not scales.of_money and "noted" not in scales.exceptions
-        else None
-    )
+    unit, scales = _count_unit(place), place.scales
+    if not scales.money:
+        scale = 1 if _SMALL_COUNT.search(place.words) and not place.money and unit != SHARES else None
+    elif unit == SHARES:
+        scale = scales.shares if scales.shares != 1 else None
+    elif _is_excepted(place):
+        scale = 1
+    else:
+        is_careful = _excepted_words(scales) or not (place.money or scales.exceptions)
+        scale = scales.money if is_careful and not scales.of_money and "noted" not in scales.exceptions else None
+    return Measured(unit, scale) if scale and abs(cell.value) * scale < MOST_COUNTED else None
 
 
-def _amount(cell: Number, row: Row, scale: int | None, money: str | None, is_sure: bool) -> Measured | None:
-    if scale and cell.places >= 2 and not is_sure:  # cents, in a table of millions
-        return Measured(money, 1) if money and PER_SHARE.search(f"{row.section} {row.caption}") else None
-    if money and not scale and not cell.places:  # its scale may be stated out of sight
-        return None
-    return Measured(money or NUMBER, scale or 1)
+def _count_unit(place: _Place) -> str:
+    return SHARES if re.search(r"(?i)\b(?:shares|options|awards)\b", place.words) else NUMBER
 
 
-def _is_percentage(row: Row, column: str, mark: str) -> bool:
-    if any(cell and cell.sign for cell in row.cells):
-        return bool(_PERCENT.search(column)) or (mark == "%" and not re.search(r"\d{4}", column))
-    return bool(_PERCENT.search(f"{column} {row.caption}")) or mark == "%"
+def _is_percentage(place: _Place) -> bool:
+    if any(cell and cell.sign for cell in place.row.cells):
+        return bool(_PERCENT.search(place.column)) or (place.mark == "%" and not re.search(r"\d{4}", place.column))
+    return bool(_PERCENT.search(f"{place.column} {place.row.caption}")) or place.mark == "%"
 
 
-def _is_excepted(row: Row, scales: Scales) -> bool:
-    return any(word[:5] in row.caption.lower() for word in _excepted_words(scales))
+def _is_excepted(place: _Place) -> bool:
+    return any(word[:5] in place.row.caption.lower() for word in _excepted_words(place.scales))
 
 
 def _excepted_words(scales: Scales) -> set[str]:
-    words = re.findall(r"[a-z]{4,}", re.sub(r"(?:\w+ )?per[- ]\w+", "", scales.exceptions))
-    return set(words) - {"data", "amounts", "share", "shares", "number", "which", "where", "otherwise", "information"}
+    words = re.findall(r"[a-z]{4,}", re.sub(r"(?:\w+ )?per[- ]\w+", "", scales.exceptions.partition(")")[0]))
+    return set(words) & {"headcount", "employees", "stores", "ratios", "ratio", "days", "percentages", "units"}

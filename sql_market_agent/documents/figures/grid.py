@@ -11,6 +11,7 @@ from sql_market_agent.documents.document import Document
 from sql_market_agent.documents.figures.dates import PERIOD_WORDS, read_heading
 from sql_market_agent.documents.figures.layout import Line, Span, html_line, text_line
 from sql_market_agent.documents.figures.numbers import FOOTNOTE, Number
+from sql_market_agent.documents.figures.scales import read_scales
 
 MOST_LINES_ABOVE = 12
 MOST_HEADING_LINES = 8
@@ -62,6 +63,9 @@ def page_grids(document: Document, number: int) -> Iterator[Grid]:
             continue
         for block in blocks:
             grids = read_grids([html_line(row) for row in block.rows], number, above)
+            # The later parts of one table stand under the same scale as its first.
+            scale = [line for grid in grids[:1] for line in grid.above[-3:] if read_scales([line]).money]
+            grids[1:] = [replace(grid, above=(*scale, *grid.above)) for grid in grids[1:]]
             above = [] if grids else [*above, *block.text.splitlines()][-MOST_LINES_ABOVE:]
             yield from grids
 
@@ -158,8 +162,8 @@ def _is_title(line: Line, columns: list[Span]) -> bool:
 
 
 def _is_heading(span: Span, line: Line, edge: float, columns: list[Span]) -> bool:
-    if _OF_THE_WHOLE_TABLE.search(span.text):
-        return False
+    if _OF_THE_WHOLE_TABLE.search(span.text):  # unless other columns have words of their own beside it
+        return span.left >= edge and sum(other.left >= edge for other in line) > 1
     return span.left >= edge and (len(line) > 1 or span.right > columns[0].left)
 
 

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 from sql_market_agent.documents.document import Document
 from sql_market_agent.documents.figures.captions import plain_caption
-from sql_market_agent.documents.figures.cells import measure_cells
+from sql_market_agent.documents.figures.cells import Measurer
 from sql_market_agent.documents.figures.citing import cite
 from sql_market_agent.documents.figures.columns import Calendar, Dates, column_dates
 from sql_market_agent.documents.figures.dates import PERIOD_WORDS
 from sql_market_agent.documents.figures.grid import Grid, page_grids
 from sql_market_agent.documents.figures.locating import statement_pages
-from sql_market_agent.documents.figures.scales import document_currency, read_scales
+from sql_market_agent.documents.figures.scales import read_scales
 from sql_market_agent.documents.figures.segments import is_same_name, name_words
 from sql_market_agent.evidence import Fact
 from sql_market_agent.evidence.units import FRACTION, is_money
@@ -118,28 +118,32 @@ def _cells(document: Document, words: str, also: str = "") -> Iterator[Found]:
     texts = {page.number: page.text.lower().replace(".", "") for page in document.pages} if wanted else {}
     pages = [page for page, text in texts.items() if all(word in text for word in name_words(also))]
     pages = [page for page in pages if pattern.search(texts[page])]
-    calendar, currency = Calendar(document), document_currency(document) if pages else None
+    calendar, measurer = Calendar(document), Measurer(document)
     for page in pages[:MOST_PAGES]:
         for grid in page_grids(document, page):
-            yield from _grid_cells(document, grid, calendar, currency)
+            yield from _grid_cells(document, grid, calendar, measurer)
 
 
 def _table_titles(grid: Grid) -> list[str]:
-    short = [line for line in grid.above[-4:] if len(line) < TITLE and plain_caption(line) and line[0].isupper()]
+    lines = [line for line in grid.above[-4:] if line not in grid.rows[0].section]
+    short = [line for line in lines if len(line) < TITLE and plain_caption(line) and line[0].isupper()]
     named = [line for line in short if not PERIOD_WORDS.search(line) and not read_scales([line]).money]
     return [re.split(" [-–—] ", line)[-1].rstrip(":") for line in reversed(named)]
 
 
-def _grid_cells(document: Document, grid: Grid, calendar: Calendar, currency: str | None) -> Iterator[Found]:
+def _grid_cells(document: Document, grid: Grid, calendar: Calendar, measurer: Measurer) -> Iterator[Found]:
     periods = zip(column_dates(grid, calendar, flows=True), column_dates(grid, calendar, flows=False), strict=True)
     dates = [flow or balance for flow, balance in periods]
     if not any(dates):
         return
-    table_titles = _table_titles(grid)
-    for row, measures in zip(grid.rows, measure_cells(grid, currency), strict=True):
+    table_titles, sections = _table_titles(grid), []
+    for row, measures in zip(grid.rows, measurer.cells(grid), strict=True):
+        sections = row.section.replace(":", "").split(" · ")[::-1] if row.opens_section else sections
+        titles = (*sections, *table_titles)
+        if re.match(r"(?i)total|$", row.caption):
+            sections = sections[1:]  # its total ends a section
         if row.opens_section and len(row.section_title) > TITLE / 2 and not row.section.endswith(":"):
             continue  # that may be the first half of its caption
-        titles = tuple(filter(None, [row.section_title, *row.section.split(" · ")[-2::-1], *table_titles]))
         for cell, measured, column, period in zip(row.cells, measures, grid.columns, dates, strict=True):
             if cell and measured and period:
                 place = {"page": row.page, "row": row.caption, "column": column, "scale": measured.scale}

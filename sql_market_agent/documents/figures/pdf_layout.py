@@ -78,7 +78,7 @@ def _spans(row: list[_Word]) -> list[Span]:
         if word.size < SUPERSCRIPT * size and re.fullmatch(rf"{FOOTNOTE}+|[\d,]{{1,3}}", word.span.text):
             continue
         gap = (word.span.left - spans[-1].right) / size if spans else math.inf
-        if abs(gap) < STRAY_SPACE:
+        if abs(gap) < STRAY_SPACE and not ("," in word.span.text and _next_cell(spans[-1], word.span)):
             spans[-1] = Span(spans[-1].text + word.span.text, spans[-1].left, word.span.right)
         elif gap < CELL_GAP and not _next_cell(spans[-1], word.span):
             spans[-1] = spans[-1].joined(word.span)

@@ -15,7 +15,7 @@ _SCALES = {
     10**7: r"crores?\b",
     10**9: r"billions?\b|(?<=[$€£¥])bn?\b",
 }
-_SCALE = re.compile(r"(?<!\d )(?<!\d)(?:" + "|".join(f"({words})" for words in _SCALES.values()) + ")")
+_SCALE = re.compile(r"(?<!\d )(?<!\d\) )(?<!\d)(?:" + "|".join(f"({words})" for words in _SCALES.values()) + ")")
 _SHARES_IN = re.compile(r"(?<!per )(?<!per-)\bshares?\b[a-z ,]{0,35}?\(?\bin (?:thousands|millions)|\w+ of shares")
 _SIGNS = CURRENCIES | {"RMB": "CNY", "Rs": "INR", "Rs.": "INR", "CA$": "CAD", "CDN$": "CAD", "S$": "SGD"}
 _NAMES = {
@@ -70,10 +70,11 @@ def read_scales(lines: Iterable[str]) -> Scales:
             line = " ".join(re.findall(r"\([^()]*\)|in \w+ions|in thousands", line))
         rule, _, exceptions = line.partition("except")
         shares = _scale(match[0]) if (match := _SHARES_IN.search(line)) else None
-        if money := _scale(_SHARES_IN.sub("", rule)) or _scale(rule):
+        together = re.search(r"(?:amounts|dollars|\$) (?:and|&) (?:number of )?share", rule)
+        if money := _scale(rule if together else _SHARES_IN.sub("", rule)):
             unscaled = re.search(r"(?<!per )(?<!per-)(?<!per common )\bshares?\b", exceptions)
             of_money = bool(re.search(r"[$€£¥]|dollars", rule) or named_currency(rule.upper()))
-            return Scales(money, shares or (1 if unscaled else money), exceptions, of_money)
+            return Scales(money, shares or (1 if unscaled or of_money else money), exceptions, of_money)
     return Scales()
 
 

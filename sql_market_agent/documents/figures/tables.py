@@ -4,11 +4,10 @@ import re
 from collections.abc import Sequence
 
 from sql_market_agent.documents.document import Document
-from sql_market_agent.documents.figures.cells import Measured, measure_cells
+from sql_market_agent.documents.figures.cells import Measured, Measurer
 from sql_market_agent.documents.figures.citing import cite
 from sql_market_agent.documents.figures.grid import Grid, Row, page_grids
 from sql_market_agent.documents.figures.locating import read_title
-from sql_market_agent.documents.figures.scales import document_currency
 from sql_market_agent.evidence import Cell, Column, Figure, Passage, Table
 
 MOST_TABLES = 4
@@ -22,8 +21,8 @@ def table_figures(document: Document, passages: Sequence[Passage]) -> tuple[Tabl
     grids = {page: list(page_grids(document, page)) for page in pages if page <= len(document.pages)}
     quoted = [grid for passage in passages for grid in grids.get(passage.page or 0, ()) if _is_quoted(grid, passage)]
     chosen = list(dict.fromkeys(quoted))[:MOST_TABLES]
-    currency = document_currency(document) if chosen else None
-    return tuple(_table(document, grid, currency) for grid in chosen)
+    measurer = Measurer(document)
+    return tuple(_table(document, grid, measurer) for grid in chosen)
 
 
 def _is_quoted(grid: Grid, passage: Passage) -> bool:
@@ -33,9 +32,9 @@ def _is_quoted(grid: Grid, passage: Passage) -> bool:
     return is_table and any("".join(re.findall(r"[^\W_]", row)) in text for row in printed)
 
 
-def _table(document: Document, grid: Grid, currency: str | None) -> Table:
+def _table(document: Document, grid: Grid, measurer: Measurer) -> Table:
     rows: list[tuple[Cell, ...]] = []
-    for row, measures in zip(grid.rows[:MOST_ROWS], measure_cells(grid, currency), strict=False):
+    for row, measures in zip(grid.rows[:MOST_ROWS], measurer.cells(grid), strict=False):
         if row.opens_section:
             rows.append((row.section, *(None for _ in grid.columns)))
         rows.append((row.caption, *(_cell(document, grid, row, at, one) for at, one in enumerate(measures))))
