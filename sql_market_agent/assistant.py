@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-import os
 import queue
+import re
 import threading
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import AsyncGenerator, Callable, Generator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import aclosing
+from dataclasses import replace
 from datetime import date
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from sql_market_agent.agents.models import Models
@@ -21,6 +22,7 @@ from sql_market_agent.market.market import Market
 from sql_market_agent.market.opening import open_market
 from sql_market_agent.settings import Settings, read_settings
 from sql_market_agent.store.threads import Heading, Thread, list_threads, new_thread, open_thread
+from sql_market_agent.tools.attaching import File, paths_among, read_file
 from sql_market_agent.tools.context import Context, Turn
 from sql_market_agent.tools.custom import tool
 from sql_market_agent.tools.definition import Tool
@@ -33,11 +35,7 @@ if TYPE_CHECKING:
 
 __all__ = ["Assistant", "tool"]
 
-File = str | os.PathLike[str] | tuple[str, bytes]  # a path, or a name with its content
-
 MOST_CHARACTERS = 20_000
-MOST_FILE_BYTES = 100 * 2**20
-FILE_ARGUMENTS = ("file", "source")
 
 
 class Assistant:
@@ -87,18 +85,52 @@ class Assistant:
             finally:
                 stop.set()
 
+    async def astream(
+        self, question: str, files: Sequence[File] = (), thread: str | None = None
+    ) -> AsyncGenerator[Event | Answer, None]:
+        """As `stream`, without blocking the event loop. Cancelling stops the work."""
+        import asyncio
+
+        loop, stop = asyncio.get_running_loop(), threading.Event()
+        events: asyncio.Queue[Event | None] = asyncio.Queue()
+
+        def forward(event: Event) -> None:
+            loop.call_soon_threadsafe(events.put_nowait, event)
+
+        answer = loop.create_task(asyncio.to_thread(self.ask, question, files, thread, on_event=forward, stop=stop))
+        answer.add_done_callback(lambda _: events.put_nowait(None))
+        try:
+            while event := await events.get():
+                yield event
+            yield answer.result()
+        finally:
+            stop.set()
+
+    async def aask(self, question: str, files: Sequence[File] = (), thread: str | None = None) -> Answer:
+        async with aclosing(self.astream(question, files, thread)) as events:
+            return await anext(event async for event in events if isinstance(event, Answer))
+
     def call(
         self, tool: str, /, *, thread: str | None = None, on_event: Callable[[Event], None] | None = None, **args: Any
     ) -> Answer:
         """Run one tool with no model. Only here may `file` or `source` be a path."""
-        paths = {name: Path(args[name]) for name in FILE_ARGUMENTS if _is_path(name, args.get(name))}
+        paths = paths_among(args)
 
         def run(context: Context, attached: Sequence[str]) -> Wording:
             named = dict(zip(paths, attached, strict=True))
             return in_own_words([run_step(context, self.toolbox.find(tool), args | named)])
 
-        question = f"/{tool} " + " ".join(f"{name}={value}" for name, value in args.items())
-        return self._answer(question, None, list(paths.values()), thread, run, on_event)
+        return self._answer(_as_command(tool, args), None, list(paths.values()), thread, run, on_event)
+
+    def relay(
+        self, tool: str, args: Mapping[str, Any], files: Sequence[File], thread: str | None, stop: threading.Event
+    ) -> Answer:
+        """Run a tool for another assistant. Its numbers count as the user's, but it can't name a path or any URL."""
+
+        def run(context: Context, _: Sequence[str]) -> Wording:
+            return in_own_words([run_step(replace(context, by="model"), self.toolbox.find(tool), args)])
+
+        return self._answer(re.sub(r"\S*://\S*", "", _as_command(tool, args)), None, files, thread, run, stop=stop)
 
     @property
     def tools(self) -> list[BaseTool]:
@@ -156,7 +188,7 @@ class Assistant:
             market = self.market(report)
             thread = self.thread(thread_id) if thread_id else new_thread(market.database, self.owner, title)
             turn = Turn(question, thread.answers(), stopped)
-            attached = [thread.attach(*_read_file(file)).name for file in files]
+            attached = [thread.attach(*read_file(file)).name for file in files]
             wording = work(Context(market, thread, turn), attached)
         except StoppedError:
             wording = _cut_short(turn.steps, "Stopped before the answer was finished.")
@@ -176,6 +208,10 @@ class Assistant:
         return _saved(answer, thread) if thread else answer
 
 
+def _as_command(tool: str, args: Mapping[str, Any]) -> str:
+    return f"/{tool} " + " ".join(f"{name}={value}" for name, value in args.items())
+
+
 def _cut_short(steps: Sequence[Step], reason: str) -> Wording:
     return in_own_words(steps, reason) if any(step.result for step in steps) else failure(reason)
 
@@ -187,25 +223,3 @@ def _saved(answer: Answer, thread: Thread) -> Answer:
         note = failure(f"This answer was not saved. {error}").marked
         return answer.model_copy(update={"marked": f"{answer.marked}\n\n{note}"})
     return answer
-
-
-def _is_path(name: str, value: object) -> bool:
-    """`source` may also be a company or a URL, and either argument the name of a file attached earlier."""
-    if isinstance(value, os.PathLike):
-        return True
-    return isinstance(value, str) and (os.path.isfile(value) or (name == "file" and os.sep in value))  # noqa: PTH113
-
-
-def _read_file(file: File) -> tuple[str, bytes]:
-    if isinstance(file, tuple):
-        name, content = file
-    else:
-        name = Path(file).name
-        try:
-            with Path(file).expanduser().open("rb") as opened:
-                content = opened.read(MOST_FILE_BYTES + 1)
-        except OSError as error:
-            raise InputError(f"Can't read {file}: {error.strerror}. Check the path.") from None
-    if len(content) > MOST_FILE_BYTES:
-        raise InputError(f"{name} is over {MOST_FILE_BYTES // 2**20} MB. Attach the part that you need.")
-    return name, content

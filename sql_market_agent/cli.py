@@ -94,6 +94,17 @@ def sync(symbols: tuple[str, ...], list_name: str | None, financials: bool) -> N
 
 
 @main.command()
+@click.option("--file", "files", multiple=True, type=click.Path(exists=True, path_type=Path), help="Offer a file.")
+@as_of_option
+@sample_option
+def mcp(files: tuple[Path, ...], as_of: datetime | None, sample: bool) -> None:
+    """Serve the tools to another assistant, over standard input and output."""
+    from sql_market_agent.mcp import serve
+
+    serve(_assistant(as_of, sample), files)
+
+
+@main.command()
 def doctor() -> None:
     """Report on the database, each service, the model and the sandbox."""
     from sql_market_agent.doctor import examine

@@ -14,9 +14,12 @@ def digest(step: Step) -> str:
     result = step.result
     lines = [f"Result {step.handle}. {result.reading}", _with_values(result.text, result)]
     lines += [f"Note, which the user will see: {_with_values(note, result)}" for note in result.notes]
-    for number, table in enumerate(result.tables):
-        lines.append(_table(table, f"{step.handle}_{number + 1}" if number else step.handle))
     lines += [f"Chart shown: {chart.title}" for chart in result.charts]
+    return "\n".join([*lines, *tables_and_passages(step.handle, result)])
+
+
+def tables_and_passages(handle: str, result: Result) -> list[str]:
+    lines = [_table(table, f"{handle}_{n}" if n > 1 else handle) for n, table in enumerate(result.tables, 1)]
     for passage in result.passages[:MOST_PASSAGES]:
         about = [
             passage.title,
@@ -27,7 +30,7 @@ def digest(step: Step) -> str:
         ]
         words = " · ".join(str(part) for part in about if part) + "\n" + passage.text[:PASSAGE_CHARACTERS]
         lines.append(f"<passage>{words.replace('<', '‹')}</passage>")
-    return "\n".join(lines)
+    return lines
 
 
 def _with_values(text: str, result: Result) -> str:

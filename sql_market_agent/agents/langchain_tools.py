@@ -25,18 +25,7 @@ def _as_langchain_tool(context: Context, tool: Tool) -> BaseTool:
     return StructuredTool(
         name=tool.name,
         description=tool.description,
-        args_schema=terse_schema(tool),  # as JSON, so that the tool's own validation words the errors
+        args_schema=tool.schema(),  # as JSON, so that the tool's own validation words the errors
         func=run,
         response_format="content_and_artifact",
     )
-
-
-def terse_schema(tool: Tool) -> dict[str, Any]:
-    """The arguments' JSON schema without titles, defaults and nulls, which cost tokens on every call."""
-    schema = tool.arguments.model_json_schema()
-    for argument in schema["properties"].values():
-        kinds = [kind for kind in argument.pop("anyOf", []) if kind != {"type": "null"}]
-        argument.update(kinds[0] if len(kinds) == 1 else {"anyOf": kinds} if kinds else {})
-        argument.pop("title", None)
-        argument.pop("default", None)
-    return {key: value for key, value in schema.items() if key not in ("title", "additionalProperties")}

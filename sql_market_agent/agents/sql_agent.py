@@ -14,7 +14,7 @@ from sql_market_agent.agents.models import Models
 from sql_market_agent.errors import AssistantError, InputError
 from sql_market_agent.evidence import Result
 from sql_market_agent.store.companies import stored_companies
-from sql_market_agent.store.views import VIEWS
+from sql_market_agent.store.views import describe_views
 from sql_market_agent.tools.context import Context
 from sql_market_agent.tools.query import query_result
 
@@ -32,14 +32,13 @@ kind = 'EQUITY'. Leave fractions as fractions, unrounded. Select symbol first, n
 ORDER BY with NULLS LAST, and LIMIT. stddev(x) and corr(x, y) exist."""
 
 
-def schema() -> str:
-    return "\n".join(
-        f"{view.name}({', '.join(view.select(None).selected_columns.keys())}): {view.meaning}" for view in VIEWS
-    )
-
-
 def answer_from_database(context: Context, models: Models, question: str) -> Result:
-    context = replace(context, by="model")
+    context, models = replace(context, by="model"), models.for_role("sql")
+    if models.is_embedded:
+        from sql_market_agent.agents.small.chat import screen_query
+
+        result = query_result(context, screen_query(context, models, question))
+        return result.model_copy(update={"reading": f"{question} · {result.reading}"})
     attempts: list[Result | AssistantError] = []
 
     @tool
@@ -72,7 +71,7 @@ def answer_from_database(context: Context, models: Models, question: str) -> Res
     agent = create_agent(
         models.chat,
         [run_query],
-        system_prompt=PROMPT.format(dialect=dialect, schema=schema()),
+        system_prompt=PROMPT.format(dialect=dialect, schema=describe_views()),
         middleware=[Limits(context), finish, accept_written_sql],
     )
     reply = agent.invoke({"messages": [HumanMessage(f"{question}\n\n({_setting(context)})")]})["messages"][-1]

@@ -1,7 +1,7 @@
 from __future__ import annotations
 
 import re
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pydantic import Field
 
@@ -11,6 +11,9 @@ from sql_market_agent.evidence.markup import MARK, UNSUPPORTED
 from sql_market_agent.evidence.record import Record
 from sql_market_agent.evidence.result import Result
 from sql_market_agent.evidence.table import Table
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 MOST_FIGURES = 40
 
@@ -80,6 +83,17 @@ class Answer(Record):
     @property
     def passages(self) -> list[Passage]:
         return [passage for result in self.results for passage in result.passages]
+
+    def frames(self) -> list[pd.DataFrame]:
+        """Each table as a DataFrame."""
+        return [table.to_frame() for table in self.tables]
+
+    def to_frame(self) -> pd.DataFrame:
+        """The figures that the text states, one to a row."""
+        import pandas as pd
+
+        columns = ["label", "company", "metric", "period", "value", "unit"]
+        return pd.DataFrame([[getattr(figure, name) for name in columns] for figure in self.figures], columns=columns)
 
     def _repr_html_(self) -> str:
         """What a notebook shows."""

@@ -13,7 +13,7 @@ BLANK = "has no close at Yahoo"
 
 _PRICES = ["open", "high", "low", "close", "adj_close"]
 _NEAR_A_SPLIT = 5  # rows: Yahoo's jump can fall a few days from the split's own
-_LARGEST_YIELD = 0.5  # of one dividend
+_USUAL_YIELD = 0.12  # a larger dividend is believed only if the price falls with it
 
 
 @dataclass(frozen=True)
@@ -100,11 +100,12 @@ def _dividends(bars: pd.DataFrame, is_fund: bool) -> Iterator[Flaw]:
         if abs(listed - implied) < max(0.0005, 0.2 * listed) or (is_fund and implied > listed):
             continue
         when = day_of(bars, day)
+        is_believable = listed < _USUAL_YIELD or listed < min(2 * (1 - close[day] / close[day - 1]), 1)
         if splits[day] and _is_near(listed, implied * splits[day] or 1):
             right = implied
-        elif listed > _LARGEST_YIELD and listed / 100 < _LARGEST_YIELD and implied < listed / 50:
+        elif not is_believable and listed / 100 < _USUAL_YIELD and implied < listed / 50:
             right = listed / 100
-        elif listed < _LARGEST_YIELD and implied < listed / 50:
+        elif is_believable and implied < listed / 50:
             right = listed
         else:
             yield Flaw(

@@ -1,6 +1,7 @@
 """Public lists of companies, as (symbol, name, CIK). Symbols are spelt as Yahoo does: BRK-B."""
 
 import csv
+import re
 
 from sql_market_agent.settings import Settings
 from sql_market_agent.sources import sec
@@ -22,9 +23,14 @@ def sp500_members(settings: Settings) -> list[tuple[str, str, int | None]]:
     service = "The S&P 500 list on GitHub"
     try:
         rows = csv.DictReader(download(settings, service, SP500).decode().splitlines())
-        members = [(row["Symbol"].replace(".", "-"), row["Security"], int(row["CIK"])) for row in rows]
+        members = [(row["Symbol"].replace(".", "-"), _in_order(row["Security"]), int(row["CIK"])) for row in rows]
     except (KeyError, TypeError, ValueError):
         members = []
     if not members:
         raise unreadable(service)
     return [*members]
+
+
+def _in_order(name: str) -> str:
+    """The list files "The Home Depot" as "Home Depot (The)", and Eli Lilly as "Lilly (Eli)"."""
+    return re.sub(r"^(.+) \((\w+)\)$", r"\2 \1", name)

@@ -13,3 +13,10 @@ VIEWS = [
     FINANCIALS_TTM,
     MACRO,
 ]
+
+
+def describe_views() -> str:
+    """For a model that writes SQL."""
+    return "\n".join(
+        f"{view.name}({', '.join(view.select(None).selected_columns.keys())}): {view.meaning}" for view in VIEWS
+    )

@@ -16,7 +16,13 @@ from sql_market_agent.tools.context import Context
 from sql_market_agent.tools.definition import Tool
 
 
-def tool(function: Callable[..., Any]) -> Tool:
+class OwnTool(Tool):
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        """The user's function can still be called as it was written."""
+        return inspect.unwrap(self.function)(*args, **kwargs)
+
+
+def tool(function: Callable[..., Any]) -> OwnTool:
     """Make a tool of a typed function. Its docstring tells the model when to use it.
 
     It may return a number, a dict of named numbers, a DataFrame, text or a `Result`.
@@ -36,7 +42,7 @@ def tool(function: Callable[..., Any]) -> Tool:
     signature = inspect.signature(function)
     context = inspect.Parameter("_", inspect.Parameter.POSITIONAL_ONLY)
     run.__signature__ = signature.replace(parameters=[context, *signature.parameters.values()])  # type: ignore[attr-defined]
-    return Tool(run, reuse="private")
+    return OwnTool(run, reuse="private")
 
 
 def _as_result(value: object, name: str, call: str) -> Result:

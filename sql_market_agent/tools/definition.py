@@ -55,6 +55,16 @@ class Tool:
         model.model_rebuild(force=True)
         return model
 
+    def schema(self) -> dict[str, Any]:
+        """The arguments' JSON schema without titles, defaults and nulls, which cost tokens on every call."""
+        schema = self.arguments.model_json_schema()
+        for argument in schema["properties"].values():
+            kinds = [kind for kind in argument.pop("anyOf", []) if kind != {"type": "null"}]
+            argument.update(kinds[0] if len(kinds) == 1 else {"anyOf": kinds} if kinds else {})
+            argument.pop("title", None)
+            argument.pop("default", None)
+        return {key: value for key, value in schema.items() if key not in ("title", "additionalProperties")}
+
     def validate(self, args: Mapping[str, Any]) -> dict[str, Any]:
         """The arguments in their proper types. A null is an argument left out."""
         try:
