@@ -21,7 +21,8 @@ def describe(source: Source) -> str:
     match source:
         case Fact():
             place = (source.page and f"page {source.page}", source.row and f'row "{source.row}"')
-            report = " ".join(filter(None, (source.provider, source.form, source.filed and f"filed {source.filed}")))
+            filed = f"filed {source.filed}" if source.filed else None
+            report = " ".join(filter(None, (source.provider, source.form, filed)))
             accession = source.accession and f"accession {source.accession}"
             return _joined(report, source.tag, span(source.start, source.end), *place, accession)
         case Rows():

@@ -7,7 +7,7 @@ from functools import partial
 import streamlit as st
 
 from sql_market_agent import exports
-from sql_market_agent.evidence import Answer, Chart, Passage, Picture, Table
+from sql_market_agent.evidence import Answer, Candles, Chart, Passage, Picture, Plot, Table
 from sql_market_agent.evidence.html import passage_html, readings_html, table_html, text_html
 from sql_market_agent.evidence.provenance import counted, summary
 from sql_market_agent.evidence.units import FRACTION
@@ -49,14 +49,22 @@ def offer_exports(answers: Sequence[Answer], title: str, key: str) -> None:
 
 
 def _chart(chart: Chart, key: str) -> None:
-    with st.container(gap="xxsmall"):
+    with st.container(key=key, gap="xxsmall"):
         with _heading(chart.title):
             _download("PNG", partial(chart_png, chart), f"{_file_name(chart.title)}.png", "image/png", f"png-{key}")
         if isinstance(chart, Picture):
             st.image(chart.png, alt=chart.title)
         else:
-            untitled = {name: part for name, part in chart_spec(chart).items() if name != "title"}
-            st.vega_lite_chart(spec=untitled, theme=None, width="stretch", key=key, alt=chart.title)
+            _plot(chart)
+
+
+@st.cache_resource(
+    show_spinner=False, max_entries=100, hash_funcs={Plot: Plot.model_dump_json, Candles: Candles.model_dump_json}
+)
+def _plot(chart: Plot | Candles) -> None:
+    """Streamlit replays what a cached function drew, so a chart's data is converted once."""
+    untitled = {name: part for name, part in chart_spec(chart).items() if name != "title"}
+    st.vega_lite_chart(spec=untitled, theme=None, width="stretch", alt=chart.title)
 
 
 def _table(session: Session, table: Table, key: str) -> None:

@@ -13,7 +13,7 @@ from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from streamlit import cli_util, config
 
-from sql_market_agent.assistant import MOST_FILE_BYTES
+from sql_market_agent.tools.attaching import MOST_FILE_BYTES
 from sql_market_agent.ui.jobs import stop_all
 
 LOOPBACK = "127.0.0.1"

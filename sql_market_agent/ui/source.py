@@ -39,7 +39,7 @@ def _figure_view(session: Session, trail: list[Figure]) -> None:
     with st.container():
         if len(trail) > 1:
             back = literal(trail[-2].label)
-            st.button(back, on_click=trail.pop, type="tertiary", size="small", icon=":material/arrow_back:")
+            st.button(back, on_click=_go_back, args=(trail,), type="tertiary", icon=":material/arrow_back:")
     value = (
         f'<p class="value">{escape(str(figure))} <small title="Unrounded">{round(figure.value, 8):,.15g}</small></p>'
     )
@@ -47,6 +47,10 @@ def _figure_view(session: Session, trail: list[Figure]) -> None:
     if opened := _show_source(session, figure.source, figure.value):
         trail.append(opened)
         st.rerun(scope="fragment")
+
+
+def _go_back(trail: list[Figure]) -> None:
+    trail.pop()
 
 
 def _show_source(session: Session, source: Source, value: float | None) -> Figure | None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from sql_market_agent.evidence import Code, Step
+from sql_market_agent.evidence import Code, Figure, Step, Table
 from sql_market_agent.ui.markup import literal
 
 LANGUAGES = {("sql", "query"): "sql", ("python", "code"): "python"}  # the arguments that are programs
@@ -48,5 +48,5 @@ def _programs(step: Step) -> dict[str, str]:
         for (tool, name), kind in LANGUAGES.items()
         if tool == step.tool and step.args.get(name)
     }
-    held = [*step.result.figures, *step.result.tables] if step.result else []
+    held: list[Figure | Table] = [*step.result.figures, *step.result.tables] if step.result else []
     return passed | {part.source.code: part.source.language for part in held if isinstance(part.source, Code)}
