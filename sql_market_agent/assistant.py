@@ -66,7 +66,7 @@ class Assistant:
         stop: threading.Event | None = None,
     ) -> Answer:
         """Answer a question, or run a slash command. `on_event` may be called from any thread."""
-        question = question.strip()
+        question = question.encode(errors="replace").decode().replace("\0", "").strip()  # neither can be stored
         title = " ".join(question.split())[:120] or "Attached files"
         return self._answer(question, title, files, thread, self._reply, on_event, stop)
 

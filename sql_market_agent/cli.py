@@ -105,6 +105,25 @@ def mcp(files: tuple[Path, ...], as_of: datetime | None, sample: bool) -> None:
 
 
 @main.command()
+@click.argument("path", type=click.Path(dir_okay=False, path_type=Path))
+def backup(path: Path) -> None:
+    """Save threads, files, watchlists, screens and market data to a new file. The app can keep running."""
+    from sql_market_agent.store.backup import back_up
+
+    click.echo(f"Saved {_held(back_up(_assistant().market().database, path))} to {path}.")
+
+
+@main.command()
+@click.argument("path", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option("--replace", is_flag=True, help="Discard the threads and settings that the database holds now.")
+def restore(path: Path, replace: bool) -> None:
+    """Load a backup into the database, SQLite or Postgres, whichever it came from."""
+    from sql_market_agent.store import backup
+
+    click.echo(f"Restored {_held(backup.restore(_assistant().market().database, path, replace))}.")
+
+
+@main.command()
 def doctor() -> None:
     """Report on the database, each service, the model and the sandbox."""
     from sql_market_agent.doctor import examine
@@ -135,6 +154,13 @@ def _progress() -> Iterator[Callable[[Event], None] | None]:
 
     with progress_bar() as on_event:
         yield on_event
+
+
+def _held(rows: dict[str, int]) -> str:
+    from sql_market_agent.evidence.provenance import counted
+
+    nouns = {"threads": "thread", "uploads": "file", "companies": "stored symbol"}
+    return ", ".join(counted(rows[table], noun) for table, noun in nouns.items())
 
 
 def _show(answer: Answer) -> None:

@@ -1,17 +1,13 @@
-import pkgutil
-from importlib import import_module
-
 import sqlalchemy as sa
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-from sql_market_agent import Assistant, store
-from sql_market_agent.store.database import close_databases, metadata
+from sql_market_agent import Assistant
+from sql_market_agent.store.database import all_tables, close_databases, metadata
 
 
 def test_migrations_build_the_tables_that_the_code_uses(assistant, database):
-    for module in pkgutil.iter_modules(store.__path__):
-        import_module(f"{store.__name__}.{module.name}")
+    assert all_tables()
     with assistant.market().database.read() as connection:
         assert compare_metadata(MigrationContext.configure(connection), metadata) == []
 

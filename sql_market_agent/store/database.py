@@ -1,10 +1,12 @@
 """Opening SQLite or Postgres, and the few operations that differ between them."""
 
 import atexit
+import pkgutil
 import sqlite3
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -75,6 +77,13 @@ def open_database(url: str) -> Database:
 def close_databases() -> None:
     while _opened:
         _opened.popitem()[1].close()
+
+
+def all_tables() -> list[sa.Table]:
+    """Each after those that it refers to. Every module here defines its own."""
+    for module in pkgutil.iter_modules([str(Path(__file__).parent)]):
+        import_module(f"{__package__}.{module.name}")
+    return metadata.sorted_tables
 
 
 def upsert(connection: sa.Connection, table: sa.Table, rows: Sequence[Mapping[str, Any]]) -> None:
