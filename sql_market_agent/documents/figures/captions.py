@@ -39,7 +39,8 @@ def plain_caption(caption: str) -> str:
     text = caption.lower().replace("&", " and ")
     while (shorter := re.sub(r"\([^()]*\)", " ", text)) != text:
         text = shorter
-    return " ".join(re.findall(r"[^\W_]+", re.sub(r"['’]|\W+notes? \d.*|\(.*", "", text)))
+    words = " ".join(re.findall(r"[^\W_]+", re.sub(r"['’]|\W+notes? \d.*|\(.*", "", text)))
+    return re.sub(r"(?<=[a-z]{4})\d$", "", words)  # a footnote's number
 
 
 class Captions:
@@ -48,7 +49,7 @@ class Captions:
     def __init__(self, kind: Statement, rows: list[Row], measures: list[Measure | None], totals: Totals) -> None:
         self._rules = _rules()[kind]
         self._rows, self._measures, self._totals = rows, measures, totals
-        self._captions = [plain_caption(row.caption) for row in rows]
+        self._captions = [re.sub(r"(?: \d\d?[a-h]?)+$", "", plain_caption(row.caption)) for row in rows]  # less notes
         self._sections = [plain_caption(row.section) for row in rows]
         self._found: dict[str, tuple[int, Rule] | None] = {}
 

@@ -104,7 +104,8 @@ class Measurer:
         if _PER_UNIT.search(place.words if cell.places else place.row.caption):
             # A whole number may be the total that an amount per share is worked out from.
             is_sure = cell.places > 1 or (not place.scales.money and cell.sign and abs(cell.value) < 1000)
-            return Measured(place.money or NUMBER, 1) if is_sure else None
+            is_minor = re.search(r"(?i)\b(?:pence|cents)\b", place.words)
+            return Measured(place.money or NUMBER, 1) if is_sure and not is_minor else None
         return self._amount(cell, place)
 
     def _amount(self, cell: Number, place: _Place) -> Measured | None:

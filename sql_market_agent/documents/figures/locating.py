@@ -28,7 +28,7 @@ _TITLE_WORD = re.compile(r"statement|balancesheet|consolidated(?:results|financi
 _NOT_A_TITLE = re.compile(r"^s?\W*(?:data|information|analysis|items?|class|location|component|andcash|[,.])|:$|parent")
 _OTHER_SET = re.compile(
     r"parent(?: company|[- ]only|\))|registrant only|consolidating|pro forma|selected .{0,30}data|schedule i\b"
-    r"|guarantor|^notes? (?:to|\d+\W+\w)",
+    r"|guarantor|^notes? (?:to|\d\d?[.:\s–—-]+[a-z]+ [a-z])",
     re.MULTILINE,
 )
 _CONTENT: dict[Statement, tuple[str, ...]] = {

@@ -113,12 +113,13 @@ def _measures(rows: list[Row], kind: Statement) -> list[Measure | None]:
         cells = [cell for cell in row.cells if cell and not cell.is_dash]
         context += f" {row.section if row.opens_section else ''} {row.caption}"
         has_cents = bool(cells) and all(cell.places >= 2 for cell in cells)
+        is_minor = is_in_minor_units(row)
         counted = SHARE_COUNT.search(row.caption) or (SHARE_COUNT.search(row.section) and _is_class(row.caption))
         if any(cell.suffix for cell in cells):
             measures.append(None)
         elif kind == "income" and counted and not any(cell.sign for cell in cells) and not (has_cents and usual < 2):
             measures.append("shares")
-        elif kind == "income" and PER_SHARE.search(context) and (has_cents or not cells):
+        elif kind == "income" and PER_SHARE.search(context) and (has_cents or is_minor or not cells):
             measures.append("per_share")
         elif has_cents and usual < 2:
             measures.append(None)
@@ -126,6 +127,10 @@ def _measures(rows: list[Row], kind: Statement) -> list[Measure | None]:
             measures.append("money")
             context = ""
     return measures
+
+
+def is_in_minor_units(row: Row) -> bool:
+    return bool(re.search(r"(?i)\b(?:pence|cents)\b|\(p\)", f"{row.section} {row.caption}"))
 
 
 def _is_class(caption: str) -> bool:

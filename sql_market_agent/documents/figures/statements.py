@@ -10,7 +10,8 @@ from sql_market_agent.documents.figures.citing import cite
 from sql_market_agent.documents.figures.columns import Calendar
 from sql_market_agent.documents.figures.grid import Row
 from sql_market_agent.documents.figures.locating import statement_pages
-from sql_market_agent.documents.figures.printed import Printed, printed_statements
+from sql_market_agent.documents.figures.notes import payables_in_note
+from sql_market_agent.documents.figures.printed import Printed, is_in_minor_units, printed_statements
 from sql_market_agent.documents.figures.scales import document_currency, read_scales
 from sql_market_agent.evidence.units import SHARES
 from sql_market_agent.finance.catalogue import STATEMENT_NAMES, catalogue
@@ -54,18 +55,27 @@ def _read(document: Document, statement: Printed, currency: str | None, reading:
         )
         reading.doubts.append(f"{name.capitalize()} {fault}.")
         return
+    from_note = (
+        payables_in_note(document, statement) if statement.kind == "balance" and "payables" not in items else None
+    )
     for column, dates in enumerate(statement.dates):
         values = _column(statement, items, column)
+        if from_note and (cell := from_note.cells[column]):
+            values["payables"] = from_note, abs(cell.value)
         if unsure := _unsure(statement, items, values, column):
             reason = f"In {name}, the rows for {dates.end} don't add up to their total as they were read."
             reading.doubts.append(reason)
         for item, (row, value) in values.items():
             measure = catalogue()[item].unit
-            times = {"money": scale, "per_share": 1}.get(measure) or _share_scale(statement, row, value, values, scale)
+            times = (
+                _share_scale(statement, row, value, values, scale) if measure == "shares" else _scale(item, row, scale)
+            )
             if item in unsure or not times:
                 continue
             unit = {"money": currency, "per_share": f"{currency}/shares"}.get(measure, SHARES)
-            source = cite(document, page=row.page, row=row.caption, column=statement.headings[column], scale=times)
+            source = cite(
+                document, page=row.page, row=row.caption, column=statement.headings[column], scale=float(times)
+            )
             reading.values.append(
                 Reported(item, dates.start, dates.end, float(value * times), unit, source, dates.fiscal_year)
             )
@@ -124,11 +134,17 @@ def _amounts(statement: Printed) -> set[Decimal]:
     return {cell.value for row in statement.rows for cell in row.cells if cell and abs(cell.value) >= 100}
 
 
+def _scale(item: str, row: Row, money: int) -> Decimal:
+    if catalogue()[item].unit == "money":
+        return Decimal(money)
+    return Decimal("0.01") if is_in_minor_units(row) else Decimal(1)
+
+
 def _share_scale(statement: Printed, row: Row, shares: Decimal, values: Values, money: int) -> int | None:
     """Headings are loose about share counts, so the scale is the one at which EPS × shares is near net income."""
     income = values.get("net_income")
     eps = values.get("eps_diluted") or values.get("eps_basic")
     if not (income and eps and income[1] and eps[1] and shares):
         return read_scales([row.section, row.caption]).money or statement.scales.shares or money
-    implied = income[1] * money / eps[1] / shares
+    implied = income[1] * money / (eps[1] * _scale("eps_basic", eps[0], money)) / shares
     return next((scale for scale in (1, 10**3, 10**6) if scale / 3 < implied < scale * 3), None)
