@@ -31,7 +31,7 @@ _FILLER = rf"(?: (?:by|of|was|is|were|an?|just|only|another|\w+ly|{'|'.join(_HED
 _WORD_BEFORE = re.compile(rf"\b(?:(?P<down>{_DOWN})|(?P<up>{_UP})|(?P<loss>{_LOSS})){_FILLER}", re.I)
 _WORD_AFTER = re.compile(
     r" (?:(?:net|operating|total|annual|price|revenue|sales|year.over.year|yoy) )?"
-    r"(?:(?P<down>decline|drop|decrease|fall|lower|less|fewer|smaller|below|behind|reduction)|(?P<up>increase|rise|gain|higher|jump|growth)"
+    r"(?:(?P<down>decline|drop|decrease|fall|lower|less(?= than|[.,]|$)|fewer|smaller|below|behind|reduction)|(?P<up>increase|rise|gain|higher|jump|growth)"
     r"|(?P<loss>loss|deficit))\b",
     re.I,
 )
@@ -42,6 +42,9 @@ _EITHER_SIGN = re.compile(
     r"drawdown|outflow|\bused\b|\bburn|\bspent\b|\bpaid\b|\blag|peak.to.trough|underperform|trail(?:s|ed)", re.I
 )
 _UNIT_AFTER = {SHARES: r" shares\b", MULTIPLE: r" times\b", DAYS: r" days\b", POINTS: r" (?:points?|pts?)\b"}
+_RELATIVE = re.compile(
+    rf"\b(?:{_UP}|{_DOWN}|chang\w+)\b|(?:\(|\bby )\0|\0 (?:of|on|over|from|vs|versus|yoy|y/y|year|a year)\b", re.I
+)
 _MINUS = re.compile(r"(?<![\w%)}-])[-−–‑]$")
 _NUMBER = re.compile(rf"{MARK.pattern}|(?x:{AMOUNT.pattern})|(?P<spelled>{SPELLED.pattern})")
 _SCALED = re.compile(rf"\d ?(?:{'|'.join(SCALES)})\b", re.I)
@@ -56,6 +59,7 @@ class Claim:
     sign: Literal["plain", "negative", "loss", "up", "down", "either"] = "plain"
     hedge: Hedge | None = None
     is_change: bool = False  # "rose 5%" or "5 points", not "rose to 5%"
+    is_relative: bool = False  # a change or a ratio, which may be named by what it is of: "5% of sales"
 
     def reach(self) -> tuple[float, float]:
         """The least and the greatest size of which this is a fair statement."""
@@ -97,12 +101,15 @@ def _claim(found: re.Match[str], text: str) -> Claim:
     amount = None if found["id"] else read_spelled(found[0]) if found["spelled"] else read_amount(found)
     if amount and amount.unit == NUMBER:
         amount = replace(amount, unit=next((u for u, words in _UNIT_AFTER.items() if re.match(words, after)), NUMBER))
+    if amount and amount.unit == NUMBER and re.match(r"x\b", after):
+        amount, end = replace(amount, unit=MULTIPLE), end + 1
     minus = _MINUS.search(before)
-    if minus and amount:
-        start -= len(minus[0])
+    if amount and (minus or before.endswith((" +", "(+"))):
+        start -= 1
     before = re.sub(" +", " ", before[: minus.start()] if minus else before.removesuffix("+"))
     word, hedge = _WORD_BEFORE.search(before) or _WORD_AFTER.match(after), _HEDGE.search(before)
     said = word.lastgroup if word else "either" if _EITHER_SIGN.search(before + after) else "plain"
+    is_change = said in ("up", "down") or bool(found["points"] or found["whole_points"])
     return Claim(
         start,
         end,
@@ -110,7 +117,8 @@ def _claim(found: re.Match[str], text: str) -> Claim:
         cited=found["id"],
         sign="negative" if minus else said,  # type: ignore[arg-type]
         hedge=hedge and hedge.lastgroup,  # type: ignore[arg-type]
-        is_change=said in ("up", "down") or bool(found["points"] or found["whole_points"]),
+        is_change=is_change,
+        is_relative=is_change or text[start] == "+" or bool(_RELATIVE.search(f"{before}\0{after}")),
     )
 
 

@@ -109,7 +109,8 @@ def subject_fault(claim: Claim, said: Subject, held: Held, taken: frozenset[str]
     if claim.is_change and is_known and not _CHANGE.search(metric):
         return "metric"
     if "metric" in said and "metric" in about:
-        names = about["metric"] | held.through | ({metric.removesuffix("_growth")} if claim.is_change else set())
+        is_relative = claim.is_relative or held.figure.unit == MULTIPLE or not is_known
+        names = about["metric"] | (held.through | {metric.removesuffix("_growth")} if is_relative else set())
         is_plain = any(name in catalogue() or name in PRICE_METRICS for name in about["metric"])
         if not said["metric"] & names and (is_plain or said["metric"] & taken):
             return "metric"
@@ -150,7 +151,8 @@ def _days(figure: Figure) -> list[date]:
 
 def _times(figure: Figure) -> set[str]:
     """A fiscal year is only the one that the company calls it, whichever calendar year it ends in."""
-    times = set(subject_of(periods(figure.period or "")).get("time", ()))
+    named = (mention for mention in periods(figure.period or "") if mention.kind == "time")
+    times = {name for mention in named if len(mention.names) == 1 for name in mention.names}
     if not times:
         times = {str(day.year) for day in _days(figure)}
     if end := figure.end:

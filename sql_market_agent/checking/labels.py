@@ -38,7 +38,7 @@ _STARTING_WITH_A_DIGIT = [
 ]
 _OTHERS = [
     r"\]\([^)\s]*\)",  # a link's address
-    r"^[\s>#]*(?:[-+] +)?\(?\d{1,2}[.)](?=\s)",  # a list marker
+    r"^[\s>#]*(?:[-+] +)?\(?\d{1,2}[.)](?=\s+\S)",  # a list marker
     rf"(?<!\S)\(\d\)(?= \w)|\[\^?\d\d?\]|(?:#|\bNo\. ?)\d+{_END}",
     rf"\b{MONTH} {DAY}(?:[-–]{DAY})?",
     rf"\b(?:FY|CY|[Ff]iscal|[QH][1-4])[ -]?['’]?\d\d{_END}|['’]\d\d{_END}",
@@ -47,13 +47,14 @@ _OTHERS = [
     rf"\b(?i:top|bottom|first|last|past|next|latest|tier|level|phase|rank|ranked|ranks|CIK|HTTP) \d+{_END}",
     r"\b[A-Z][A-Za-z]*-\d+(?![\d.,]*[\d%])\b|-for-\d+",  # S-1, COVID-19
     rf"\b(?:[a-z]+[A-Z]\w*|Model|Series|Windows|Office|Microsoft(?= 365)|Boeing(?= 7\d7)) \d{{1,3}}{_END}",
-    rf"(?:[×*÷/√^] ?|sqrt\(|(?:[)}}] ?|\d )[+−-] |\((?=1 ?[+−/-])){_CONSTANT}{_END}|(?<=\(1)/\d+\)",
+    rf"(?:[×*÷/√^] ?|sqrt\(|(?:[)}}] ?|\w )[+−] |[)\d] - |\((?=1 ?[+−/-])){_CONSTANT}{_END}|(?<=\(1)/\d+\)",
     rf"\b(?:rebased|indexed|normali[sz]ed|base|root) (?:to |at |of |= )?{_CONSTANT}{_END}",
 ]
 _LABEL = re.compile(rf"{_START}(?=\d)(?:{'|'.join(_STARTING_WITH_A_DIGIT)})|{'|'.join(_OTHERS)}")
 # What looks like a year or a duration, but is counted or measured.
 _COUNTED = re.compile(
-    r"\b(?:ha[sd]|have|employs|operates|owns|runs|sold|about|around|roughly) \d{4}(?= (?:[a-z]+s|people)\b(?! of| w))"
+    r"\b(?:ha[sd]|have|employs|operates|owns|runs|sold|about|around|roughly) \d{4}"
+    r"(?= (?!earnings|sales|revenues|profits|margins|results|returns|losses)(?:[a-z]+s|people)\b(?! of| w))"
     r"|(?:\bD[SIP]O\b|(?i:outstanding|conversion cycle))\D{0,30}\d+ days"
 )
 

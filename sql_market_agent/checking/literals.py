@@ -45,10 +45,8 @@ def is_constant(value: float, node: ast.AST, parents: dict[ast.AST, ast.AST]) ->
         return True
     while isinstance(parent, ast.BinOp | ast.UnaryOp):
         if isinstance(parent, ast.BinOp) and child is parent.right and isinstance(parent.op, ast.Pow | ast.Div):
-            return (
-                (value <= MOST_TERMS and (child is node or isinstance(parent.op, ast.Pow)))
-                or (value in YEARS
-                and child is not node)
+            return (value <= MOST_TERMS and (child is node or isinstance(parent.op, ast.Pow))) or (
+                value in YEARS and child is not node
             )
         child, parent = parent, parents.get(parent)
     return False

@@ -19,12 +19,13 @@ _RULE = re.compile(r"[ |:]*-[ |:-]*")
 _CELL = re.compile(r"(?:\\\||\{\{.*?\}\}|[^|])+")
 _HEADING = re.compile(r" *(?:#+ .*|(?:\d+\. |[-*+] )?(?:\*\*[^*]+\*\*:?|.*:\**)) *")
 _PRONOUN = re.compile(r"(?:Its?|Their|The company)\b")
-_IN_BRACKETS = re.compile(r"[ *]*(\(([^()]+)\)(?:%|[A-Za-z ]{0,9})|[$€£]\(([^()]+)\)[A-Za-z ]{0,9})[ *]*")
+_IN_BRACKETS = re.compile(r"[ *]*([$€£]?\([^()]+\)(?:%| ?[A-Za-z]{1,8})?)[ *]*")
 _RANK = re.compile(r"[ *]*(?:#|no\.?|rank|page)[ *]*", re.I)
-_PER_SHARE = re.compile(r"per.share|\beps\b|\bprice\b|\bclose\b|margin|ratio|p/e", re.I)
+_RELATIVE = re.compile(r"change|chg|yoy|y/y|over.year|Δ|% of|share of|\bvs\b", re.I)
+_UNSCALED = re.compile(r"per.share|\beps\b|\bprice\b|\bclose\b|margin|\bratio|p/e", re.I)
 _CURRENCY = re.compile(rf"(?<![A-Za-z])(?:{'|'.join(map(re.escape, sorted(CURRENCIES, key=len, reverse=True)))})")
 _SCALE = re.compile(
-    r"(?:\b(?P<word>thousand|million|billion|trillion|bn|mn|mm)s?\b|(?:[$€£¥(,_]|[A-Z]{3}) ?(?P<letter>[kmbt])\b(?!/)"
+    r"(?:\b(?P<word>thousand|million|billion|trillion|bn|mn|mm)s?\b|(?:[$€£¥(,_]|\b(?:usd|eur|gbp|jpy)) ?(?P<letter>[kmbt])\b(?!/)"
     r"|(?P<zeros>['’$( ]000s?\b))",
     re.I,
 )
@@ -97,20 +98,37 @@ def _row(
         row |= vocabulary.subject(label)
     row = setting | vocabulary.subject(header[0]) | row if labels else setting
     for cell, claims, title in zip(cells, found, [*header, *[""] * len(cells)], strict=False):
-        scales = [header_scale(words) for words in (title, *labels[:2], header[0], caption)] if claims or title else []
-        if not claims and header_scale(title)[1] != NUMBER and (bare := AMOUNT.fullmatch(cell[0].strip())):
-            start = cell[0].index(bare[0])  # "2023" under "Revenue ($M)" is no year
-            claims = [Claim(start, start + len(bare[0]), read_amount(bare))] if cell is not cells[0] else []
+        if not claims and cell is not cells[0] and header_scale(title)[1] != NUMBER:
+            claims = _year_as_amount(cell[0])
         if not claims or _RANK.fullmatch(title):
             continue
-        power, unit = next((scale for scale in scales if scale != (0, NUMBER)), (0, NUMBER))
-        if power > 0 and _PER_SHARE.search(" ".join([title, *labels[:2]])):
-            power, unit = 0, NUMBER
-        claims = [scaled(claim, power, unit) for claim in _with_brackets(cell[0], claims)]
+        scale = _scale([title, *labels[:2], header[0], caption])
+        is_relative = bool(_RELATIVE.search(" ".join([title, *labels[:2]])))
+        claims = [scaled(claim, *scale) for claim in _with_brackets(cell[0], claims)]
+        claims = [replace(claim, is_relative=True) if is_relative else claim for claim in claims]
         column = vocabulary.subject(title)
         if "metric" in row and "metric" in column:  # "Revenue" by "Growth"
             column["metric"] |= row["metric"]
         yield from _stated(cell[0], cell.start(), claims, vocabulary, row | column)
+
+
+def _scale(headers: Sequence[str]) -> tuple[int, str]:
+    """That of the nearest header with one. A table's "$M" doesn't reach a row of earnings per share."""
+    is_unscaled = any(map(_UNSCALED.search, headers[:-1]))
+    for header in headers:
+        power, unit = header_scale(header)
+        if (power, unit) != (0, NUMBER):
+            return (
+                (0, NUMBER)
+                if power > 0 and is_unscaled and not _UNSCALED.search(header.partition("except")[0])
+                else (power, unit)
+            )
+    return 0, NUMBER
+
+
+def _year_as_amount(cell: str) -> list[Claim]:
+    """Under "Revenue ($M)", 2023 is no year."""
+    return [Claim(*found.span(), read_amount(found)) for found in AMOUNT.finditer(cell) if found[0] == cell.strip()]
 
 
 def _with_brackets(cell: str, claims: list[Claim]) -> list[Claim]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import get_args
 
 from sql_market_agent.checking.claims import Claim
-from sql_market_agent.checking.vocabulary import Kind, Mention, Subject, subject_of
+from sql_market_agent.checking.vocabulary import Kind, Mention, Subject
 
 # "$5B of sales", "a 25% net margin", "$5B for Acme", "$5B (FY2023)". It may run on through other names.
 _LEADS_ON = re.compile(
@@ -16,9 +16,9 @@ _LEADS_ON = re.compile(
 _JOINED = re.compile(r"(?:['’]s)?[ *_]*(?:[,/&(–-]|,? ?\b(?:and|or|to|through|vs\.?|versus)\b)?[ *_]*", re.I)
 _COMPARING = r"from|vs\.?|versus|than|against|compared (?:with|to)|above|below|over|under|ahead of|behind|unlike|since"
 _ASIDE = re.compile(
-    rf"(?:\b(?:{_COMPARING}|like|after|before|less|minus|plus|excluding|including|net of|despite|due to|driven by"
+    rf"(?:\b(?:{_COMPARING}|like|with|after|before|less|minus|plus|excluding|including|net of|despite|due to|driven by"
     r"|relative to|beat|beating|trailed|outperformed|underperformed|exceeded|(?:share|percentage|percent) of)"
-    r"|, an?)(?: (?:the|its|their|that of|in))* [*_]*$",
+    r"|, an?|, which (?:is|are)|defined as)(?: (?:the|its|their|that of|in|\w+er|\w+ing))* [*_]*$",
     re.I,
 )
 _COMPARED = re.compile(rf"\b(?:{_COMPARING})\b(?:(?! to |, ).)*$", re.I)
@@ -34,7 +34,11 @@ _CARRIES_ON = re.compile(
     r"|while|whereas|but|it|its|than|about|roughly|year|earlier|ago|rising|falling|before|by)\b)*",
     re.I,
 )
+_OPERATOR = re.compile(r" (?:[-−+×÷/]|minus|less|plus|divided by) (?=[^a-z]|$)")
+_VERSUS = re.compile(r" (?:vs\.?|versus|against) ")
 _TOUCHES = re.compile(r"(?:['’]s?)?[ *_:(]*(?:(?:of|at|about) )*[*_]*")
+
+Names = frozenset[str] | None
 
 
 def subjects(text: str, claims: Sequence[Claim], mentions: Sequence[Mention], setting: Subject) -> list[Subject]:
@@ -54,31 +58,32 @@ class _Sentence:
         self.mentions = [m for m in mentions if not any(c.start <= m.start < c.end for c in claims)]
         self.trailing = [self._trailing(index) for index in range(len(claims))]
 
-    def names(self, kind: Kind, setting: frozenset[str] | None) -> list[frozenset[str] | None]:
+    def names(self, kind: Kind, setting: Names) -> list[Names]:
         mentions = [mention for mention in self.mentions if mention.kind == kind]
         if "respectively" in self.text and len(mentions) > 1:
-            if len(mentions) == len(self.claims):
-                return [mention.names for mention in mentions]
-            return [subject_of(mentions)[kind]] * len(self.claims)
+            paired = len(mentions) == len(self.claims)
+            return [mention.names for mention in mentions] if paired else [_names(mentions)] * len(self.claims)
         free = [mention for mention in mentions if not any(mention in after for after in self.trailing)]
         main = [mention for mention in free if not self._is_aside(mention)]
-        carried = setting if kind != "metric" or not self._has_other_words(0) else None
-        found = []
-        for index in range(len(self.claims)):
+        found, carried = [], setting if kind != "metric" or not self._has_other_words(0) else None
+        if len(main) == 1 and (kind == "company" or (len(self.claims) == 1 and kind != "metric")):
+            carried = main[0].names
+        for index, claim in enumerate(self.claims):
             after = [mention for mention in self.trailing[index] if mention.kind == kind]
             before = self._leading(index, free)
-            compared = kind != "metric" and self._is_compared(index, kind)
-            if compared and before and not self._touches(before[-1], self.claims[index]):
-                carried, before = subject_of(before)[kind], []
-            if before and not compared:
-                carried = subject_of(before)[kind]
-            elif kind == "metric" and index and self._has_other_words(index):
+            apart = self._is_operand(claim) if kind == "metric" else self._is_compared(index, kind)
+            is_own = bool(before) and self._touches(before[-1], claim)
+            # What is named for a number in brackets, or for one that is compared with, ends with that number.
+            passed_on = self._leading(index, [m for m in free if not self._is_bracketed(m.start)])
+            if passed_on and not (apart and is_own):
+                carried = _names(passed_on)
+            elif kind == "metric" and index and not self._is_bracketed(claim.start) and self._has_other_words(index):
                 carried = None
-            elif not carried and len(main) == 1 and (kind == "company" or (len(self.claims) == 1 and kind != "metric")):
-                carried = main[0].names
+            before = before if is_own or not apart else []
             # In "net income was 25% of revenue", either name will do.
             named = [*after, *before] if kind == "metric" else after or before
-            found.append(subject_of(named)[kind] if named else None if compared else carried)
+            is_open = apart or (kind == "metric" and self._is_bracketed(claim.start) and self._has_other_words(index))
+            found.append(_names(named) if named else None if is_open else carried)
         return found
 
     def _trailing(self, index: int) -> list[Mention]:
@@ -90,7 +95,7 @@ class _Sentence:
                 continue
             gap = self.text[place : mention.start]
             in_list = found and mention.kind == found[-1].kind == "time" and gap in ("–", "-", " to ", " through ")
-            in_brackets = gap == ", " and self._is_bracketed(mention)
+            in_brackets = gap == ", " and self._is_bracketed(mention.start)
             if (following and mention.start > following.start) or not (
                 _LEADS_ON.fullmatch(gap) or in_list or in_brackets
             ):
@@ -118,12 +123,14 @@ class _Sentence:
         if between and between[-1].kind == "metric":
             between = [m for m in between if not _NEW_CLAUSE.search(self.text, m.end, claim.start)]
         if between and not self._touches(between[-1], claim):
-            main = [mention for mention in between if not self._is_aside(mention)]
-            between = between if between[-1].kind == "time" and main and main[-1] == between[-1] else main
+            between = [mention for mention in between if not self._is_aside(mention)]
+        if index + 1 < len(self.claims) and _VERSUS.fullmatch(self.text, claim.end, self.claims[index + 1].start):
+            return between
         group = between[-1:]
         for mention in reversed(between[:-1]):
             joint = self.text[mention.end : group[0].start]
-            if not _JOINED.fullmatch(joint) or (joint == ", " and len(group) == 1):
+            is_joined = _JOINED.fullmatch(joint) or (mention.kind == "metric" and joint in (" in ", " of "))
+            if not is_joined or (joint == ", " and len(group) == 1):
                 break
             group.insert(0, mention)
         return group
@@ -134,11 +141,15 @@ class _Sentence:
 
     def _is_aside(self, mention: Mention) -> bool:
         before = self._without_names(max(0, mention.start - 40), mention.start)
-        bracketed = mention.kind == "metric" and self._is_bracketed(mention)
+        bracketed = mention.kind == "metric" and self._is_bracketed(mention.start)
         return bracketed or bool(_ASIDE.search(re.sub(r"(?:['’]s)? +", " ", before)))
 
-    def _is_bracketed(self, mention: Mention) -> bool:
-        return self.text.count("(", 0, mention.start) > self.text.count(")", 0, mention.start)
+    def _is_bracketed(self, place: int) -> bool:
+        return self.text.count("(", 0, place) > self.text.count(")", 0, place)
+
+    def _is_operand(self, claim: Claim) -> bool:
+        """A term of a sum that is written out is not what the sum gives."""
+        return bool(_OPERATOR.match(self.text, claim.end) or _OPERATOR.fullmatch(self.text[: claim.start][-3:]))
 
     def _is_compared(self, index: int, kind: Kind) -> bool:
         """Whether the number is one that the sentence compares with, which may be of another period or company."""
@@ -164,3 +175,7 @@ class _Sentence:
             if start <= mention.start and mention.end <= end:
                 text = text[: mention.start - start] + " " * (mention.end - mention.start) + text[mention.end - start :]
         return text
+
+
+def _names(mentions: Sequence[Mention]) -> frozenset[str]:
+    return frozenset().union(*(mention.names for mention in mentions))

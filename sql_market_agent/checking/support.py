@@ -126,6 +126,8 @@ class Support:
         assert claim.amount
         if held.is_hidden and not any(said.get(kind, set()) & _specific(held, kind) for kind in ("company", "time")):
             return False
+        if claim.amount.unit == NUMBER and held.figure.unit == FRACTION and _digits(claim) < 2:
+            return False
         if claim.amount.unit != NUMBER or claim.amount.value.as_tuple().exponent:
             return True
         is_named = said.get("metric", set()) & held.about.get("metric", set())

@@ -34,7 +34,7 @@ LOOSE = {
     ("margin", "profitability"): r"_margin$",
     ("growth", "growth rate", "cagr"): r"growth|cagr|_return$",
     ("return", "returned"): r"return|buybacks|dividends_paid",
-    ("profit", "income", "earnings"): r"(?<!comprehensive)_income$|_profit$|^eps_[bd]|^ebit|^pe_|_pe$",
+    ("profit", "income", "earnings", "earned"): r"(?<!comprehensive)_income$|_profit$|^eps_[bd]|^ebit|^pe_|_pe$",
     ("eps", "earnings per share"): r"^eps_[bd]",
     ("cash",): r"^cash(?!_ratio|_conv)|cash_flow$",
     ("cash flow",): r"cash_flow$",
@@ -81,6 +81,7 @@ _TIME = re.compile(
     rf"|(?:(?P<first_day>{DAY}) )?(?P<month>{MONTH})(?: (?P<day>{DAY}))?,? (?P<of>{YEAR})"
     rf"|(?:(?:FY|CY|[Ff]iscal(?: year)?) ?)?(?P<year>{YEAR})|(?:FY|CY|[Ff]iscal ) ?['’]?(?P<short>\d\d)\b)"
 )
+_YEARS = re.compile(rf"\b(?:[Bb]etween (?:FY)?({YEAR}) and|(?:FY)?({YEAR})(?: to| through| ?[-–])) ?(?:FY)?({YEAR})")
 _QUARTER = re.compile(
     rf"\b(?:Q(?P<number>[1-4])|(?P<first>[1-4])Q|(?P<ordinal>{'|'.join(ORDINALS)})[ -](?:fiscal )?quarter)(?![^\W\d])"
     r"|\bquarter(?:s|ly)?\b|\b(?P<whole>full[ -]year)\b",
@@ -136,7 +137,10 @@ class Vocabulary:
         for mention in (*named, *tickers):
             words = text[mention.start : mention.end]
             in_full = words.isupper() or words.lower() in self._listed
-            stands = _AS_SUBJECT.match(text, mention.end) or (in_full and mention.end + 1 in metrics)
+            stands = _AS_SUBJECT.match(text, mention.end) or (
+                in_full and (mention.end + 1 in metrics or text[mention.end] == ",")
+            )
+            stands = stands or (in_full and text[: mention.start].lower().endswith((" at ", "for ")))
             if not words.islower() and (mention.names & self.own or stands):
                 yield mention
 
@@ -167,6 +171,11 @@ def known_metrics(name: str) -> frozenset[str]:
 
 
 def periods(text: str) -> Iterator[Mention]:
+    """A span of years comes before the two years in it."""
+    for found in _YEARS.finditer(text):
+        first, last = (int(year) for year in found.groups() if year)
+        if first < last:
+            yield Mention("time", *found.span(), frozenset(map(str, range(first, last + 1))))
     for found in _TIME.finditer(text):
         name = found["iso"] or found["year"] or f"20{found['short']}"
         if found["month"]:

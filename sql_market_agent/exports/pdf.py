@@ -17,7 +17,7 @@ from sql_market_agent.evidence.vega import chart_png
 from sql_market_agent.exports.outline import is_web, outline
 from sql_market_agent.exports.report import Exhibit, Report, report
 
-MOST_COLUMNS = 9  # across a page; a wider table continues below, with its first column again
+MOST_COLUMNS = 7  # across a page; a wider table continues below, with its first column again
 
 
 def write(answers: Sequence[Answer]) -> bytes:

@@ -17,19 +17,20 @@
 
 #let small(words) = text(9pt, fill: grey, words)
 #let anchor(answer, number) = label("source-" + str(answer.place) + "-" + str(number))
-#let note(answer, number) = if number != none {
-  super(typographic: false, size: 0.62em, link(anchor(answer, number), str(number)))
-}
+// In brackets, since a raised digit after a number reads as its power.
+#let note(answer, number) = box(inset: (left: 0.12em), move(dy: -0.25em, {
+  text(0.62em, link(anchor(answer, number), "[" + str(number) + "]"))
+}))
 // An address or a tag has no spaces, and must still wrap.
 #let wrapping(words) = words.replace(regex("\\S{28}"), run => run.text + "\u{200b}")
 
 #let ruled(aligns, head, cells) = {
-  set text(if aligns.len() > 6 { 8.5pt } else { 9.5pt }, number-width: "tabular")
+  set text(if aligns.len() > 6 { 8.2pt } else { 9.5pt }, number-width: "tabular")
   let fills = aligns.len() > 3 and aligns.slice(1).all(side => side == right)
   table(
     columns: if fills { (1fr,) + (auto,) * (aligns.len() - 1) } else { aligns.len() },
     align: (x, _) => aligns.at(x),
-    inset: (x: 6pt, y: 4.2pt),
+    inset: (x: if aligns.len() > 6 { 3pt } else { 6pt }, y: 4.2pt),
     stroke: (_, y) => (bottom: if y == 0 { 0.7pt + ink } else { 0.3pt + rule }, top: if y == 1 { 0.7pt + ink }),
     table.header(..head.map(strong)),
     ..cells,
@@ -52,7 +53,7 @@
   } else if kind == "ordered_list" {
     enum(start: if node.target == "" { 1 } else { int(node.target) }, ..each(node.children))
   } else if kind == "bullet_list" { list(..each(node.children)) }
-  else if kind == "paragraph" { block(spacing: 0.9em, inner()) }
+  else if kind == "paragraph" { inner() + parbreak() }
   else if kind == "heading" { heading(level: 2, inner()) }
   else if kind == "blockquote" { block(stroke: (left: 1.5pt + rule), inset: (left: 10pt, y: 2pt), inner()) }
   else if kind == "fence" { block(fill: rgb("#f5f6f8"), inset: 8pt, width: 100%, raw(node.text, block: true)) }
@@ -69,7 +70,11 @@
   heading(level: 2, shown.title)
   for part in shown.parts {
     let columns = part.map(index => shown.columns.at(index))
-    let cell(held) = if held.note == none { wrapping(held.text) } else { box[#held.text#note(answer, held.note)] }
+    // Each note has the same room, so that the digits above one another line up.
+    let room = (0.5 + 0.3 * str(answer.footnotes.len()).len()) * 1em
+    let cell(held) = if held.note == none { wrapping(held.text) } else {
+      box(held.text + box(width: room, align(left, note(answer, held.note))))
+    }
     block(breakable: shown.rows.len() > 12, ruled(
       columns.map(column => if column.numeric { right } else { left }),
       columns.map(column => wrapping(column.name)),
@@ -85,9 +90,10 @@
   block(below: 1.1em, sticky: true, line(length: 100%, stroke: 0.7pt + ink))
   for node in answer.body { draw(node, answer) }
   for chart in answer.charts {
-    block(above: 1.4em, layout(page => {
-      let drawn = image(chart.file, width: page.width, alt: chart.title)
-      if measure(drawn).height > 210mm { image(chart.file, height: 210mm, alt: chart.title) } else { drawn }
+    block(above: 1.4em, width: 100%, layout(page => {
+      let drawn = image(chart.file, width: page.width * 0.85, alt: chart.title)
+      if measure(drawn).height > 210mm { drawn = image(chart.file, height: 210mm, alt: chart.title) }
+      align(center, drawn)
     }))
   }
   for shown in answer.tables { exhibit(shown, answer) }

@@ -25,7 +25,7 @@ STYLES: dict[str, dict[str, Any]] = {
     "note": {"font_color": "#667085"},
     "column": {"bold": True, "bottom": 1, "bg_color": "#eef1f6"},
     "number column": {"bold": True, "bottom": 1, "bg_color": "#eef1f6", "align": "right"},
-    "link": {"font_color": "#1d5fd1", "underline": 1},
+    "link": {"font_color": "#1d5fd1", "underline": 1, "align": "right"},
     "input": {"font_color": "#0000ff"},  # as in any financial model
     "assumption": {"font_color": "#0000ff", "bg_color": "#fff6d6", "border": 1, "border_color": "#d9c77e"},
 }

@@ -16,8 +16,8 @@ from sql_market_agent.exports.report import MOST_PASSAGES, readings
 from sql_market_agent.exports.sheets import Book, Sheet
 
 MOST_FORMULA_CHARACTERS = 8192  # Excel's limit
-VALUE = 1  # the column of values, on the first three sheets
-WIDTHS = (52, 18, 70, 8)
+VALUE, LINK, SOURCE = 1, 2, 3  # columns of the first three sheets
+WIDTHS = (56, 18, 9, 70)
 
 Addresses = dict[str, str]  # each figure's own cell, by id
 
@@ -42,14 +42,14 @@ def write(answers: Sequence[Answer]) -> bytes:
 def _inputs(sheet: Sheet, figures: Sequence[Figure]) -> Addresses:
     sheet.paragraph("Inputs", "title")
     sheet.paragraph("Values are in whole units. Change one and the workbook follows. Assumptions are shaded.", "note")
-    sheet.header(["Input", "Value", "Source", "Link"], [VALUE])
+    sheet.header(["Input", "Value", "Link", "Source"], [VALUE, LINK])
     sheet.cells.freeze_panes(sheet.row, 0)
     addresses = {}
     for figure in sorted(figures, key=lambda figure: not isinstance(figure.source, Stated)):
-        sheet.text(0, figure.label, wrap=True)
+        sheet.text(0, figure.label)
         sheet.number(VALUE, figure.value, figure.unit, "assumption" if isinstance(figure.source, Stated) else "input")
-        sheet.text(2, describe(figure.source), "note", wrap=True)
-        sheet.link(3, address(figure.source))
+        sheet.text(SOURCE, describe(figure.source), "note")
+        sheet.link(LINK, address(figure.source))
         addresses[figure.id] = sheet.address(VALUE)
         sheet.row += 1
     return addresses
@@ -58,19 +58,19 @@ def _inputs(sheet: Sheet, figures: Sequence[Figure]) -> Addresses:
 def _formulas(sheet: Sheet, figures: Iterable[Figure], addresses: Addresses) -> None:
     """`figures` has each one after its inputs."""
     sheet.paragraph("Formulas", "title")
-    sheet.header(["Figure", "Value", "Formula", ""], [VALUE])
+    sheet.header(["Figure", "Value", "", "Formula"], [VALUE, LINK])
     sheet.cells.freeze_panes(sheet.row, 0)
     for figure in figures:
         if isinstance(source := figure.source, Formula):
             cells = {name: addresses[part.id] for name, part in source.inputs.items()}
             formula = spreadsheet_formula(source.expression, cells).replace(f"{sheet.cells.name}!", "")
-            sheet.text(0, figure.label, wrap=True)
+            sheet.text(0, figure.label)
             if len(formula) <= MOST_FORMULA_CHARACTERS:
                 sheet.formula(VALUE, formula, figure)
-                sheet.text(2, _in_words(figure), "note", wrap=True)
+                sheet.text(SOURCE, _in_words(figure), "note")
             else:
                 sheet.number(VALUE, figure.value, figure.unit, "input")
-                sheet.text(2, "A fixed value: its formula is longer than Excel allows.", "note")
+                sheet.text(SOURCE, "A fixed value: its formula is longer than Excel allows.", "note")
             addresses[figure.id] = sheet.address(VALUE)
             sheet.row += 1
 
@@ -83,12 +83,12 @@ def _answer(sheet: Sheet, answer: Answer, addresses: Addresses) -> None:
             sheet.paragraph(line, "heading" if node.kind == "heading" else "plain")
     sheet.row += 1
     if figures := stated_figures(answer):
-        sheet.header(["Figure", "Live value", "Source", "Link"], [VALUE])
+        sheet.header(["Figure", "Live value", "Link", "Source"], [VALUE, LINK])
     for figure in figures:
-        sheet.text(0, figure.label, wrap=True)
+        sheet.text(0, figure.label)
         sheet.formula(VALUE, f"={addresses[figure.id]}", figure)
-        sheet.text(2, _in_words(figure), "note", wrap=True)
-        sheet.link(3, address(figure.source))
+        sheet.text(SOURCE, _in_words(figure), "note")
+        sheet.link(LINK, address(figure.source))
         sheet.row += 1
     sheet.row += 1
     for chart in answer.charts:
@@ -96,7 +96,7 @@ def _answer(sheet: Sheet, answer: Answer, addresses: Addresses) -> None:
     for passage in answer.passages[:MOST_PASSAGES]:
         sheet.paragraph(f"“{' '.join(passage.text.split())}”")
         sheet.text(0, cite(passage), "note")
-        sheet.link(3, passage.url)
+        sheet.link(LINK, passage.url)
         sheet.row += 2
 
 
