@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from sql_market_agent.errors import AssistantError
+from sql_market_agent.evaluation.command import evaluate
 
 if TYPE_CHECKING:
     from sql_market_agent import Assistant
@@ -133,6 +134,9 @@ def doctor() -> None:
         verdict = click.style("ok  ", fg="green") if finding.ok else click.style("FAIL", fg="red")
         click.echo(f"{verdict} {finding.part:<14} {finding.detail}")
     sys.exit(not all(finding.ok for finding in findings))
+
+
+main.add_command(evaluate)
 
 
 def _assistant(as_of: datetime | None = None, sample: bool = False) -> Assistant:

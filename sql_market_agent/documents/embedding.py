@@ -37,6 +37,13 @@ def embed(texts: Sequence[str]) -> NDArray[np.float32]:
     return vectors
 
 
+def is_common_word(word: str) -> bool:
+    """Whether it is among the 20,000 or so English words that the model has a token of its own for."""
+    with _loading:
+        tokenizer, _ = _model()
+    return len(tokenizer.encode_batch([word])[0].ids) == 3  # with the marks of the start and the end
+
+
 @cache
 def _model() -> tuple[CompiledTokenizer, InferenceSession]:
     import onnxruntime

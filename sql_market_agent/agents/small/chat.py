@@ -14,10 +14,16 @@ from sql_market_agent.agents.small.choice import Complete, choose
 from sql_market_agent.agents.small.examples import bank
 from sql_market_agent.agents.small.forms import FORMS
 from sql_market_agent.agents.small.mentions import read_question
-from sql_market_agent.errors import InputError
+from sql_market_agent.agents.small.own_form import own_example, own_form
+from sql_market_agent.agents.small.plain_forms import DECLINE
+from sql_market_agent.agents.small.question import Question
+from sql_market_agent.agents.small.screen_form import screen_among
+from sql_market_agent.agents.small.subjects import WHICH_COMPANY
 from sql_market_agent.evidence.events import Progress
 from sql_market_agent.tools.context import Context
 from sql_market_agent.tools.definition import Tool
+
+NEED_CODE = ("python",)  # tools that only a model which can program should call
 
 
 def completer(context: Context, models: Models) -> Complete:
@@ -54,10 +60,28 @@ class SmallModel(BaseChatModel):
         return ChatResult(generations=[ChatGeneration(message=AIMessage("", tool_calls=calls))])
 
     def _calls(self) -> list[dict[str, Any]]:
-        self.context.market.report(Progress("Reading the question"))
+        """To decline or to ask back, a form raises InputError, and its words are the answer."""
+        context = self.context
+        context.market.report(Progress("Reading the question"))
+        covered = {*(form.tool for form in FORMS), *NEED_CODE}
+        others = [tool for name, tool in self.tools.items() if name not in covered]
         forms = [form for form in FORMS if not form.tool or form.tool in list(self.tools)]
-        try:
-            chosen = choose(read_question(self.context, self.context.turn.question), forms, self.complete)
-        except InputError as reason:
-            return [{"name": "decline", "args": {"reason": str(reason)}, "id": "declined"}]
+        forms += [own_form(tool, context.market, self.complete) for tool in others]
+        chosen = choose(_asked(context), forms, self.complete, [own_example(tool) for tool in others])
         return [{"name": call.tool, "args": call.args, "id": f"chosen_{number}"} for number, call in enumerate(chosen)]
+
+
+def _asked(context: Context) -> Question:
+    """A company alone, in reply to our asking which is meant, completes the question before it."""
+    question, earlier = read_question(context, context.turn.question), context.turn.earlier
+    if earlier and earlier[-1].error == WHICH_COMPANY and len(question.parts) <= 2:
+        return read_question(context, f"{earlier[-1].question.rstrip('?.')} for {question.text}")
+    return question
+
+
+def screen_query(context: Context, models: Models, text: str) -> str:
+    """The SQL for a question that is put to the database."""
+    complete, question = completer(context, models), read_question(context, text)
+    context.turn.spend(model_calls=1)
+    (call,) = choose(question, [screen_among(context.market, question), DECLINE], complete)
+    return str(call.args["query"])

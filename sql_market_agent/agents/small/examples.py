@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from sql_market_agent.documents.embedding import embed
 
 SHOWN = 5
+HEAD_START = 0.15  # a tool's description is never as like a question as another question is
 
 
 @dataclass(frozen=True)
@@ -35,5 +36,6 @@ def nearest(question: str, forms: Collection[str], more: list[Example]) -> list[
     """The likest comes last, next to the question. `more` compete with those of the bank."""
     examples, vectors = bank()
     examples, vectors = [*examples, *more], np.vstack([vectors, embed([example.question for example in more])])
-    ranked = (examples[row] for row in np.argsort(-(vectors @ embed([question])[0]), kind="stable"))
+    likeness = vectors @ embed([question])[0] + [HEAD_START * (example in more) for example in examples]
+    ranked = (examples[row] for row in np.argsort(-likeness, kind="stable"))
     return [example for example in ranked if example.form in forms][:SHOWN][::-1]

@@ -8,7 +8,7 @@ from sql_market_agent.errors import InputError
 # After one of these, an unknown word narrows what is meant: revenue from cloud, return in euros.
 LINKS = "from in for of on by at during after before since until with within outside under against vs versus and than"
 DETERMINERS = "the its their a an"
-HARMLESS_KINDS = {"filler", "form", "statement", "chart", "url", "file", "operator"}
+HARMLESS_KINDS = {"filler", "form", "statement", "chart", "url", "file", "operator", "bound"}
 
 
 def qualifiers(question: Question) -> list[Part]:
@@ -16,8 +16,6 @@ def qualifiers(question: Question) -> list[Part]:
 
     def qualifies(part: Part) -> bool:
         before, after = question.beside(part, -1), question.beside(part, 1)
-        if after.text == "-":
-            after = question.beside(part, 2)
         if before.word in DETERMINERS.split():
             before = question.beside(part, -2)
         is_name = not part.text.islower() and before.text not in ("", ".", "?", "!", ":")

@@ -5,16 +5,18 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date
-from itertools import groupby
 
 from sql_market_agent.agents.small.names import Names
 from sql_market_agent.agents.small.question import Call, Part, Question, spelt
+from sql_market_agent.agents.small.subjects import JOINTS
 from sql_market_agent.agents.small.vocabulary import is_known, phrase_key, respelt, vocabulary
+from sql_market_agent.documents.embedding import is_common_word
 from sql_market_agent.errors import InputError
 from sql_market_agent.finance.amounts import AMOUNT
 from sql_market_agent.finance.catalogue import find_metric, find_statement
 from sql_market_agent.finance.fiscal_phrases import parse_periods
-from sql_market_agent.finance.periods import finance_period
+from sql_market_agent.finance.periods import NUMBER_WORDS, finance_period
+from sql_market_agent.market.indicators import known_series
 from sql_market_agent.tools.context import Context
 from sql_market_agent.tools.price_metrics import find_metrics
 
@@ -24,9 +26,9 @@ SHEETS = (".csv", ".tsv", ".xlsx", ".xls", ".ods")
 
 _TOKEN = r"https?://\S*[^\s.,;:!?)\]'\"]|['’]s\b|\w+(?:[.,]\d+\w*)*|\S"
 _EDGE = r"in|for|of|the|on|at|as|during|over|reported|and|a"
+# The tools' readers pass over such words and signs, and would take them into a phrase that they are no part of.
 _LOOSE_ENDS = re.compile(
-    rf"^(?:{_EDGE}|['’]s)\b(?! market$| dow$| day| year| time|\W*$| a (?:%|perc|share))|\s(?:{_EDGE}|full|fiscal)$|[?!;:()]|\. ",
-    re.I,
+    rf"^(?:{_EDGE}) (?!market$|dow$|day |year )|^close (?!of )|\s(?:{_EDGE}|full|fiscal)$|[?!;:()]|\. ", re.IGNORECASE
 )
 
 
@@ -36,17 +38,18 @@ def read_question(context: Context, text: str) -> Question:
     parts = scanner.scan(text.lower() if text.isupper() and len(text.split()) > 3 else text)
     if (corrected := scanner.corrected(parts)) != spelt(parts):
         parts = scanner.scan(corrected)
-    question = Question(text, _joined_unknowns(parts), context.market.today)
-
     answered = [answer for answer in context.turn.earlier if answer.results]
     steps = [step for step in answered[-1].steps if step.result] if answered else []
+    question = Question(text, tuple(parts), context.market.today, tuple(Call(step.tool, step.args) for step in steps))
+    question = replace(question, parts=_joined_unknowns([_in_context(question, part) for part in parts]))
+    screens = [step.args.get("question") for step in steps if step.tool == "sql"]
     fresh = [name for name in uploads if not any(name in answer.files for answer in context.turn.earlier)]
     # A file from an earlier turn is meant unless the question turns to a company.
     files = question.values("file") or fresh or (uploads if not question.having("company") else [])
     documents = question.values("url") or [name for name in files if not name.lower().endswith(SHEETS)]
     return replace(
         question,
-        earlier=tuple(Call(step.tool, step.args) for step in steps),
+        earlier_screen=tuple(scanner.scan(screens[0] or "")) if screens else (),
         earlier_period=next((figure.period for figure in answered[-1].figures), None) if answered else None,
         document=documents[-1] if documents else None,
         sheet=next((name for name in reversed(files) if name.lower().endswith(SHEETS)), None),
@@ -76,7 +79,14 @@ class _Scanner:
 
     def corrected(self, parts: Sequence[Part]) -> str:
         def correct(part: Part) -> Part:
-            if "unknown" not in part.means or is_known(part.text) or not part.text.isalpha() or part.text.isupper():
+            word = part.text
+            if (
+                "unknown" not in part.means
+                or not word.isalpha()
+                or word.isupper()
+                or is_known(word)
+                or is_common_word(word)
+            ):
                 return part
             return replace(part, text=respelt(part.text) or self.names.misspelt(part.text) or part.text)
 
@@ -97,8 +107,15 @@ class _Scanner:
         # In capitals, a ticker beats a word that is spelt the same: MA, LOW, 3M.
         may_be_company = not means or (phrase.isupper() and "metric" not in means and " " not in phrase)
         if may_be_company and (company := self.names.company(phrase)):
-            return {"company": company}
-        if is_word and not means and re.search(r"\w", phrase) and phrase.lower() not in vocabulary().ordinary:
+            return {"company": company} | ({"partial": company} if self.names.is_partial(phrase) else {})
+        if not means and phrase.lower() not in vocabulary().ordinary and known_series(phrase):
+            return {"series": phrase}
+        if (
+            is_word
+            and not means
+            and re.search(r"\w", phrase)
+            and (phrase.lower() not in vocabulary().ordinary or phrase == "US")
+        ):
             return {"unknown": phrase}
         return means
 
@@ -111,6 +128,8 @@ class _Scanner:
             yield "measure", phrase.lower()
         if AMOUNT.fullmatch(phrase):
             yield "number", phrase
+        elif NUMBER_WORDS.get(phrase.lower(), 0) > 1:
+            yield "number", str(NUMBER_WORDS[phrase.lower()])
         if self._is_period(phrase):
             yield "period", phrase
 
@@ -123,6 +142,20 @@ class _Scanner:
         return bool(re.fullmatch(r"\d+([-/.])\d+\1\d+", phrase))  # the tool will say what is wrong with it
 
 
+def _in_context(question: Question, part: Part) -> Part:
+    """Drop the meanings that the rest of the question rules out."""
+    before, companies = question.beside(part, -1), question.having("company")
+    if part.means.get("cue") in ("earlier", "later") and "period" in part.means:
+        kind = "cue" if question.earlier and not companies else "period"
+        return replace(part, means={kind: part.means[kind]})
+    # After a company, "gaming" and "inflation" are about that company, unless they are set against it.
+    is_second = part in companies[1:] and before.word not in JOINTS
+    is_owned = before.word in ("'s", "’s", "from", "in", "about")
+    if (is_second and ("partial" in part.means or is_owned)) or ("series" in part.means and companies):
+        return replace(part, means={"unknown": part.text})
+    return part
+
+
 def _spans(count: int) -> Iterator[tuple[int, int]]:
     for size in range(min(LONGEST_PHRASE, count), 0, -1):
         for first in range(count - size + 1):
@@ -132,7 +165,11 @@ def _spans(count: int) -> Iterator[tuple[int, int]]:
 def _joined_unknowns(parts: Sequence[Part]) -> tuple[Part, ...]:
     """Unknown words in a row are one name, such as "data center"."""
     joined: list[Part] = []
-    for is_unknown, group in groupby(parts, lambda part: "unknown" in part.means):
-        run = list(group)
-        joined += [Part(spelt(run), {"unknown": spelt(run)}, run[0].space)] if is_unknown else run
+    for part in parts:
+        is_hyphen = part.text == "-" and not part.space
+        if joined and "unknown" in joined[-1].means and ("unknown" in part.means or is_hyphen):
+            name = spelt([joined[-1], part])
+            joined[-1] = Part(name, {"unknown": name}, joined[-1].space)
+        else:
+            joined.append(part)
     return tuple(joined)

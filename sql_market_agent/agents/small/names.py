@@ -3,6 +3,7 @@
 import re
 
 from sql_market_agent.agents.small.vocabulary import is_known, vocabulary
+from sql_market_agent.documents.embedding import is_common_word
 from sql_market_agent.market.companies import WELL_KNOWN, misspelt
 from sql_market_agent.market.directory import Company, aliases, directory, name_key
 from sql_market_agent.market.market import Market
@@ -13,6 +14,7 @@ _NOT_OF_A_NAME = re.compile(r"^the (?!market$|dow$)|\b(?:and|stock|shares)$|[,?(
 _FOREIGN_TICKER = re.compile(
     r"\^[A-Za-z]{2,6}|\$[A-Za-z]{1,5}(?:[.-][A-Za-z])?|[A-Z0-9]{2,8}(?:\.[A-Z]{1,2}|-USD|=[FX])"
 )
+HOUSEHOLD = 300  # a rank
 FUNDS = ("spy", "qqq", "voo", "vti", "iwm", "tlt", "gld")  # on no list of companies, and often typed small
 
 
@@ -29,11 +31,14 @@ class Names:
             return None
         if self._is_ticker(phrase) or self._is_name(phrase):
             return phrase
-        # A possessive without its apostrophe.
-        stem = phrase.removesuffix("s")
-        return (
-            self.company(stem) if len(phrase) > 4 and stem != phrase and stem.isalpha() and not is_known(stem) else None
-        )
+        stem = phrase.removesuffix("s")  # a possessive without its apostrophe
+        return stem if len(stem) > 3 and stem != phrase and self.company(stem) and not self.is_partial(stem) else None
+
+    def is_partial(self, phrase: str) -> bool:
+        """Whether it names a company only by being how its name starts, as many plain words do."""
+        key = name_key(phrase)
+        named = self._known.named(key)
+        return bool(named) and not (any(exact for _, exact in named) or key in aliases() or self._is_ticker(phrase))
 
     def misspelt(self, phrase: str) -> str | None:
         company = misspelt(self._known, name_key(phrase))
@@ -44,8 +49,8 @@ class Names:
         if not company or phrase.upper() in vocabulary().acronyms:
             return False
         if phrase.isupper():
-            return self._is_familiar(company) or not is_known(phrase)
-        return len(phrase) > 1 and self._is_familiar(company) and not is_known(phrase)
+            return self._is_familiar(company, False) or not is_known(phrase)
+        return len(phrase) > 1 and self._is_familiar(company, is_common_word(phrase)) and not is_known(phrase)
 
     def _is_name(self, phrase: str) -> bool:
         key = name_key(phrase)
@@ -55,11 +60,13 @@ class Names:
         if not named or (len(words) == 1 and (is_known(key) or len(key) < 2)):
             return False
         is_capitalised, is_plain = not phrase.islower(), all(map(is_known, words))
+        is_word = len(words) == 1 and is_common_word(key)
         return any(
-            (exact or not (is_plain or is_known(words[-1]) and not is_capitalised))
-            and (self._is_familiar(company) or (is_capitalised and not is_plain and (exact or len(words) > 1)))
+            (exact or not (is_plain or (is_known(words[-1]) and not is_capitalised)))
+            and (self._is_familiar(company, is_word) or (is_capitalised and not is_plain and (exact or len(words) > 1)))
             for company, exact in named
         )
 
-    def _is_familiar(self, company: Company) -> bool:
-        return company.rank <= WELL_KNOWN or company.symbol in self._stored
+    def _is_familiar(self, company: Company, is_word: bool) -> bool:
+        """It takes a household name to outweigh a word's plain sense: "cat" and "ford", but not "bill" or "main"."""
+        return company.rank <= (HOUSEHOLD if is_word else WELL_KNOWN) or company.symbol in self._stored

@@ -4,7 +4,7 @@ import re
 
 from sql_market_agent.agents.small.fit import check_fit
 from sql_market_agent.agents.small.form import FILLED, Form, one_of
-from sql_market_agent.agents.small.question import Call, Question, spelt
+from sql_market_agent.agents.small.question import Call, Question, call, spelt
 from sql_market_agent.agents.small.subjects import companies, earlier_companies, with_unlisted
 from sql_market_agent.errors import InputError
 
@@ -66,11 +66,19 @@ def _offer_trends(question: Question) -> str | None:
     topics = _topics(question)
     if not topics or _about_figures(question):
         return None
-    return FILLED if len(topics) == 1 or question.having("company") else one_of(topics)
+    return (
+        FILLED if len(topics) == 1 or question.having("company") or question.says("vs versus and") else one_of(topics)
+    )
 
 
 def _trends(question: Question, said: str) -> list[Call]:
-    return [Call("trends", {"keywords": said or _topics(question)[0]})]
+    return [call("trends", keywords=[said] if said else _topics(question), period=question.value("period"))]
+
+
+def _macro(question: Question, _: str) -> list[Call]:
+    check_fit(question, "series period", cues="change average highest lowest")
+    periods = question.values("period") or [carried_period(question) if question.says("and about") else ""]
+    return [call("macro", series=question.values("series"), period=period) for period in periods]
 
 
 def _sync(question: Question, _: str) -> list[Call]:
@@ -87,6 +95,7 @@ def _decline(_: Question, said: str) -> list[Call]:
 OVERVIEW = Form("profile", "overview", _offer_overview, _overview)
 SEARCH = Form("news", "search", lambda question: None if question.document else FILLED, _search)
 DATE = Form("date", "date", _offer_date, _date)
+MACRO = Form("economy", "macro", lambda question: FILLED if question.having("series") else None, _macro)
 TRENDS = Form("trends", "trends", _offer_trends, _trends)
 SYNC = Form(
     "load",

@@ -4,8 +4,8 @@ import re
 
 from sql_market_agent.agents.small.fit import check_fit
 from sql_market_agent.agents.small.form import FILLED, Form, one_of
-from sql_market_agent.agents.small.question import Call, Part, Question
-from sql_market_agent.agents.small.subjects import carried_period, companies, with_unlisted
+from sql_market_agent.agents.small.question import Call, Part, Question, call
+from sql_market_agent.agents.small.subjects import SHIFTS, carried_period, companies, with_unlisted
 from sql_market_agent.errors import InputError
 from sql_market_agent.tools.price_metrics import find_metrics
 
@@ -38,7 +38,7 @@ ACCOUNTS_FOR = {
     "yearly": {"annual_return", "volatility"},
     "daily": {"volume", "best_day", "worst_day", "volatility"},
 }
-PLAIN_CUES = "growth change year_end"
+PLAIN_CUES = "growth change year_end per_share"
 AT_A_POINT = {"close", "open", "dividend_yield"}
 _OPENING = re.compile(r"(?i)^(?:start|beginning)(?: of)? ")
 _CLOSING = re.compile(r"(?i)^(?:year )?(?:end|close)(?: of)? ")
@@ -76,15 +76,14 @@ def _fill(question: Question, said: str) -> list[Call]:
     chosen = {*metrics, *(metric.name for words in metrics for metric in find_metrics(words) or ())}
     asked = companies(question)
     cues = [cue for cue, names in ACCOUNTS_FOR.items() if names & chosen or (len(asked) > 1 and cue.endswith("est"))]
+    cues += [] if question.having("period") else SHIFTS
     used = [*named, *amounts]
     check_fit(question, "company period", used, " ".join([PLAIN_CUES, *cues]), strict=not question.having("company"))
 
-    args: dict[str, object] = {"companies": asked, "metrics": metrics}
-    if chosen == {"beta"} and len(asked) == 2 and question.says("against to relative versus vs"):
-        args |= {"companies": asked[:1], "benchmark": asked[1]}
-    args |= {"amount": part.text for part in amounts} | {"chart": kind for kind in question.values("chart")}
+    benchmark = asked.pop() if chosen == {"beta"} and len(asked) == 2 and question.says("against to relative") else None
+    args = {"benchmark": benchmark, "amount": amounts and amounts[0].text, "chart": question.value("chart")}
     periods = _periods(question, chosen <= AT_A_POINT, bool(amounts)) or [carried_period(question)]
-    return [Call("prices", args | ({"period": period} if period else {})) for period in periods]
+    return [call("prices", companies=asked, metrics=metrics, period=period, **args) for period in periods]
 
 
 def _amounts(question: Question) -> list[Part]:

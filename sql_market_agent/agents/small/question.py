@@ -18,7 +18,8 @@ MOST_SHOWN_PARTS = 70
 @dataclass(frozen=True, eq=False)
 class Part:
     """A phrase, a word or a sign. `means` is by kind: company, period, metric (of the statements), measure (of prices),
-    statement, number, url, file, sector, series, form, chart, operator, cue, filler, or unknown."""
+    statement, number, url, file, sector, industry, series, form, chart, operator, bound, cue, filler,
+    partial (a company by the first words of its name) or unknown."""
 
     text: str
     means: Mapping[str, str] = field(default_factory=dict)
@@ -43,6 +44,11 @@ class Call:
     args: dict[str, Any]
 
 
+def call(tool: str, **args: Any) -> Call:
+    """Without the arguments that are empty."""
+    return Call(tool, {name: value for name, value in args.items() if value})
+
+
 @dataclass(frozen=True)
 class Question:
     text: str  # as typed
@@ -50,6 +56,7 @@ class Question:
     today: date
     earlier: tuple[Call, ...] = ()  # the calls behind the thread's last answer
     earlier_period: str | None = None  # that of its main figure
+    earlier_screen: tuple[Part, ...] = ()  # the question behind it, if it was a screen
     document: str | None = None  # a filing that is linked, attached or named
     sheet: str | None = None  # a table that is attached or named
 
@@ -58,6 +65,9 @@ class Question:
 
     def values(self, kind: str) -> list[str]:
         return list(dict.fromkeys(part.means[kind] for part in self.having(kind)))
+
+    def value(self, kind: str) -> str | None:
+        return next(iter(self.values(kind)), None)
 
     def named(self, kind: str) -> list[Part]:
         return [part for part in self.parts if part.names(kind)]
@@ -81,7 +91,7 @@ class Question:
     def gist(self) -> Question:
         """Of a long question about a metric, the sentence that asks, without instructions and definitions."""
         about = [sentence for sentence in self.sentences() if sentence.named("metric")]
-        if len(self.parts) <= LONG_PARTS and len(about) < 2 or not about:
+        if (len(self.parts) <= LONG_PARTS and len(about) < 2) or not about:
             return self
         asking = [sentence for sentence in about if sentence.parts[-1].text == "?"] or about[:1]
         return replace(self, parts=tuple(part for sentence in asking for part in sentence.parts))

@@ -1,12 +1,15 @@
 """Which companies and period a question is about, from its own words or the thread's last answer."""
 
+import re
 from dataclasses import replace
 
 from sql_market_agent.agents.small.question import Part, Question
 from sql_market_agent.errors import InputError
 
+WHICH_COMPANY = "Which company do you mean? Give its name or its ticker."
 COMPANY_ARGUMENTS = ("companies", "company", "source")
 JOINTS = ("and", "vs", "versus", "against", "or", ",", "with", "than", "to")
+SHIFTS = {"earlier": -1, "later": 1}
 BACK_REFERENCES = ("it", "its", "them", "their", "they", "that", "those", "both")
 
 
@@ -41,14 +44,28 @@ def companies(question: Question) -> list[str]:
     if not named or any(part.word in BACK_REFERENCES for part in opening):
         named = list(dict.fromkeys([*earlier_companies(question), *named]))
     if not named:
-        raise InputError("Which company do you mean? Give its name or its ticker.")
+        raise InputError(WHICH_COMPANY)
     return named
 
 
-def carried_period(question: Question) -> str | None:
-    """The last answer's period, for a question that goes on from it."""
+def carried_period(question: Question, goes_on: bool = False) -> str | None:
+    """The last answer's period, or the one before or after it, for a question that goes on from that answer."""
+    period: str | None = next((call.args["period"] for call in question.earlier if call.args.get("period")), None)
+    if shifts := [part for part in question.having("cue") if part.means["cue"] in SHIFTS]:
+        return _shifted(period if period and re.search(r"\d{4}", period) else question.earlier_period, shifts[0])
     opening = " ".join(part.word for part in question.parts[:2])
-    goes_on = not question.having("company") or opening.startswith(("and ", "what about", "how about", "same ", "now "))
-    if not goes_on or (question.says("today now currently current latest") and not opening.startswith("now ")):
-        return None
-    return next((call.args["period"] for call in question.earlier if call.args.get("period")), None)
+    goes_on |= not question.having("company") or opening.startswith(
+        ("and ", "what about", "how about", "same ", "now ")
+    )
+    is_now = question.says("today now currently current latest") and not opening.startswith("now ")
+    return period if (goes_on or question.says("that same then")) and not is_now else None
+
+
+def _shifted(period: str | None, shift: Part) -> str:
+    by = SHIFTS[shift.means["cue"]]
+    if period and (quarter := re.fullmatch(r"Q([1-4]) (FY)?(\d{4})", period.upper())) and "year" not in shift.word:
+        year, number = divmod(int(quarter[3]) * 4 + int(quarter[1]) - 1 + by, 4)
+        return f"Q{number + 1} {quarter[2] or ''}{year}"
+    if not period or not re.search(r"\d{4}", period) or re.search("quarter|month|day", shift.word):
+        raise InputError(f'Which period is "{shift.text}"? Name it, such as 2023 or Q2 2024.')
+    return re.sub(r"\d{4}", lambda year: str(int(year[0]) + by), period.removeprefix("TTM to "))

@@ -1,0 +1,113 @@
+"""A form for any tool that has none written for it, such as a user's own, made from its arguments' schema."""
+
+import json
+import re
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+from sql_market_agent.agents.small.choice import Complete
+from sql_market_agent.agents.small.examples import Example
+from sql_market_agent.agents.small.form import FILLED, Form, literal, one_of
+from sql_market_agent.agents.small.question import Call, Question
+from sql_market_agent.agents.small.subjects import earlier_companies, with_unlisted
+from sql_market_agent.agents.small.sum_form import numbers
+from sql_market_agent.errors import InputError
+from sql_market_agent.finance.amounts import AMOUNT, read_amount
+from sql_market_agent.market.companies import as_symbol
+from sql_market_agent.market.market import Market
+from sql_market_agent.tools.definition import Tool
+
+MOST_DESCRIPTION_CHARACTERS = 300
+
+
+def own_form(tool: Tool, market: Market, complete: Complete) -> Form:
+    return Form(tool.name, tool.name, lambda _: FILLED, partial(_fill, tool, market, complete))
+
+
+def own_example(tool: Tool) -> Example:
+    """Its docstring's first line stands in for a question."""
+    return Example(tool.description.splitlines()[0][:120], tool.name)
+
+
+def _fill(tool: Tool, market: Market, complete: Complete, question: Question, _: str) -> list[Call]:
+    schema = tool.schema()
+    required = schema.get("required", [])
+    options = {name: [*_options(name, kind, question, market)] for name, kind in schema["properties"].items()}
+    if lacking := [name for name in required if not options[name]]:
+        raise InputError(f"What should {tool.name} use as {lacking[0].replace('_', ' ')}? Give it in the question.")
+    fields = [
+        literal(f'"{name}": ') + one_of(map(json.dumps, [*values, *[None] * (name not in required)]))
+        for name, values in options.items()
+        if values
+    ]
+    notes = "".join(
+        f"\n{name}: {kind['description']}" for name, kind in schema["properties"].items() if "description" in kind
+    )
+    prompt = (
+        f"{tool.name}({', '.join(options)}): {tool.description[:MOST_DESCRIPTION_CHARACTERS]}{notes}\n"
+        f"Question: {question.text}\nThe arguments for {tool.name}, as JSON:\n"
+    )
+    written = json.loads(complete(prompt, 'root ::= "{" ' + ' ", " '.join(fields) + ' "}"')) if fields else {}
+    args = {name: value for name, value in written.items() if value is not None}
+    _check_numbers(tool, question, args)
+    _check_companies(tool, question, args, market)
+    return [Call(tool.name, args)]
+
+
+def _options(name: str, kind: dict[str, Any], question: Question, market: Market) -> Iterator[Any]:
+    if "enum" in kind:
+        yield from kind["enum"]
+    elif kind.get("type") == "boolean":
+        yield from (True, False)
+    elif kind.get("type") == "array":
+        if items := [*_options(name, kind.get("items", {}), question, market)]:
+            yield from [[item] for item in items] if "enum" in kind.get("items", {}) else [items]
+    elif kind.get("type") in ("number", "integer"):
+        in_percent = bool(re.search(r"percent|pct", f"{name} {kind.get('description', '')}"))
+        values = (_value(number) * (100 if in_percent and number.endswith("%") else 1) for number in numbers(question))
+        for value in (round(value, 12) for value in values):
+            if value == int(value) or kind["type"] == "number":
+                yield int(value) if value == int(value) else value
+    else:
+        yield from _words(name, question, market)
+
+
+def _words(name: str, question: Question, market: Market) -> list[str]:
+    """Text for an argument, which its name says most about."""
+    if re.search(r"compan|ticker|symbol|stock", name):
+        about = with_unlisted(question).values("company") or earlier_companies(question)
+        return [as_symbol(market, company) for company in about]
+    if re.search(r"period|date|year", name):
+        return question.values("period")
+    if re.search(r"file|source", name):
+        return list(filter(None, [question.sheet, question.document]))
+    if re.search(r"question|query|text", name):
+        return [question.text]
+    quoted = re.findall(r'["“]([^"”]+)["”]', question.text)
+    return quoted or [part.text for part in question.parts if part.means and "number" not in part.means]
+
+
+def _value(number: str) -> float:
+    match = AMOUNT.search(number)
+    assert match
+    return float(read_amount(match).value) * (-1 if number.startswith("-") else 1)
+
+
+def _check_numbers(tool: Tool, question: Question, args: dict[str, Any]) -> None:
+    written = json.dumps(args)
+    used = {float(number) for number in re.findall(r"-?\d+(?:\.\d+)?(?:e-?\d+)?", written)}
+    for number in numbers(question):
+        if number not in written and not used & {round(_value(number) * scale, 12) for scale in (1, 100, -1)}:
+            raise InputError(
+                f"I couldn't tell what {number} is for. Name each value, as {tool.name} does. {tool.usage}"
+            )
+
+
+def _check_companies(tool: Tool, question: Question, args: dict[str, Any], market: Market) -> None:
+    written = json.dumps(args)
+    for company in question.values("company"):
+        if company not in written and json.dumps(as_symbol(market, company)) not in written:
+            raise InputError(
+                f"I couldn't tell where {company} belongs in a call of {tool.name}. Ask for one at a time."
+            )

@@ -1,0 +1,152 @@
+"""Rankings, filters and counts. The model fills in a screen, such as "highest return where net margin above 20%"."""
+
+import re
+from dataclasses import replace
+from functools import partial
+
+from sql_market_agent.agents.small.fit import check_fit
+from sql_market_agent.agents.small.form import Form, literal, one_of
+from sql_market_agent.agents.small.price_form import named_measures
+from sql_market_agent.agents.small.question import Call, Part, Question
+from sql_market_agent.agents.small.screen_sql import Condition, Screen, screen_sql
+from sql_market_agent.errors import InputError
+from sql_market_agent.evidence.units import FRACTION
+from sql_market_agent.finance.amounts import AMOUNT, read_amount
+from sql_market_agent.finance.catalogue import catalogue
+from sql_market_agent.market.companies import as_symbol
+from sql_market_agent.market.market import Market
+from sql_market_agent.tools.price_metrics import find_metrics
+
+# What the model may say when no measure is named.
+UNNAMED = {
+    "return": "total_return",
+    "volatility": "volatility",
+    "drawdown": "max_drawdown",
+    "volume": "avg_volume",
+    "price": "close",
+    "revenue growth": "revenue_growth",
+    "net margin": "net_margin",
+}
+COLUMNS = {"volume": "avg_volume", "dividends": "dividend"}  # where the views' name for a measure differs
+COMPARING = ("above", "below", "over", "under", "than", "least", "most", "exceeding", ">", "<", "=")
+SHAPES = ("highest", "lowest", "average")
+DEFAULT_LIMIT = 5
+_WHOLE_MARKET = re.compile(r"(?i)the market|s&?p ?(500)?")
+
+
+def _named(question: Question) -> dict[str, str]:
+    """The measures that the question names, as the model may say them, with their columns."""
+    metrics = [catalogue()[part.means["metric"]] for part in question.named("metric") if "measure" not in part.means]
+    measures = [
+        metric.name for part in named_measures(question) for metric in find_metrics(part.means["measure"]) or ()
+    ]
+    said = {column: words for words, column in UNNAMED.items()}
+    columns = [COLUMNS.get(name, name) for name in measures]
+    return {metric.label: metric.name for metric in metrics} | {
+        said.get(name, name.replace("_", " ")): name for name in columns
+    }
+
+
+def _measures(question: Question) -> dict[str, str]:
+    named = _named(question)
+    wanted = len(_bounds(question)) + question.says("best worst performers performer performing return returns")
+    return (
+        named
+        if (named and len(named) >= wanted) or (question.says("worst") and "drawdown" in named)
+        else UNNAMED | named
+    )
+
+
+def _bounds(question: Question) -> list[Part]:
+    """The numbers that something is compared with. Any other is how many to list."""
+    numbers = [
+        part
+        for part in question.having("number")
+        if "period" not in part.means
+        and (not part.means["number"].isdigit() or question.beside(part, -1).word in COMPARING)
+    ]
+    return numbers or question.having("bound")
+
+
+def _offer(question: Question) -> str | None:
+    if question.document or question.having("series") or question.having("statement") or question.having("form"):
+        return None
+    return None if _companies(question) else _grammar(question)
+
+
+def _grammar(question: Question) -> str:
+    measure, bounds = one_of(_measures(question)), _bounds(question)
+    values = [part.means.get("number") or part.means["bound"] for part in bounds]
+    tests = [
+        f'{measure} (" above " | " below ") {one_of([value, f"-{value}"] if value.endswith("%") else [value])}'
+        for value in values
+    ]
+    shapes = [
+        f"{one_of(f'{shape} ' for shape in SHAPES if shape != 'average' or 'average' in question.values('cue'))} {measure}"
+    ]
+    if bounds or not (_named(question) or question.having("period")):
+        shapes += ['"count"', '"list"']
+    where = f" {literal(' where ')} " + ' " and " '.join(tests) if tests else ""
+    return f"({' | '.join(shapes)}){where}"
+
+
+def _companies(question: Question) -> list[str]:
+    return [name for name in question.values("company") if not _WHOLE_MARKET.fullmatch(name)]
+
+
+def _screen(question: Question, said: str) -> Screen:
+    head, _, tests = said.partition(" where ")
+    shape, _, measure = head.partition(" ")
+    columns = _measures(question)
+    found = re.findall(r"(?:^| and )(.+?) (above|below) (-?)(.+?)(?= and |$)", tests)
+    conditions = tuple(_condition(columns[name], side, bool(sign), number) for name, side, sign, number in found)
+    counts = [
+        part for part in question.having("number") if part not in _bounds(question) and "period" not in part.means
+    ]
+    periods = question.values("period")
+    screen = Screen(
+        shape,
+        columns.get(measure),
+        conditions,
+        period=periods[-1] if periods else None,
+        limit=int(counts[-1].means["number"]) if counts else DEFAULT_LIMIT if shape in SHAPES[:2] else None,
+        sectors=tuple(question.values("sector")),
+        industries=tuple(question.values("industry")),
+        by_sector=question.says("sector sectors") and not question.having("sector"),
+    )
+    cues = "highest lowest average daily change growth" if screen.measure != "close" else "highest lowest"
+    check_fit(question, "company period number sector industry metric measure", cues=cues, strict=True)
+    unused = set(_named(question).values()) - set(screen.measures)
+    grows = "growth" in question.values("cue") and not any(re.search("growth|return", name) for name in screen.measures)
+    if unused or grows or len(periods) > 1 or (periods and not screen.measures):
+        raise InputError(
+            'I couldn\'t fit all of that into one screen. Ask like this: "top 5 by revenue growth in 2024".'
+        )
+    return screen
+
+
+def _condition(column: str, side: str, is_negative: bool, number: str) -> Condition:
+    match = AMOUNT.fullmatch(number)
+    assert match
+    amount = read_amount(match)
+    is_rate = re.search("return|volatility|drawdown|margin|growth", column)
+    if is_rate and amount.unit != FRACTION and amount.value >= 1:
+        raise InputError(f"Is {number} a percentage? Write it with a % sign.")
+    if column == "max_drawdown":  # "above 30%" and "below -30%" both mean deeper
+        return Condition(column, "<" if (side == "above") != is_negative else ">", -float(amount.value))
+    return Condition(column, ">" if side == "above" else "<", float(-amount.value if is_negative else amount.value))
+
+
+def _fill(symbols: tuple[str, ...], question: Question, said: str) -> list[Call]:
+    screen = _screen(question, said)
+    screen = replace(screen, symbols=symbols, limit=None) if symbols else screen
+    return [Call("sql", {"question": question.text, "query": screen_sql(screen, question.today)})]
+
+
+def screen_among(market: Market, question: Question) -> Form:
+    """For a question that is put to the database itself, and may name its companies."""
+    symbols = tuple(as_symbol(market, name) for name in _companies(question))
+    return Form(SCREEN.word, SCREEN.tool, _grammar, partial(_fill, symbols))
+
+
+SCREEN = Form("screen", "sql", _offer, partial(_fill, ()))
