@@ -146,9 +146,9 @@ class FiscalCalendar:
         """Companies mistag a report now and then, so the newest few reports on the same calendar vote."""
         if opening not in self._named:
             alike = {day: name for day, name in self._names if (day - opening + SLACK * 2).days % 365.25 < 40}
-            offsets = [name - _nominal_year(day) for day, name in reversed(alike.items())][:NAMING_REPORTS]
+            offsets = [name - nominal_year(day) for day, name in reversed(alike.items())][:NAMING_REPORTS]
             offset = Counter(offset for offset in offsets if abs(offset) <= 1).most_common(1)
-            self._named[opening] = _nominal_year(opening) + (offset[0][0] if offset else 0)
+            self._named[opening] = nominal_year(opening) + (offset[0][0] if offset else 0)
         return self._named[opening]
 
 
@@ -156,7 +156,7 @@ def _days(span: Span) -> int:
     return (span[1] - span[0]).days
 
 
-def _nominal_year(opening: date) -> int:
+def nominal_year(opening: date) -> int:
     """The calendar year in which a fiscal year ends. One that ends in the first days of January counts as December."""
     return (opening + timedelta(days=350)).year
 
