@@ -11,6 +11,7 @@ from sql_market_agent.tools.definition import Tool
 PLAIN = [
     "prices",
     "financials",
+    "filing",
     "overview",
     "search",
     "calculator",

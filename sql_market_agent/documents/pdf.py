@@ -1,9 +1,10 @@
 """A PDF as lines of text."""
 
 import ctypes
+import io
 import re
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import closing, contextmanager
 
 import pypdfium2 as pdfium
@@ -16,6 +17,8 @@ MOST_PAGES = 3000
 PAGES_PER_REPORT = 20
 FEWEST_CHARACTERS = 100  # on a page that is more than a picture with a stamp or a page number
 FEWEST_TEXT_PAGES = 0.2
+PICTURE_SIZE = 1400  # pixels on a page's longer side
+HIGHLIGHT = (255, 200, 0, 80)
 
 _pdfium = threading.RLock()  # the library crashes if two threads use it at once
 _EMPHASIS = re.compile(rb"bold|italic|oblique|black|demi", re.IGNORECASE)
@@ -59,10 +62,14 @@ def _has_picture(page: pdfium.PdfPage) -> bool:
 
 
 def _lines(text: pdfium.PdfTextPage, page: int) -> Iterator[Block]:
-    for line in re.finditer(r"\S(?:[^\r\n]*\S)?", text.get_text_range().translate(_HYPHENS)):
+    for line in _line_spans(text):
         words = " ".join(line[0].split())
         emphasised = _is_emphasised(text, line.start()) and _is_emphasised(text, line.end() - 1)
         yield Block(words, page, heading=words if emphasised else "", is_line=True)
+
+
+def _line_spans(text: pdfium.PdfTextPage) -> Iterator[re.Match[str]]:
+    return re.finditer(r"\S(?:[^\r\n]*\S)?", text.get_text_range().translate(_HYPHENS))
 
 
 def _is_emphasised(text: pdfium.PdfTextPage, position: int) -> bool:
@@ -70,3 +77,25 @@ def _is_emphasised(text: pdfium.PdfTextPage, position: int) -> bool:
     index = pdfium.raw.FPDFText_GetCharIndexFromTextIndex(text, position)
     pdfium.raw.FPDFText_GetFontInfo(text, index, font, len(font), None)
     return bool(_EMPHASIS.search(font.value))
+
+
+def highlighted_page(content: bytes, number: int, lines: Collection[int]) -> bytes:
+    """A page as PNG, with some of its lines marked, by their places among the page's blocks."""
+    from PIL import ImageDraw
+
+    with open_pdf(content) as pdf, closing(pdf[number - 1]) as page, closing(page.get_textpage()) as text:
+        with closing(page.render(scale=PICTURE_SIZE / max(page.get_size()))) as bitmap:
+            picture, position = bitmap.to_pil().convert("RGB"), bitmap.get_posconv(page)
+            boxes = [box for at, line in enumerate(_line_spans(text)) if at in lines for box in _boxes(text, line)]
+            corners = [(position.to_bitmap(*box[:2]), position.to_bitmap(*box[2:])) for box in boxes]
+    drawing = ImageDraw.Draw(picture, "RGBA")
+    for (x1, y1), (x2, y2) in corners:
+        drawing.rectangle((min(x1, x2) - 3, min(y1, y2) - 2, max(x1, x2) + 3, max(y1, y2) + 2), fill=HIGHLIGHT)
+    png = io.BytesIO()
+    picture.save(png, "PNG")
+    return png.getvalue()
+
+
+def _boxes(text: pdfium.PdfTextPage, line: re.Match[str]) -> list[tuple[float, float, float, float]]:
+    first, last = (pdfium.raw.FPDFText_GetCharIndexFromTextIndex(text, at) for at in (line.start(), line.end() - 1))
+    return [text.get_rect(at) for at in range(text.count_rects(first, last - first + 1))]

@@ -1,0 +1,138 @@
+"""The lines that name an Item, sorted into headings and entries in a table of contents."""
+
+import re
+import tomllib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from importlib.resources import files
+from itertools import groupby, pairwise, takewhile
+
+from sql_market_agent.documents.document import Block, Body
+
+LONGEST_HEADING = 220
+CROWDED = 200  # characters between two entries of a table of contents
+LONGEST_ENTRY = 3000  # with the lines that it lists below itself
+
+_ITEM = re.compile(
+    r"\s*(?:part\s+[iv]+\W*)?i ?tems?\s*(?P<number>\d\.\d\d|\d{1,2}(?!\d)(?:\.?[a-k]\b(?!’|'))?)"
+    r"(?:\W*(?:and|&|,)\s*\d{1,2}[a-c]?\b)*(?:\(t\))?[\s.:|—–-]*(?P<title>.*)",
+    re.IGNORECASE,
+)
+_SPAN = r"\d{1,3}(?:\s?[-–]\s?\d{1,3})?"
+_PAGES = re.compile(rf"(?<![^\s.])(?<!June )(?<!March )(?<!ber )({_SPAN}(?:, ?{_SPAN})*)(?:,? ?\([a-z]\))?$")
+_CROSS_REFERENCE = re.compile(
+    r"^[^“\"]*[”\"](?!\w)|\b(?:of|in) (?:this|our|the) (?:\d+ )?(?:form|annual|report)|\b(?:above|below)\b"
+)
+
+
+@dataclass(frozen=True)
+class Topic:
+    name: str
+    title: re.Pattern[str]
+    aliases: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Mention:
+    number: str  # "1A", "2.02"
+    title: str  # the topic's name, if it is one that we know
+    is_known: bool
+    block: int
+    lines: tuple[str, ...]  # its own, and those below it on its page up to the next mention
+    size: int  # the characters between it and the next
+    is_listed: bool = False  # in a table of contents or a cross-reference index
+
+    @property
+    def key(self) -> tuple[str, str]:
+        """A 10-Q has two of most numbers, which differ in their titles."""
+        return self.number, self.title if self.is_known else ""
+
+    def pages(self) -> list[range]:
+        """The printed page numbers that a listed Item gives."""
+        ends = (found[1] for line in self._entries() if (found := _PAGES.search(line[-80:])))
+        spans = (span for end in ends for span in re.findall(r"(\d+)(?:\s?[-–]\s?(\d+))?", end))
+        return [range(int(first), int(last or first) + 1) for first, last in spans]
+
+    def _entries(self) -> list[str]:
+        """A number alone at the foot of the page is the page's own."""
+        lines = [line.strip() for line in self.lines]
+        return lines[:-1] if len(lines) > 2 and lines[-1].isdigit() else lines
+
+
+@cache
+def topics() -> tuple[Topic, ...]:
+    table = tomllib.loads((files(__package__) / "topics.toml").read_text("utf-8"))
+    return tuple(
+        Topic(name, re.compile(row["title"].replace(" ", r"\s*"), re.IGNORECASE), tuple(row.get("aliases", ())))
+        for name, row in table.items()
+    )
+
+
+def topic_of(title: str) -> Topic | None:
+    """PDFs put stray spaces inside words, so spaces are ignored."""
+    squeezed = "".join(title[:120].split()).lstrip("[(")
+    return next((topic for topic in topics() if topic.title.match(squeezed)), None)
+
+
+def mentions(body: Body) -> list[Mention]:
+    """Every line that starts by naming an Item, other than in the middle of a sentence."""
+    lines = list(_lines(body))
+    named = [(at, found) for at, (_, line) in enumerate(lines) if (found := _ITEM.match(line))]
+    named = [(at, found) for at, found in named if _stands_alone(body.blocks[lines[at][0]], found)]
+    ends = [*(at for at, _ in named[1:]), len(lines)]
+    found = [_mention(item, body, lines[at:end]) for (at, item), end in zip(named, ends, strict=False)]
+    is_8k = 2 * sum("." in mention.number for mention in found) > len(found)
+    return list(_with_contents_marked([mention for mention in found if ("." in mention.number) == is_8k], body))
+
+
+def _lines(body: Body) -> Iterator[tuple[int, str]]:
+    """Each line with the place of its block. Some PDFs give each word of a heading as a line."""
+    for are_words, run in groupby(enumerate(body.blocks), lambda pair: pair[1].is_line and " " not in pair[1].text):
+        if not are_words:
+            yield from ((place, line) for place, block in run for line in block.text.split("\n"))
+            continue
+        places, words = zip(*((place, block.text) for place, block in run), strict=True)
+        starts = [at for at, word in enumerate(words) if at == 0 or word.lower() == "item"]
+        yield from ((places[start], " ".join(words[start:end])) for start, end in pairwise([*starts, len(words)]))
+
+
+def _stands_alone(block: Block, item: re.Match[str]) -> bool:
+    title = item["title"]
+    if _ITEM.fullmatch(block.heading) and not block.is_line:
+        return True
+    if re.match(r"[,;)“\"]|[a-z]", title) or _CROSS_REFERENCE.search(title[:LONGEST_HEADING]):
+        return False
+    return len(title) <= LONGEST_HEADING or bool(re.match(r"[^.]{3,120}\. ", title) and topic_of(title))
+
+
+def _mention(item: re.Match[str], body: Body, lines: Sequence[tuple[int, str]]) -> Mention:
+    place, block = lines[0][0], body.blocks[lines[0][0]]
+    on_page = takewhile(lambda line: body.blocks[line[0]].page == block.page, lines)
+    words = tuple(takewhile(lambda line: not line.lower().startswith("signature"), (line for _, line in on_page)))
+    title = item["title"] or "".join(words[1:2])
+    topic = topic_of(title)
+    number = re.sub(r"\.(?=[A-K])", "", item["number"].upper())
+    own_title = _PAGES.sub("", title).split(". ")[0].strip(" .")[:LONGEST_HEADING]
+    is_numbered = bool(_PAGES.search(item["title"].strip()[-80:]))
+    in_list = len(block.rows) > 2 and sum(bool(_ITEM.match(line)) for line in block.text.split("\n")) > 2
+    if in_list:
+        words = tuple(line for at, line in lines if at == place)
+    is_listed = is_numbered or (in_list and len(block.text) < CROWDED * len(block.rows))
+    size = sum(len(line) for _, line in lines[1:])
+    return Mention(number, topic.name if topic else own_title, bool(topic), place, words, size, is_listed)
+
+
+def _with_contents_marked(found: list[Mention], body: Body) -> Iterator[Mention]:
+    """An entry may lack a page number. It shows by the entry that follows it, or by a crowd of Items that recur."""
+    listed = [mention.is_listed for mention in found]
+    for at in reversed(range(len(found) - 1)):
+        one, following = found[at], found[at + 1]
+        same_page = body.blocks[one.block].page == body.blocks[following.block].page
+        listed[at] |= listed[at + 1] and same_page and one.size < LONGEST_ENTRY
+    last = {mention.key: at for at, mention in enumerate(found) if not listed[at]}
+    recurs = [last.get(mention.key, at) > at for at, mention in enumerate(found)]
+    for at in range(len(found) - 2):
+        if all(recurs[at : at + 3]) and all(mention.size < CROWDED for mention in found[at : at + 2]):
+            listed[at : at + 3] = [True] * 3
+    return (replace(mention, is_listed=is_listed) for mention, is_listed in zip(found, listed, strict=True))

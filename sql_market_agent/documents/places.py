@@ -1,0 +1,130 @@
+"""Where in a document a value or a passage is printed."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import takewhile
+
+from lxml.etree import _Element as Element
+from rapidfuzz import fuzz
+
+from sql_market_agent.documents.document import Block, Document
+from sql_market_agent.documents.figures.inline import read_inline
+from sql_market_agent.documents.figures.locating import statement_pages
+from sql_market_agent.documents.terms import letters
+from sql_market_agent.evidence import Fact
+from sql_market_agent.finance.catalogue import catalogue
+
+SCALES = (1, 1e3, 1e6, 1e9)
+LEAST_CAPTION_LIKENESS = 60  # of 100
+
+_NUMBER = re.compile(r"(?<![\w.,])\d+(?:,\d{3})*(?:\.\d+)?")
+
+
+@dataclass(frozen=True)
+class Place:
+    block: Block
+    row: int = 0  # of a table
+    cell: int | None = None
+
+    @property
+    def text(self) -> str:
+        return self.block.text.split("\n")[self.row]
+
+
+def place_of_fact(document: Document, fact: Fact, value: float) -> Place | None:
+    """By its tag where there is inline XBRL, and otherwise by its printed number beside its caption."""
+    statements = {page for pages in statement_pages(document).values() for page in pages}
+    tagged = list(_tagged(document, fact, value))
+    if tagged:
+        return max(
+            tagged, key=lambda at: (at.block.page == fact.page, at.block.page in statements, bool(at.block.rows))
+        )
+    captions = [fact.row] if fact.row else _captions(fact.tag or "")
+    pages = [fact.page] if fact.page else sorted(statements)
+    blocks = (block for page in document.pages if page.number in pages for block in page.blocks)
+    printed = [place for block in blocks for place in _printing(block, value, fact.scale)]
+    likeness = [max(fuzz.token_set_ratio(one.lower(), at.text.lower()) for one in captions) for at in printed]
+    if len(printed) == 1 and fact.page:
+        return printed[0]  # its caption may be on the line above
+    return printed[likeness.index(max(likeness))] if max(likeness, default=0) >= LEAST_CAPTION_LIKENESS else None
+
+
+def places_of_text(document: Document, text: str, page: int) -> list[Place]:
+    """The lines, paragraphs and rows of a page that a passage covers."""
+    blocks = document.pages[page - 1].blocks if 0 < page <= len(document.pages) else ()
+    places = [Place(block, row) for block in blocks for row in range(len(block.rows) or 1)]
+    keys = [letters(place.text) for place in places]
+    whole, starts = "".join(keys), [sum(map(len, keys[:at])) for at in range(len(keys))]
+    # A passage may skip with "…", and may run on to the next page.
+    parts = [(whole.find(key[:200]), len(key)) for part in text.split("…") if (key := letters(part))]
+    return [
+        place
+        for place, key, start in zip(places, keys, starts, strict=True)
+        if any(at >= 0 and start < at + size and at < start + len(key) for at, size in parts)
+    ]
+
+
+def _tagged(document: Document, fact: Fact, value: float) -> Iterator[Place]:
+    name = (fact.tag or "").rpartition(":")[2]
+    facts = [
+        one
+        for one in (read_inline(document.tree).facts if name else ())
+        if one.tag.rpartition(":")[2] == name and abs(abs(one.value) - abs(value)) <= 1e-9 * abs(value)
+        if fact.end and abs((one.context.end - fact.end).days) <= 1 and bool(one.context.start) == bool(fact.start)
+    ]
+    whole_company = [one for one in facts if not one.context.members]
+    tables = {block.element: block for block in document.blocks if block.rows}
+    for one in facts if fact.page else whole_company:
+        row = next(one.element.iterancestors("tr"), None)
+        block = tables.get(next(one.element.iterancestors("table"), None))
+        if (
+            place := _in_table(block, row, one.element)
+            if block and row is not None
+            else _in_prose(document, one.element)
+        ):
+            yield place
+
+
+def _in_table(block: Block, row: Element, number: Element) -> Place | None:
+    cells = [cell for cell in row.iter("td", "th") if _text(cell).replace("\u200b", "").strip()]
+    holder = next((at for at, cell in enumerate(cells) if cell in number.iterancestors()), None)
+    at = next((at for at, line in enumerate(block.text.split("\n")) if letters(line) == letters(_text(row))), None)
+    return None if at is None else Place(block, at, holder if len(cells) == len(block.rows[at]) else None)
+
+
+def _in_prose(document: Document, number: Element) -> Place | None:
+    key = letters(_text(next(number.iterancestors("div", "p"), number)))
+    return next((Place(block) for block in document.blocks if not block.rows and letters(block.text) == key), None)
+
+
+def _text(element: Element) -> str:
+    return "".join(map(str, element.itertext()))
+
+
+def _captions(tag: str) -> list[str]:
+    metrics = [metric for metric in catalogue().values() if any(tag == known for known, _ in metric.tags())]
+    spelled = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", tag.rpartition(":")[2])
+    return [spelled, *(name for metric in metrics for name in (metric.label, *metric.aliases))]
+
+
+def _printing(block: Block, value: float, scale: float | None) -> Iterator[Place]:
+    """A cell is named only if it is the one in its row with that number."""
+    sizes = [abs(value) / one for one in ([scale] if scale else SCALES)]
+
+    def prints(text: str) -> bool:
+        numbers = (float(number.replace(",", "")) for number in _NUMBER.findall(text))
+        return any(abs(number - size) <= 1e-9 * size for number in numbers for size in sizes)
+
+    if not block.rows and prints(block.text):
+        yield Place(block)
+    for at, row in enumerate(block.rows):
+        if cells := [place for place, cell in enumerate(row) if prints(cell.text)]:
+            yield Place(block, at, cells[0] if len(cells) == 1 else None)
+
+
+def caption_of(document: Document, table: Block) -> str:
+    """The few lines above a table, which name it and give its scale."""
+    above = list(takewhile(lambda block: block is not table, document.pages[table.page - 1].blocks))[-3:]
+    lines = list(takewhile(lambda block: len(block.rows) < 2 and len(block.text) < 300, reversed(above)))
+    return " · ".join(block.text for block in reversed(lines))
