@@ -98,6 +98,8 @@ def footnote(figure: Figure, numbers: Mapping[str, int]) -> str:
     if isinstance(source, Formula):
         worked = spell(source, lambda _, part: f"{operand(part)} [{numbers[part.id]}]")
         return f"{named} = {escape(worked)}"
+    if isinstance(source, Code) and source.inputs:
+        named += " · using " + escape(", ".join(f"{part} [{numbers[part.id]}]" for part in source.inputs))
     url = address(source)
     return f"{named} · {escape(describe(source))}" + (f" · {link('source', url)}" if url else "")
 

@@ -1,6 +1,6 @@
 """The source view: a number's formula and inputs, down to the filing, the rows or the code."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import partial
 from html import escape
 
@@ -70,6 +70,9 @@ def _show_source(session: Session, source: Source, value: float | None) -> Figur
                 "The output of this code, which " + ("you wrote." if source.by == "user" else "the model wrote.")
             )
             st.code(source.code, source.language, wrap_lines=True)
+            if source.inputs:
+                clicked = show_html(_inputs_html(source.inputs), "source-view-typed")
+                return next((part for part in source.inputs if part.id == clicked), None)
         case Quote():
             _show_passage(session, source.passage)
         case Stated():
@@ -81,12 +84,16 @@ def _formula_html(formula: Formula) -> str:
     # A formula holds only names, numbers and signs, but it is escaped like anything else.
     safe = formula.model_copy(update={"expression": escape(formula.expression)})
     worked = spell(safe, lambda _, part: figure_html(part, operand(part)))
-    inputs = "".join(
+    inputs = _inputs_html(formula.inputs.values())
+    return f'<p class="worked"><small>{escape(describe(formula))}</small>{worked}</p>{inputs}'
+
+
+def _inputs_html(inputs: Iterable[Figure]) -> str:
+    return "".join(
         f'<div class="input"><span>{escape(part.label)}</span>{figure_html(part)}'
         f"<small>{escape(describe(part.source))}</small></div>"
-        for part in formula.inputs.values()
+        for part in inputs
     )
-    return f'<p class="worked"><small>{escape(describe(formula))}</small>{worked}</p>{inputs}'
 
 
 def _show_fact(fact: Fact) -> None:
