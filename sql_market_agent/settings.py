@@ -1,7 +1,7 @@
 """What the user can configure, read from the environment and from `.env`."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from platformdirs import user_data_path
 from pydantic import Field, PositiveFloat, PositiveInt, SecretStr, ValidationError
@@ -30,6 +30,7 @@ class Settings(BaseSettings):
     planner_model: str | None = None
     extractor_model: str | None = None
     critic_model: str | None = None
+    tool_calls: Literal["auto", "native", "schema", "text"] = "auto"  # how a model on your own server calls tools
     model_threads: PositiveInt | None = None  # for the embedded model; by default one a core
 
     max_model_calls: PositiveInt = 12

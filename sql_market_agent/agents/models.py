@@ -80,7 +80,7 @@ class Models:
         if not name:
             raise InputError(f'The model "{self.choice}" must be written as provider:name, such as {OPENAI}.')
         if provider == "openai":
-            return self._openai(name)
+            return self._with_tool_calls(self._openai(name)) if self.settings.openai_base_url else self._openai(name)
 
         from langchain.chat_models import init_chat_model
 
@@ -88,6 +88,12 @@ class Models:
             return init_chat_model(name, model_provider=provider)
         except (ImportError, ValueError) as error:
             raise InputError(f"The model {self.choice} can't be set up: {str(error).splitlines()[0]}") from error
+
+    def _with_tool_calls(self, server: BaseChatModel) -> BaseChatModel:
+        from sql_market_agent.agents.any_model import WAYS, AnyModel
+
+        way = self.settings.tool_calls
+        return AnyModel(server=server, ways=[*WAYS] if way == "auto" else [way])
 
     def _openai(self, name: str) -> BaseChatModel:
         from langchain_openai import ChatOpenAI
