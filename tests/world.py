@@ -35,6 +35,7 @@ class Stock:
     kind: str = "EQUITY"
     cik: int | None = None
     profile: dict = field(default_factory=dict)
+    volume: float = 1e6
 
     def shown_on(self, today):
         close = self.closes[: str(today)]
@@ -43,7 +44,7 @@ class Stock:
         later = split.fillna(1)[::-1].cumprod()[::-1].shift(-1).fillna(1)
         close, dividend = close / later, dividend / later
         kept = (1 - dividend.shift(-1).fillna(0) / close)[::-1].cumprod()[::-1]
-        columns = {"close": close, "adj_close": close * kept, "volume": 1e6 * later, "dividend": dividend}
+        columns = {"close": close, "adj_close": close * kept, "volume": self.volume * later, "dividend": dividend}
         return pd.DataFrame({**columns, "split": split.fillna(0)})
 
 
@@ -72,6 +73,10 @@ def stocks():
     }
 
 
+class Server(ThreadingHTTPServer):
+    request_queue_size = 128
+
+
 class World:
     def __init__(self):
         self.today = TODAY
@@ -79,14 +84,14 @@ class World:
         self.requests = []
         self._routes = []
         self.serve(r"yahoo\.com/v1/test/getcrumb", "crumb")
-        self.serve(r"yahoo\.com/v8/finance/chart/", self._chart)
+        self.serve(r"yahoo\.com/v8/finance/chart/", self.chart)
         self.serve(r"yahoo\.com/v10/finance/quoteSummary/", self._summary)
         self.serve(r"yahoo\.com/v7/finance/quote", {"quoteResponse": {"result": []}})
         self.serve(r"yahoo\.com/ws/fundamentals-timeseries/", {"timeseries": {"result": []}})
         self.serve(r"yahoo\.com/v1/finance/search", self._search)
         self.serve(r"sec\.gov/files/company_tickers\.json", self._filers)
         self.serve(r"constituents\.csv", self._members)
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _handler(self))
+        self._server = Server(("127.0.0.1", 0), _handler(self))
         self.url = f"http://127.0.0.1:{self._server.server_port}"
         threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
 
@@ -116,7 +121,7 @@ class World:
         reply = reply(request) if callable(reply) else reply
         return (*reply, {})[:3] if isinstance(reply, tuple) else (status, reply, {})
 
-    def _chart(self, request):
+    def chart(self, request):
         symbol = request.url.rsplit("/", 1)[1]
         if symbol not in self.stocks:
             return 404, {"chart": {"result": None, "error": {"code": "Not Found", "description": "No data found"}}}
