@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable, Sequence
 from datetime import date, datetime, time
 from decimal import Decimal
 from typing import TYPE_CHECKING
@@ -39,6 +40,12 @@ class Table(Record):
         import pandas as pd
 
         return pd.DataFrame(self.values(), columns=[column.name for column in self.columns])
+
+
+def headed(title: str, names: Iterable[str], rows: Iterable[Sequence[Cell]], detail: bool = False) -> Table:
+    """A table of figures and words, whose columns need only names."""
+    columns = tuple(Column(name=name) for name in names)
+    return Table(title=title, columns=columns, rows=tuple(map(tuple, rows)), detail=detail)
 
 
 def plain(value: object) -> Plain:

@@ -61,7 +61,7 @@ def financials(
         raise NoDataError(" ".join([str(error), *causes, *sources, *releases])) from None
     notes = [*map(escape, causes), *result.notes, *(escape(note) for each in loaded for note in each.notes)]
     if not request.periods or not (request.periods.first or request.periods.day):
-        notes += [link(words, url) for each in loaded for words, url in _release(market, each)]
+        notes += [note for each in loaded for note in release_notes(market, each)]
     partial = result.partial or any(isinstance(error, ServiceError) for error in failures)
     return result.model_copy(update={"notes": tuple(dict.fromkeys(notes)), "partial": partial})
 
@@ -72,6 +72,10 @@ def _dated(market: Market, request: Request) -> tuple[Market, Request]:
     if day and day <= market.today and request.metrics and all(metric.kind == "market" for metric in request.metrics):
         return replace(market, as_of=day), replace(request, periods=None)
     return market, request
+
+
+def release_notes(market: Market, loaded: Loaded) -> list[str]:
+    return [link(words, url) for words, url in _release(market, loaded)]
 
 
 def _release(market: Market, loaded: Loaded) -> list[tuple[str, str]]:
