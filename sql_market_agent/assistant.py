@@ -152,6 +152,8 @@ class Assistant:
 
     def _reply(self, context: Context, attached: Sequence[str]) -> Wording:
         question = context.turn.question
+        if not question and attached:
+            return in_own_words([run_step(context, self.toolbox["table"], {"file": name}) for name in attached])
         if not question:
             raise InputError("Type a question, or a command such as /prices AAPL 2024.")
         if len(question) > MOST_CHARACTERS:

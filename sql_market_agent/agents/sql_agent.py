@@ -15,6 +15,7 @@ from sql_market_agent.errors import AssistantError, InputError
 from sql_market_agent.evidence import Result
 from sql_market_agent.store.companies import stored_companies
 from sql_market_agent.store.views import describe_views
+from sql_market_agent.tools.attached_data import describe
 from sql_market_agent.tools.context import Context
 from sql_market_agent.tools.query import query_result
 
@@ -85,4 +86,4 @@ def answer_from_database(context: Context, models: Models, question: str) -> Res
 def _setting(context: Context) -> str:
     symbols = list(stored_companies(context.market.database))
     stored = " ".join(symbols) if len(symbols) <= MOST_SYMBOLS_LISTED else f"{len(symbols)} symbols"
-    return f"Today is {context.market.today}. Stored: {stored or 'nothing yet'}."
+    return f"Today is {context.market.today}. Stored: {stored or 'nothing yet'}.{describe(context.thread)}"

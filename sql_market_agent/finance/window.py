@@ -33,6 +33,17 @@ def day_of(bars: pd.DataFrame, position: int) -> date:
     return day
 
 
+def is_daily(bars: pd.DataFrame) -> bool:
+    """Whether most bars follow the last by a day or a weekend, as weekly and monthly ones don't."""
+    return len(bars) < 2 or bool(bars.index.to_series().diff().median() <= WEEKEND)
+
+
+def close_near(closes: "pd.Series[float]", day: date) -> float | None:
+    """The last close by that day, unless it is older than any holiday explains."""
+    recent = closes.loc[pd.Timestamp(day - LONGEST_CLOSURE) : pd.Timestamp(day)]
+    return float(recent.iloc[-1]) if len(recent) else None
+
+
 def select(symbol: str, bars: pd.DataFrame, period: Period, today: date) -> Window:
     """A day with no trading gives the one before. `bars` must end by `today`."""
     if period.start > today:

@@ -30,6 +30,10 @@ class History:
     url: str | None = None
     caveat: str | None = None  # what a reader must know of these prices, as plain text
     stored: bool = True  # in the `prices` table
+    # What only an attached file can be:
+    price_only: bool = False  # it has no adjusted close
+    adjusted_only: bool = False  # its closes are adjusted ones
+    breaks: tuple[date, ...] = ()  # days on which it moves as at a split that was not adjusted for
 
 
 def price_history(market: Market, symbol: str) -> History:

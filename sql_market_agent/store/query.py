@@ -16,7 +16,7 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy.sql.util import find_tables
 
-from sql_market_agent.errors import InputError, StoppedError
+from sql_market_agent.errors import InputError, ServiceError, StoppedError
 from sql_market_agent.evidence.table import Plain, plain
 from sql_market_agent.store.database import Database
 from sql_market_agent.store.query_guard import Query, rewrite
@@ -57,6 +57,7 @@ def _refused(cause: object) -> InputError:
 def _on_sqlite(database: Database, query: Query, as_of: date | None, stop: threading.Event) -> tuple[list[str], Any]:
     address = Path(str(database.engine.url.database)).resolve().as_uri() + "?mode=ro"
     visible, deadline = _stored_tables(query.views), time.monotonic() + SECONDS
+    visible |= {table.stored_name for table in query.attached}
 
     def authorize(action: int, table: str | None, _: str | None, schema: str | None, __: str | None) -> int:
         reads = action == sqlite3.SQLITE_READ and (table in visible or (schema is None and table not in stored))
@@ -66,6 +67,10 @@ def _on_sqlite(database: Database, query: Query, as_of: date | None, stop: threa
     try:
         with closing(sqlite3.connect(address, uri=True)) as connection:
             stored = {name for (name,) in connection.execute("SELECT name FROM sqlite_master")}
+            connection.execute("PRAGMA temp_store = MEMORY")
+            for table in query.attached:
+                table.load(connection, query.columns_of(table))
+            connection.execute("PRAGMA query_only = ON")
             for name, (arity, function) in _AGGREGATES.items():
                 connection.create_aggregate(name, arity, _aggregate(function))
             connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, MOST_CELL_BYTES)
@@ -111,6 +116,7 @@ def _on_postgres(database: Database, query: Query, as_of: date | None, stop: thr
 
     role = _reader_role(database)
     with database.read() as connection:
+        _load_attached(connection, query, role)
         connection.exec_driver_sql(f"SET TRANSACTION READ ONLY; SET LOCAL statement_timeout = {SECONDS * 1000}")
         schema = connection.scalar(sa.select(sa.func.current_schema()))
         if role:
@@ -130,6 +136,19 @@ def _on_postgres(database: Database, query: Query, as_of: date | None, stop: thr
             raise _refused(error) from None
         finally:
             finished.set()
+
+
+def _load_attached(connection: sa.Connection, query: Query, role: str | None) -> None:
+    """They go when the transaction is rolled back, as it always is."""
+    import psycopg
+
+    try:
+        for table in query.attached:
+            table.load(connection.connection.driver_connection, query.columns_of(table))
+            connection.exec_driver_sql(f'GRANT SELECT ON pg_temp."{table.stored_name}" TO {role or "CURRENT_USER"}')
+    except psycopg.Error as error:
+        cause = str(error).splitlines()[0]
+        raise ServiceError(f"The database can't hold the attached table: {cause}. Use /python on it instead.") from None
 
 
 def _cancel_on_stop(driver: Any, stop: threading.Event, finished: threading.Event) -> None:

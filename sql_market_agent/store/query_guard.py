@@ -12,6 +12,8 @@ from sqlglot.optimizer.scope import traverse_scope
 
 from sql_market_agent.errors import InputError
 from sql_market_agent.evidence.markup import listing
+from sql_market_agent.evidence.units import NUMBER
+from sql_market_agent.store.attached import TEMPORARY_SCHEMAS, Attached
 from sql_market_agent.store.database import Database
 from sql_market_agent.store.view import View
 
@@ -34,6 +36,14 @@ class Query:
 
     tree: exp.Query
     views: tuple[View, ...]
+    attached: tuple[Attached, ...] = ()
+
+    def columns_of(self, attached: Attached) -> list[str]:
+        """Those that it may use. There is at least one, so that rows can be counted."""
+        stars = [star for star in self.tree.find_all(exp.Star) if not isinstance(star.parent, exp.Count)]
+        is_natural = any(join.method for join in self.tree.find_all(exp.Join))
+        words = {name.name.lower() for name in self.tree.find_all(exp.Identifier)}
+        return [name for name in attached.frame if stars or is_natural or name in words] or [attached.frame.columns[0]]
 
     def names(self, column: str) -> bool:
         return any(named.name.lower() == column for named in self.tree.find_all(exp.Column))
@@ -51,6 +61,8 @@ class Query:
     def units(self, columns: Sequence[str]) -> list[str | None]:
         """The unit of each output that is a view's column, or a plain aggregate of one. Others' can't be known."""
         known = {name: unit for view in self.views for name, unit in view.units.items()}
+        for name, unit in (pair for table in self.attached for pair in table.units.items()):
+            known[name] = unit if known.get(name, unit) == unit else NUMBER
         for alias in self.tree.find_all(exp.Alias):
             if alias.alias in known and _measured(alias) != alias.alias:
                 del known[alias.alias]
@@ -59,7 +71,7 @@ class Query:
         return [known.get(_measured(output) or "") for output in self.tree.selects]
 
     def symbols(self) -> list[str]:
-        return self.picks("symbol")
+        return self.picks("symbol") if self.views else []
 
     def picks(self, column: str) -> list[str]:
         """The values of a column that it picks by name."""
@@ -73,7 +85,7 @@ def dialect(database: Database) -> str:
     return "sqlite" if database.is_sqlite else "postgres"
 
 
-def guard(database: Database, sql: str, views: Sequence[View]) -> Query:
+def guard(database: Database, sql: str, views: Sequence[View], attached: Sequence[Attached] = ()) -> Query:
     tree = _one_select(sql, dialect(database))
     if tree.find(*_WRITES):
         raise _read_only()
@@ -82,13 +94,16 @@ def guard(database: Database, sql: str, views: Sequence[View]) -> Query:
             raise InputError(f"The function {function.name}() is not available. Use standard SQL functions.")
     if tree.find(exp.ObjectIdentifier, exp.Placeholder, exp.Parameter):
         raise InputError("Parameters and system types are not available. Write the values in the query.")
-    _check_dates(tree)
-    by_name = {view.name: view for view in views}
+    by_name, own = {view.name: view for view in views}, {table.name: table for table in attached}
     tables = _tables(tree)
     for table in tables:
-        if table.name not in by_name or table.db:
-            raise InputError(f"There is no table {exp.table_name(table)}. The tables are {listing(by_name)}.")
-    return Query(tree, tuple(by_name[name] for name in dict.fromkeys(table.name for table in tables)))
+        if table.name not in by_name | own or table.db:
+            raise InputError(f"There is no table {exp.table_name(table)}. The tables are {listing([*by_name, *own])}.")
+    names = dict.fromkeys(table.name for table in tables)
+    used = tuple(own[name] for name in names if name in own)
+    kinds = {name: kind for table in used for name, kind in table.types().items()}
+    _check_dates(tree, {name for name, kind in ({"date": "DATE"} | kinds).items() if kind == "DATE"})
+    return Query(tree, tuple(by_name[name] for name in names if name in by_name), used)
 
 
 def rewrite(database: Database, query: Query, as_of: date | None, schema: str) -> str:
@@ -97,6 +112,10 @@ def rewrite(database: Database, query: Query, as_of: date | None, schema: str) -
     if as_of:
         _stop_clock(tree, as_of, database.is_sqlite)
     selects = {view.name: _definition(database, view, as_of, schema) for view in query.views}
+    for own in query.attached:
+        selects[own.name] = exp.select("*").from_(
+            exp.table_(own.stored_name, TEMPORARY_SCHEMAS[dialect(database)], quoted=True)
+        )
     for table in _tables(tree):
         alias = table.args.get("alias") or exp.TableAlias(this=exp.to_identifier(table.name))
         table.replace(exp.Subquery(this=selects[table.name].copy(), alias=alias, joins=table.args.get("joins")))
@@ -135,10 +154,10 @@ def _tables(tree: exp.Query) -> list[exp.Table]:
     ]
 
 
-def _check_dates(tree: exp.Query) -> None:
+def _check_dates(tree: exp.Query, columns: set[str]) -> None:
     """SQLite compares a date with 2024-01-01 (which is 2022), '2024' or '1/2/2024' and gives wrong rows, no error."""
     for comparison in tree.find_all(*_COMPARISONS):
-        if _column_name(comparison.this) != "date":
+        if _column_name(comparison.this) not in columns:
             continue
         for value in [*comparison.iter_expressions()][1:]:
             is_number = all(isinstance(part, exp.Binary) or part.is_number for part in value.walk())

@@ -34,6 +34,7 @@ uploads = sa.Table(
     sa.Column("digest", sa.Text, nullable=False),
     sa.Column("added", sa.Double, nullable=False),
     sa.Column("content", sa.LargeBinary, nullable=False),
+    sa.Column("read_as", sa.Text, nullable=False, server_default=""),
 )
 
 
@@ -48,6 +49,7 @@ class Heading:
 class Upload:
     name: str
     digest: str  # the SHA-256 of its content
+    read_as: str = ""  # the user's answers to questions about it
 
 
 @dataclass(frozen=True)
@@ -81,9 +83,14 @@ class Thread:
 
     def uploads(self) -> list[Upload]:
         """Oldest first."""
-        query = sa.select(uploads.c.name, uploads.c.digest).where(uploads.c.thread == self.id)
+        query = sa.select(uploads.c.name, uploads.c.digest, uploads.c.read_as).where(uploads.c.thread == self.id)
         with self.database.read() as connection:
             return [Upload(*row) for row in connection.execute(query.order_by(uploads.c.added))]
+
+    def save_reading(self, upload: Upload) -> None:
+        change = uploads.update().where(uploads.c.thread == self.id, uploads.c.name == upload.name)
+        with self.database.write() as connection:
+            connection.execute(change.values(read_as=upload.read_as))
 
     def content(self, upload: Upload) -> bytes:
         query = sa.select(uploads.c.content).where(uploads.c.thread == self.id, uploads.c.name == upload.name)

@@ -24,7 +24,8 @@ def price_charts(subjects: Sequence[Subject], metrics: Sequence[Metric], kind: K
     if kind == "candlestick":
         return [_candles(subject) for subject in subjects]
     if kind == "rebased" or (kind is None and len(subjects) > 1):
-        return [_rebased(subjects, price_only=any(metric.name == "price_return" for metric in metrics))]
+        price_only = subjects[0].history.price_only or any(metric.name == "price_return" for metric in metrics)
+        return [_rebased(subjects, price_only)]
     return [_line(subject, metrics) for subject in subjects]
 
 
@@ -37,9 +38,9 @@ def price_rows(subjects: Sequence[Subject]) -> Table:
         ]
         title = f"{subjects[0].history.symbol} daily prices"
     else:
-        frame = pd.DataFrame({subject.history.symbol: subject.window.run["adj_close"] for subject in subjects})
+        frame = pd.DataFrame({subject.history.symbol: subject.window.run[subject.basis] for subject in subjects})
         columns = [Column(name=subject.history.symbol, unit=subject.history.unit) for subject in subjects]
-        title = "Adjusted closes, from the last before the period"
+        title = f"{'Closes' if subjects[0].history.price_only else 'Adjusted closes'}, from the last before the period"
     rows = plain_rows(frame.reset_index())
     source = subjects[0].source("daily prices", subjects[0].window.days, ["close"]) if len(subjects) == 1 else None
     return Table(title=title, columns=(Column(name="date"), *columns), rows=rows, source=source, detail=True)
@@ -55,7 +56,7 @@ def _days(index: pd.Index) -> tuple[str, ...]:
     return tuple(index.to_numpy().astype("datetime64[D]").astype(str).tolist())
 
 
-def _series(name: str, values: "pd.Series[float]", dots: bool = False) -> Series:
+def line_series(name: str, values: "pd.Series[float]", dots: bool = False) -> Series:
     """A long series keeps its ends, and the highest and lowest point of each stretch."""
     values = values.dropna()
     if len(values) > MOST_POINTS:
@@ -67,13 +68,13 @@ def _series(name: str, values: "pd.Series[float]", dots: bool = False) -> Series
 def _line(subject: Subject, metrics: Sequence[Metric]) -> Plot:
     history = subject.history
     days, label = _shown(subject, subject.window.days)
-    series = [_series(history.symbol, days["close"])]
+    series = [line_series(history.symbol, days["close"])]
     for metric in metrics:
         if metric.name.startswith("sma_"):
             average = history.bars["close"].rolling(int(metric.name.removeprefix("sma_"))).mean()
-            series.append(_series(metric.label, average[days.index]))
+            series.append(line_series(metric.label, average[days.index]))
         elif metric.name == "outliers":
-            series.append(_series("Outliers", outlying(subject.window.days)["close"], dots=True))
+            series.append(line_series("Outliers", outlying(subject.window.days)["close"], dots=True))
     drawn = tuple(one for one in series if one.x)
     return Plot(kind="line", title=f"{history.symbol} close, {label}", unit=history.unit, series=drawn)
 
@@ -83,7 +84,7 @@ def _rebased(subjects: Sequence[Subject], price_only: bool) -> Plot:
     series = []
     for subject in subjects:
         run, label = _shown(subject, subject.window.run)
-        series.append(_series(subject.history.symbol, run[column] / run[column].iloc[0] * 100))
+        series.append(line_series(subject.history.symbol, run[column] / run[column].iloc[0] * 100))
     return Plot(kind="line", title=f"{measure} rebased to 100, {label}", unit=NUMBER, series=tuple(series))
 
 

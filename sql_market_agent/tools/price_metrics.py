@@ -15,12 +15,13 @@ from sql_market_agent.evidence.table import plain_rows
 from sql_market_agent.evidence.units import COUNT, FRACTION, NUMBER, SHARES
 from sql_market_agent.finance import returns
 from sql_market_agent.finance.arithmetic import derive
-from sql_market_agent.finance.window import Window, day_of
+from sql_market_agent.finance.window import Window, day_of, is_daily
 from sql_market_agent.market.prices import History
 from sql_market_agent.store.prices import rows_query
 
 MOST_SOURCE_ROWS = 12
 FEWEST_RETURNS = 2
+ON_TOTAL_RETURN = "annual_return growth volatility max_drawdown beta correlation best_day worst_day".split()
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,11 @@ class Subject:
     window: Window
     amount: Figure | None = None  # invested at the start
     other: "Subject | None" = None  # the benchmark, or the company that it is correlated with
+
+    @property
+    def basis(self) -> str:
+        """The column that returns and risk are measured on."""
+        return "close" if self.history.price_only else "adj_close"
 
     def about(self, metric: str, label: str, period: str | None = None) -> dict[str, Any]:
         period = period or self.window.label
@@ -44,7 +50,7 @@ class Subject:
         shown = bars if len(bars) <= MOST_SOURCE_ROWS else pd.concat([bars.head(half), bars.tail(half)])
         return Rows(
             provider=history.provider,
-            method=method,
+            method=method.replace("total return", "price return") if history.price_only else method,
             start=start,
             end=end,
             count=len(bars),
@@ -80,7 +86,21 @@ class Subject:
             raise NoDataError(f"It needs at least {fewest + 1} closes, and {self.window.label} has {len(closes)}.")
         if (closes <= 0).any():
             raise NoDataError("The price was zero or negative on some of those days, so it has no return.")
+        if breaks := [day for day in self.history.breaks if day_of(self.window.run, 0) < day <= self.window.end]:
+            raise NoDataError(
+                f"Its price jumps on {breaks[0]} as if at a split that the file doesn't adjust for. "
+                "Attach adjusted prices, or if the move was real say /table no splits."
+            )
         return closes
+
+    def daily(self, fewest: int = 1) -> "pd.Series[float]":
+        closes = self.run(self.basis, fewest)
+        self.need_every_day()
+        return closes
+
+    def need_every_day(self) -> None:
+        if not self.history.stored and not is_daily(self.history.bars):
+            raise NoDataError(f"It needs a price for each trading day, and {self.history.provider} has fewer.")
 
 
 Fields = dict[str, Any]  # what names a metric's figure
@@ -94,7 +114,8 @@ class Metric:
     aliases: str = ""  # separated by commas
 
     def name_for(self, subject: Subject) -> str:
-        return self.label.format(other=subject.other and subject.other.history.symbol, amount=subject.amount)
+        name = self.label.format(other=subject.other and subject.other.history.symbol, amount=subject.amount)
+        return f"{name} (price only)" if subject.history.price_only and self.name in ON_TOTAL_RETURN else name
 
     def figure(self, subject: Subject) -> Figure:
         return self.measure(subject, subject.about(self.name, self.name_for(subject)) | {"end": subject.window.end})
@@ -122,7 +143,8 @@ def _ends(column: str, subject: Subject) -> dict[str, Figure]:
 
 
 def _return(column: str, subject: Subject, fields: Fields) -> Figure:
-    if column == "close" and subject.window.run["dividend"].isna().all() and subject.history.stored:
+    is_sample = subject.history.stored and subject.window.run["dividend"].isna().all()
+    if column == "close" and (is_sample or subject.history.adjusted_only):
         raise NoDataError(f"{subject.history.provider} has only closes adjusted for dividends. Ask for total return.")
     return derive("end / start - 1", _ends(column, subject), unit=FRACTION, **fields)
 
@@ -132,49 +154,50 @@ def _annual_return(subject: Subject, fields: Fields) -> Figure:
     days = (day_of(run, -1) - day_of(run, 0)).days
     if days < 360:
         raise NoDataError("A return over less than a year is not annualised. Ask for total return.")
-    source = subject.source("calendar days between the two closes / 365.25", run.iloc[[0, -1]], ["adj_close"])
+    source = subject.source("calendar days between the two closes / 365.25", run.iloc[[0, -1]], [subject.basis])
     years = Figure(value=days / 365.25, source=source, **subject.about("years", "years held"))
-    inputs = _ends("adj_close", subject) | {"years": years}
+    inputs = _ends(subject.basis, subject) | {"years": years}
     return derive("(end / start) ^ (1 / years) - 1", inputs, unit=FRACTION, **fields)
 
 
 def _growth(subject: Subject, fields: Fields) -> Figure:
     assert subject.amount
-    inputs = {"amount": subject.amount} | _ends("adj_close", subject)
+    inputs = {"amount": subject.amount} | _ends(subject.basis, subject)
     return derive("amount * end / start", inputs, unit=subject.amount.unit, **fields)
 
 
 def _volatility(subject: Subject, fields: Fields) -> Figure:
-    value = returns.volatility(subject.run("adj_close", FEWEST_RETURNS))
-    source = subject.source("sample deviation of daily total returns × √252", subject.window.run, ["adj_close"])
+    value = returns.volatility(subject.daily(FEWEST_RETURNS))
+    source = subject.source("sample deviation of daily total returns × √252", subject.window.run, [subject.basis])
     return Figure(value=value, unit=FRACTION, source=source, **fields)
 
 
 def _max_drawdown(subject: Subject, fields: Fields) -> Figure:
-    closes, run = subject.run("adj_close").to_numpy(float), subject.window.run
+    closes, run = subject.run(subject.basis).to_numpy(float), subject.window.run
     trough = int(returns.drawdowns(closes).argmin())
     ends = {"peak": int(closes[: trough + 1].argmax()), "trough": trough}
-    inputs = {name: subject.price("adj_close", run, position) for name, position in ends.items()}
+    inputs = {name: subject.price(subject.basis, run, position) for name, position in ends.items()}
     return derive("trough / peak - 1", inputs, unit=FRACTION, **fields)
 
 
 def _single_day(pick: Callable[[Any], Any], subject: Subject, fields: Fields) -> Figure:
-    position, run = int(pick(returns.daily_returns(subject.run("adj_close")))), subject.window.run
-    before, day = (subject.price("adj_close", run, position + step) for step in (0, 1))
+    position, run = int(pick(returns.daily_returns(subject.daily()))), subject.window.run
+    before, day = (subject.price(subject.basis, run, position + step) for step in (0, 1))
     return derive("day / before - 1", {"before": before, "day": day}, unit=FRACTION, **fields | {"end": day.end})
 
 
 def _paired(method: str, compute: Callable[[Any], Any], subject: Subject, fields: Fields) -> Figure:
     assert subject.other
-    shared = returns.shared_returns(subject.run("adj_close"), subject.other.run("adj_close"))
+    shared = returns.shared_returns(subject.daily(), subject.other.daily())
     if shared.shape[1] <= FEWEST_RETURNS or not shared.std(axis=1).all():
         raise NoDataError(f"It has too few days of movement in common with {subject.other.history.symbol}.")
     method = f"{method.format(subject.other.history.symbol)}, over {shared.shape[1]} days on which both traded"
-    source = subject.source(method, subject.window.run, ["adj_close"])
+    source = subject.source(method, subject.window.run, [subject.basis])
     return Figure(value=compute(shared), unit=NUMBER, source=source, **fields)
 
 
 def _volume(method: str, compute: Callable[[Any], Any], subject: Subject, fields: Fields) -> Figure:
+    subject.need_every_day()
     days = subject.window.days
     if not subject.values("volume", days).any():
         raise NoDataError(f"{subject.history.provider} reports no volume for it.")
@@ -196,6 +219,7 @@ def _dividend_yield(subject: Subject, fields: Fields) -> Figure:
 
 
 def _moving_average(length: int, subject: Subject, fields: Fields) -> Figure:
+    subject.need_every_day()
     days = subject.history.bars.loc[: subject.window.days.index[-1]].tail(length)
     if len(days) < length:
         raise NoDataError(f"It needs {length} closes, and there are {len(days)}.")

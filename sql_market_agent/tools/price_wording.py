@@ -29,12 +29,12 @@ def sentences(measured: Measured) -> str:
 def tables(measured: Measured, metrics: Sequence[Metric]) -> list[Table]:
     found = []
     if len(measured) > 1:
-        columns = [Column(name=_capital(metric.name_for(measured[0][0]))) for metric in metrics]
+        columns = [Column(name=capital(metric.name_for(measured[0][0]))) for metric in metrics]
         rows: list[tuple[Cell, ...]] = [
             (subject.history.symbol, subject.history.name, *map(figures.get, metrics)) for subject, figures in measured
         ]
         heads = (Column(name="Symbol"), Column(name="Name"))
-        found.append(Table(title=_capital(measured[0][0].window.label), columns=(*heads, *columns), rows=tuple(rows)))
+        found.append(Table(title=capital(measured[0][0].window.label), columns=(*heads, *columns), rows=tuple(rows)))
     names = {metric.name for metric in metrics}
     for subject, _ in measured[:MOST_STATED]:
         days, symbol = subject.window.days, subject.history.symbol
@@ -58,7 +58,7 @@ def correlation_sentence(pairs: Pairs) -> str:
     ranked = sorted(pairs.items(), key=lambda pair: -pair[1].value)
     worded = [f"{figure.mark} for {escape(listing(symbols))}" for symbols, figure in ranked]
     spread = listing(worded) if len(worded) <= 3 else f"highest, {worded[0]}, and lowest, {worded[-1]}"
-    return f"{_capital(_when(ranked[0][1].period or ''))}, the correlation of daily returns was {spread}."
+    return f"{capital(when(ranked[0][1].period or ''))}, the correlation of daily returns was {spread}."
 
 
 def correlation_matrix(pairs: Pairs) -> list[Table]:
@@ -67,7 +67,7 @@ def correlation_matrix(pairs: Pairs) -> list[Table]:
         (row, *(pairs.get((row, column)) or pairs.get((column, row)) for column in symbols)) for row in symbols
     )
     columns = tuple(Column(name=name) for name in ("Symbol", *symbols))
-    return [Table(title="Correlation of daily total returns", columns=columns, rows=rows)] if len(symbols) > 2 else []
+    return [Table(title="Correlation of daily returns", columns=columns, rows=rows)] if len(symbols) > 2 else []
 
 
 def _sentence(subject: Subject, figures: dict[Metric, Figure]) -> str:
@@ -76,18 +76,18 @@ def _sentence(subject: Subject, figures: dict[Metric, Figure]) -> str:
     if first.name == "close" and not others:
         return f"{symbol} closed at {figure.mark} on {figure.end}."
     is_day = len(window.days) == 1
-    when = f"on {window.end}" if is_day else _when(window.label)
+    during = f"on {window.end}" if is_day else when(window.label)
     if first.name == "growth" and not others:
-        return f"{_capital(when)}, {subject.amount} in {symbol} became {figure.mark}, with dividends reinvested."
+        return f"{capital(during)}, {subject.amount} in {symbol} became {figure.mark}, with dividends reinvested."
     parts = []
     for metric, figure in figures.items():
         dated = f" on {figure.end}" if metric.name in _ON_THEIR_DAY and not is_day else ""
         name = "volume" if metric.name == "volume" and is_day else escape(metric.name_for(subject))
         parts.append(f"{name} {'was ' * (not others)}{figure.mark}{dated}")
-    return f"{symbol}, {when}: {listing(parts)}." if others else f"{_capital(when)}, {symbol}'s {parts[0]}."
+    return f"{symbol}, {during}: {listing(parts)}." if others else f"{capital(during)}, {symbol}'s {parts[0]}."
 
 
-def _when(label: str) -> str:
+def when(label: str) -> str:
     if label.startswith("since"):
         return label
     if label.startswith(("the ", "all ")):
@@ -95,5 +95,5 @@ def _when(label: str) -> str:
     return f"from {label}" if " to " in label.removesuffix(" to date") else f"in {label}"
 
 
-def _capital(words: str) -> str:
+def capital(words: str) -> str:
     return words[0].upper() + words[1:]

@@ -13,11 +13,14 @@ from sql_market_agent.finance.periods import Period, finance_period, parse_perio
 from sql_market_agent.finance.window import day_of, select
 from sql_market_agent.market.companies import as_symbol
 from sql_market_agent.market.directory import Company
-from sql_market_agent.market.prices import flag_flaws, price_history
+from sql_market_agent.market.market import Market
+from sql_market_agent.market.prices import History, flag_flaws, price_history
 from sql_market_agent.sources import sample
+from sql_market_agent.tools.attached import ReadAs, file_in_words
 from sql_market_agent.tools.context import Context
 from sql_market_agent.tools.definition import Names, define
 from sql_market_agent.tools.price_charts import Kind, price_charts, price_rows
+from sql_market_agent.tools.price_file import file_caveats, from_file, whole_file
 from sql_market_agent.tools.price_metrics import METRICS, Metric, Subject, find_metrics
 from sql_market_agent.tools.price_wording import Pairs, correlation_matrix, correlation_sentence, sentences, tables
 from sql_market_agent.tools.slash import sort_words
@@ -37,6 +40,7 @@ def _read_words(context: Context, words: str) -> dict[str, Any]:
         fiscal = re.fullmatch(r"(?i)(q\d )?(fy|fiscal) ?\d+", phrase)
         return None if phrase in _ALSO_TICKERS else fiscal or finance_period(phrase, context.market.today)
 
+    file, words = file_in_words(context, words)
     found = sort_words(
         context.market,
         words,
@@ -49,7 +53,8 @@ def _read_words(context: Context, words: str) -> dict[str, Any]:
         raise InputError(f"Give one period, not {listing(found['period'])}. For a range, write 2022 to 2024.")
     single = {name: found[name][0] for name in ("period", "amount") if found[name]}
     chart = {"chart": _CHARTS[found["chart"][0]]} if found["chart"] else {}
-    return {name: found[name] for name in ("companies", "metrics") if found[name]} | single | chart
+    lists = {name: found[name] for name in ("companies", "metrics") if found[name]}
+    return lists | single | chart | ({"file": file} if file else {})
 
 
 @define(
@@ -62,7 +67,7 @@ def _read_words(context: Context, words: str) -> dict[str, Any]:
 )
 def prices(
     context: Context,
-    companies: Annotated[Names, "names or tickers"],
+    companies: Annotated[Names | None, "names or tickers"] = None,
     period: Annotated[str | None, "2024, Q3 2023, 2024-03-15, YTD, last 100 days, since 2021, 2020 to 2022"] = None,
     metrics: Annotated[
         Names | None,
@@ -71,20 +76,30 @@ def prices(
     amount: Annotated[str | None, "invested at the start, for growth"] = None,
     benchmark: Annotated[str | None, "for beta; SPY by default"] = None,
     chart: Kind | None = None,
+    file: Annotated[str | None, "an attached price history"] = None,
+    read_as: ReadAs = None,
 ) -> Result:
     """Prices, returns, risk and statistics of stocks, funds and indexes, with a chart."""
-    if not 0 < len(companies) <= MOST_COMPANIES:
+    own, companies = from_file(context, file, read_as, companies or [])
+    if not 0 < len(own) + len(companies) <= MOST_COMPANIES:
         raise InputError(f"Name from 1 to {MOST_COMPANIES} companies; SQL covers more. {prices.usage}")
     asked = _metrics([*(metrics or ()), *(["growth"] if amount else ())])
     at_a_point = asked and all(metric.name.startswith(_AT_A_POINT) for metric in asked)
-    span = parse_period(period or ("today" if at_a_point else "past year"), context.market.today)
+    if own and not period:
+        span = whole_file(own, at_a_point=bool(at_a_point))
+    else:
+        span = parse_period(period or ("today" if at_a_point else "past year"), context.market.today)
     chosen = asked or _metrics(["close"] if span.is_day else ["total_return", "close"])
 
-    subjects, failures = _subjects(context, companies, span)
+    price_only = any(history.price_only for history in own)
+    if price_only:
+        chosen = _metrics(["price_return" if metric.name == "total_return" else metric.name for metric in chosen])
+
+    subjects, failures = _subjects(context, [*own, *companies], span, price_only)
     among_themselves = [metric for metric in chosen if metric.name == "correlation" and subjects[1:] and not benchmark]
     each = [metric for metric in chosen if metric not in among_themselves]
     if any(metric.name in ("beta", "correlation") for metric in each):
-        other = _subject(context, benchmark or (sample.INDEX if context.market.settings.sample else BENCHMARK), span)
+        other = _subject(context, benchmark or default_benchmark(context.market), span, price_only)
         subjects = [replace(subject, other=other) for subject in subjects]
     if any(metric.name == "growth" for metric in each):
         subjects = [replace(subject, amount=_amount(context, amount, subject)) for subject in subjects]
@@ -97,12 +112,16 @@ def prices(
     return Result(
         text="\n\n".join(filter(None, [sentences(measured), correlation_sentence(pairs)])),
         reading=_reading(subjects, chosen),
-        notes=tuple(map(escape, dict.fromkeys([*gaps, *_caveats(subjects)]))),
+        notes=tuple(map(escape, dict.fromkeys([*gaps, *_caveats(subjects), *file_caveats(own, chosen)]))),
         figures=(*(figure for _, figures in measured for figure in figures.values()), *pairs.values()),
         tables=(price_rows(subjects), *tables(measured, each), *correlation_matrix(pairs)),
         charts=tuple(price_charts(subjects, chosen, chart)),
         partial=any(isinstance(failure, ServiceError) for failure in failures),
     )
+
+
+def default_benchmark(market: Market) -> str:
+    return sample.INDEX if market.settings.sample else BENCHMARK
 
 
 def _metrics(names: Sequence[str]) -> list[Metric]:
@@ -117,19 +136,26 @@ def _metrics(names: Sequence[str]) -> list[Metric]:
     return list(found.values())
 
 
-def _subject(context: Context, words: str, period: Period) -> Subject:
+def _subject(context: Context, named: str | History, period: Period, price_only: bool) -> Subject:
+    """Beside a file that has no dividends, every company is measured on its price alone."""
     market = context.market
-    history = price_history(market, as_symbol(market, words))
+    history = price_history(market, as_symbol(market, named)) if isinstance(named, str) else named
     window = select(history.symbol, history.bars, period, market.today)
-    flag_flaws(market, [history.symbol], day_of(window.run, 0), max(window.end, period.end))
-    return Subject(history, window)
+    if history.stored:
+        flag_flaws(market, [history.symbol], day_of(window.run, 0), max(window.end, period.end))
+    return Subject(replace(history, price_only=price_only), window)
 
 
-def _subjects(context: Context, companies: Sequence[str], period: Period) -> tuple[list[Subject], list[AssistantError]]:
+def _subjects(
+    context: Context, companies: Sequence[str | History], period: Period, price_only: bool
+) -> tuple[list[Subject], list[AssistantError]]:
     outcomes = [
-        found for _, found in context.market.each("Prices", lambda words: _subject(context, words, period), companies)
+        found
+        for _, found in context.market.each(
+            "Prices", lambda named: _subject(context, named, period, price_only), companies
+        )
     ]
-    subjects = {found.history.symbol: found for found in outcomes if isinstance(found, Subject)}
+    subjects = {(found.history.symbol, found.history.stored): found for found in outcomes if isinstance(found, Subject)}
     failures = [found for found in outcomes if isinstance(found, AssistantError)]
     if not subjects:
         raise type(failures[0])(" ".join([*dict.fromkeys(map(str, failures))][:3]))

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from sql_market_agent import sandbox
 from sql_market_agent.errors import InputError, ServiceError
-from sql_market_agent.evidence import Code, Column, Figure, Picture, Result, Step, Table
+from sql_market_agent.evidence import Code, Column, Figure, Picture, Result, Step, Table, escape
 from sql_market_agent.evidence.markup import MARK
 from sql_market_agent.sandbox import limits
 from sql_market_agent.sandbox.libraries import is_readable
@@ -17,7 +17,7 @@ FAILED = "The code failed"  # begins the error of a cell that raised, whose earl
 FENCED = re.compile(r"\s*```(?:python|py)?\n(.*)\n\s*```\s*", re.DOTALL)
 CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
-CLOSED = "Python here has no network, files, processes or threads: name an earlier result, such as r1, for data."
+CLOSED = "Python here has no network, files, processes or threads: name an earlier result (r1) or a table (see /table)."
 ADVICE = {
     "MemoryError": f"The limit is {limits.MEMORY_BYTES // 2**30} GB: work on less data at a time.",
     "PermissionError": CLOSED,
@@ -36,7 +36,7 @@ CUT = "The output was over a limit on its text, rows, columns or charts, so only
 @define("/python r1.describe()", "/python pd.Series([3, 1, 2]).plot()", reuse="never")
 def python(context: Context, code: Annotated[str, "end with an expression: a number, DataFrame or Series"]) -> Result:
     """Run Python (pd, np, plt) when no other tool computes it. No network or files. Variables last; plots are shown.
-    Earlier tables are DataFrames by their names (r1, r1_2), and a figure's id is its value."""
+    Earlier and attached tables are DataFrames by their names (r1, r1_2), and a figure's id is its value."""
     if not code.strip() or len(code) > limits.MOST_CODE:
         raise InputError(f"Give some Python, up to {limits.MOST_CODE:,} characters. Try /python 2 ** 10")
     if not (status := sandbox.status(context.turn.stop)).on:
@@ -45,26 +45,41 @@ def python(context: Context, code: Annotated[str, "end with an expression: a num
         raise InputError("Code could read the data folder, which is among Python's libraries. Set MARKET_AGENT_HOME.")
     steps = context.steps()
     earlier = [
-        (_bare(str(step.args["code"])), partial(_cell, str(step.args["code"]), steps[:position]))
+        (_bare(str(step.args["code"])), partial(_earlier_cell, context, str(step.args["code"]), steps[:position]))
         for position, step in enumerate(steps)
         if step.tool == "python" and (step.result or str(step.error).startswith(FAILED))
     ]
-    cell = _cell(code, steps)
-    reply, variables = sandbox.run_cell(context.thread.id, cell, earlier, context.turn.stop)
+    attached, caveats = _attached(context, code)
+    cell = _cell(code, steps, attached)
+    # A new answer on how to read a file starts a new process, so that no variable keeps the old reading.
+    notebook = context.thread.id + "".join(upload.read_as for upload in context.thread.uploads())
+    reply, variables = sandbox.run_cell(notebook, cell, earlier, context.turn.stop)
     notes = [VARIABLES[variables]] if variables in VARIABLES else []
     if reply.failure:
         raise InputError(" ".join([_worded(reply.failure), *notes]))
-    return _result(reply, Code(language="python", code=cell.code, by=context.by), notes)
+    return _result(reply, Code(language="python", code=cell.code, by=context.by), [*notes, *map(escape, caveats)])
 
 
 def _bare(code: str) -> str:
     return fenced[1] if (fenced := FENCED.fullmatch(code)) else code
 
 
-def _cell(code: str, steps: Sequence[Step]) -> Cell:
+def _attached(context: Context, code: str) -> tuple[dict[str, Grid], list[str]]:
+    if not context.thread.uploads():
+        return {}, []
+    from sql_market_agent.tools.attached_data import for_python
+
+    return for_python(context.thread, code)
+
+
+def _earlier_cell(context: Context, code: str, steps: Sequence[Step]) -> Cell:
+    return _cell(code, steps, _attached(context, code)[0])
+
+
+def _cell(code: str, steps: Sequence[Step], attached: dict[str, Grid]) -> Cell:
     """The code, with those of the earlier tables and figures that it names."""
     names = set(re.findall(r"\w+", code))
-    inputs: dict[str, Grid | float] = {}
+    inputs: dict[str, Grid | float] = {**attached}
     for step in steps:
         if not (result := step.result):
             continue

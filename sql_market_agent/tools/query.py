@@ -28,17 +28,17 @@ MOST_COLUMNS_WORDED = 4
 
 def query_result(context: Context, sql: str) -> Result:
     market = context.market
-    query = guard(market.database, sql, VIEWS)
-    notes, series_notes = _load(market, query), load_series(market, query)
+    query, notes, joined = _guarded(context, sql)
+    notes, series_notes = [*notes, *_load(market, query, joined)], load_series(market, query)
     found = run_query(market.database, query, market.as_of, context.turn.stop)
-    companies = [*stored_companies(market.database, query.symbols() or None).values()]
+    companies = [*stored_companies(market.database, query.symbols() or joined or None).values()]
     if PRICES in query.views or YEARLY in query.views:
         year = query.year()
         span = (date(year, 1, 1), date(year, 12, 31)) if year else (date.min, date.max)
-        flag_flaws(market, query.symbols() or None, *span)
+        flag_flaws(market, query.symbols() or joined or None, *span)
     if found.cut_off:
         notes.append(f"Only the first {MOST_ROWS:,} rows are given.")
-    if query.reads("symbol") and not query.symbols():
+    if query.reads("symbol") and not (query.symbols() or joined):
         notes.append(_universe(market, query, companies))
 
     units = [series_unit(query) if unit == SERIES else unit for unit in query.units(found.columns)]
@@ -60,9 +60,21 @@ def query_result(context: Context, sql: str) -> Result:
     return Result(text=text, reading=reading, notes=noted, figures=tuple(figures), tables=(table,))
 
 
-def _load(market: Market, query: Query) -> list[str]:
+def _guarded(context: Context, sql: str) -> tuple[Query, list[str], list[str]]:
+    """The query, notes on the attached tables that it reads, and their tickers if it joins them to the market's."""
+    if not context.thread.uploads():
+        return guard(context.market.database, sql, VIEWS), [], []
+    from sql_market_agent.tools import attached_data
+
+    tables = attached_data.for_sql(context.thread, sql)
+    query = guard(context.market.database, sql, VIEWS, [*tables])
+    return query, attached_data.query_caveats(query, tables), attached_data.tickers(query, tables)
+
+
+def _load(market: Market, query: Query, joined: list[str]) -> list[str]:
     """Fetch the symbols that the query picks by name, and sectors if it uses them. Returns notes on what is missing."""
-    named = [symbol for symbol in query.symbols() if TICKER.fullmatch(symbol)][:MOST_SYMBOLS_LOADED]
+    wanted = query.symbols() or joined
+    named = [symbol for symbol in wanted if TICKER.fullmatch(symbol)][:MOST_SYMBOLS_LOADED]
     outcomes = market.each("Loading prices", lambda symbol: ensure_prices(market, symbol), named)
     failures = [outcome for _, outcome in outcomes if isinstance(outcome, AssistantError)]
     stored = stored_companies(market.database)
@@ -71,8 +83,9 @@ def _load(market: Market, query: Query) -> list[str]:
     if query.reads("symbol") and not stored:
         raise NoDataError("No companies are stored yet. Load some with /sync starter, or name them: /sync AAPL MSFT.")
     notes = [str(failure) for failure in failures]
-    if unknown := [symbol for symbol in query.symbols() if symbol not in stored and symbol not in named]:
-        notes.append(f"Not stored: {listing(unknown)}. Symbols are tickers in capitals, such as BRK-B.")
+    if unknown := [symbol for symbol in wanted if symbol not in stored and symbol not in named]:
+        more = [f"{len(unknown) - 10:,} more"] if len(unknown) > 10 else []
+        notes.append(f"Not stored: {listing([*unknown[:10], *more])}. Symbols are tickers in capitals, such as BRK-B.")
     if (query.names("sector") or query.names("industry")) and (unknown := fill_sectors(market, named or None)):
         notes.append(f"No sector is known for {len(unknown)} of the stocks, such as {unknown[0]}.")
     return notes

@@ -14,7 +14,7 @@ import pandas as pd
 from sql_market_agent.sandbox.inside.output import Output, line
 from sql_market_agent.sandbox.messages import Cell, Failure, Grid, Reply
 
-ISO_DATE = r"\d{4}-\d\d-\d\d"
+ISO_DATE = r"\d{4}-\d\d-\d\d(?: \d\d:\d\d:\d\d)?"
 
 
 class Notebook:
@@ -58,7 +58,7 @@ def _frame(grid: Grid) -> pd.DataFrame:
     frame = pd.DataFrame(list(grid.rows), columns=list(grid.columns))
     for position, (_, column) in enumerate(list(frame.items())):
         if isinstance(column.dtype, pd.StringDtype) and column.dropna().str.fullmatch(ISO_DATE).all():
-            days = pd.to_datetime(column, format="%Y-%m-%d", errors="coerce")
+            days = pd.to_datetime(column, format="ISO8601", errors="coerce")
             if days.count() == column.count():
                 frame.isetitem(position, days.array)
     return frame

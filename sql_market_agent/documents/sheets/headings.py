@@ -1,0 +1,72 @@
+"""What a heading says of its column: its role, its currency and its scale."""
+
+import re
+import tomllib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+from importlib.resources import files
+
+from sql_market_agent.finance.amounts import CURRENCIES as MAJOR_CURRENCIES
+
+PENCE = "GBX"
+CURRENCIES = (
+    MAJOR_CURRENCIES
+    | {code: code for code in "NZD PLN CZK HUF TRY IDR THB MYR AED SAR".split()}
+    | {"CA$": "CAD", "AU$": "AUD"}
+    | dict.fromkeys(("GBX", "GBp", "p", "pence"), PENCE)
+)
+
+_SCALES = {
+    1e6: re.compile(r"\b(?:in )?(?:millions?|mm|mn)\b|(?<=[($€£ ])m(?=\))", re.IGNORECASE),
+    1e3: re.compile(r"\b(?:in )?thousands?\b|(?:\bx ?\W?)?(?:\b1,?|\b)000'?s?\b|(?<=[($€£ ])k(?=\))", re.IGNORECASE),
+}
+_CURRENCY = re.compile(
+    "(?:\\bin )?("
+    + "|".join(rf"\b{sign}\b" if sign.isalpha() else re.escape(sign) for sign in CURRENCIES if sign != "p")
+    + r"|(?<=\()p(?=\)))",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Heading:
+    role: str | None = None
+    rank: int = 0  # the lower is the better claim to the role
+    currency: str | None = None
+    scale: float = 1
+
+
+def heading_key(words: str) -> str:
+    return re.sub(r"[^\w%#]|_", "", words.casefold())
+
+
+_CATALOGUE = tomllib.loads(files(__package__).joinpath("headings.toml").read_text(encoding="utf-8"))
+KINDS = {role: kind for kind, roles in _CATALOGUE.items() for role in roles}
+_ROLES = {
+    heading_key(words): (role, rank)
+    for roles in _CATALOGUE.values()
+    for role, spellings in roles.items()
+    for rank, words in enumerate(spellings.split(","))
+}
+
+
+def currency_code(written: str) -> str | None:
+    return CURRENCIES.get(written) or CURRENCIES.get(written.upper()) or CURRENCIES.get(written.lower())
+
+
+@lru_cache(maxsize=4096)
+def read_heading(written: str) -> Heading:
+    words, scale = written[:200].replace("_", " "), 1.0
+    currency = currency_code(found[1]) if (found := _CURRENCY.search(words)) else None
+    for factor, pattern in _SCALES.items():
+        if pattern.search(words):
+            words, scale = pattern.sub("", words), factor
+    words = _CURRENCY.sub("", words)
+    spelt_out = re.findall(r"\(([^()]{4,})\)", words)  # Qty (Quantity)
+    role, rank = next((_ROLES[key] for key in map(heading_key, [words, *spelt_out]) if key in _ROLES), (None, 0))
+    return Heading(role, rank, currency, scale)
+
+
+def count_roles(cells: Iterable[str]) -> int:
+    return len({read_heading(cell).role for cell in cells if cell} - {None})

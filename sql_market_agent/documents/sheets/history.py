@@ -1,0 +1,139 @@
+"""A table of prices as bars by date: one symbol, a column of symbols, or a column for each."""
+
+import re
+from dataclasses import dataclass, replace
+from pathlib import PurePath
+
+import numpy as np
+import pandas as pd
+
+from sql_market_agent.documents.sheets.columns import only
+from sql_market_agent.documents.sheets.headings import PENCE, currency_code
+from sql_market_agent.documents.sheets.kinds import kind_of, on_one_sheet
+from sql_market_agent.documents.sheets.sheet import Sheet, Workbook, name_rows
+from sql_market_agent.errors import InputError
+from sql_market_agent.evidence.units import NUMBER, is_money
+from sql_market_agent.finance.history import BAR_COLUMNS
+
+_PRICES = ["open", "high", "low", "close", "adj_close"]
+_WITHIN_A_DAY = {"open": "first", "high": "max", "low": "min", "close": "last", "adj_close": "last"}
+
+
+@dataclass(frozen=True)
+class Quotes:
+    """One symbol's rows, as the file has them."""
+
+    symbol: str
+    rows: pd.DataFrame  # `date` and those of BAR_COLUMNS that there are, by row number
+    unit: str
+    notes: tuple[str, ...]
+    adjusted_only: bool = False
+
+
+def read_quotes(book: Workbook) -> list[Quotes]:
+    sheet = _price_table(book)
+    if symbols := [*dict.fromkeys(column.symbol for column in sheet.columns if column.symbol)]:
+        parts = {name: tuple(column for column in sheet.columns if column.symbol in (name, None)) for name in symbols}
+        return [_quotes(book, Sheet(sheet.title, columns), name) for name, columns in parts.items()]
+    if not sheet.has("close", "price", "adj_close"):
+        return _column_each(book, sheet)
+    whole = _quotes(book, sheet, PurePath(book.name).stem)
+    if not (names := sheet.column("symbol", "isin", "name")):
+        return [whole]
+    groups = whole.rows.groupby(names.values.fillna(whole.symbol), sort=False)
+    return [replace(whole, symbol=str(symbol), rows=rows) for symbol, rows in groups]
+
+
+def daily_bars(quotes: Quotes, file: str) -> tuple[pd.DataFrame, list[str]]:
+    """BAR_COLUMNS by date, oldest first, with notes on the rows that were left out or merged."""
+    rows, notes = quotes.rows, [*quotes.notes]
+    usable = rows["date"].notna() & rows["close"].notna() & (rows["close"] != 0)
+    if not usable.all():
+        notes.append(f"Left out of {quotes.symbol} for lack of a date or a close: {name_rows([*rows.index[~usable]])}.")
+    rows = rows[usable]
+    if (repeated := rows.duplicated(["date", "close"])).any():
+        notes.append(f"Left out of {quotes.symbol} as repeats: {name_rows([*rows.index[repeated]])}.")
+    rows = rows[~repeated].sort_values("date", kind="stable")
+    if len(clashing := rows[rows.duplicated("date", keep=False)]):
+        where, day = name_rows(sorted(clashing.index[:2])), clashing["date"].iloc[0].date()
+        raise InputError(f"{file} has different closes for {day}, in {where}. Keep one, or add a symbol column.")
+    bars = rows.set_index("date").reindex(columns=BAR_COLUMNS)
+    days = pd.DatetimeIndex(bars.index).normalize()
+    if days.has_duplicates:
+        notes.append(f"{file} has several prices a day, and the last of each day is taken as its close.")
+        by_day = bars.groupby(days)
+        return by_day.agg(_WITHIN_A_DAY).assign(volume=by_day["volume"].sum(min_count=1)).reindex(
+            columns=BAR_COLUMNS
+        ), notes
+    return bars.set_axis(days), notes
+
+
+def _price_table(book: Workbook) -> Sheet:
+    tables = [sheet for sheet in book.sheets if kind_of(sheet) == "prices"]
+    tables = tables or [sheet for sheet in book.sheets if kind_of(sheet) == "other"]
+    if not tables:
+        kind = kind_of(book.sheets[0])
+        step = "Try /portfolio" if kind == "holdings" else "Ask about it with /sql or /python"
+        raise InputError(f"{book.name} is a list of {kind}, not a price history. {step}.")
+    return max(on_one_sheet(book, tables, "prices"), key=lambda sheet: len(sheet.lines))
+
+
+def _dates(sheet: Sheet) -> "pd.Series[pd.Timestamp]":
+    dated = [column for column in sheet.columns if column.kind == "date"]
+    if not (column := sheet.column("date", "trade_date") or (dated[0] if len(dated) == 1 else None)):
+        raise sheet.which("date", "the dates")
+    clock = next((other for other in sheet.columns if other.name == "time" and other.kind == "text"), None)
+    if clock and clock.values.str.fullmatch(r"\d\d?:\d\d(?::\d\d)?").all():
+        seconds = clock.values.where(clock.values.str.count(":") == 2, clock.values + ":00")
+        return column.settled() + pd.to_timedelta(seconds)
+    return column.settled()
+
+
+def _quotes(book: Workbook, sheet: Sheet, symbol: str) -> Quotes:
+    close = sheet.column("close", "price", "adj_close")
+    if not close:
+        raise sheet.which("close", "the closing prices")
+    used = {role: column for role in (*_PRICES, "volume") if (column := sheet.column(role))} | {"close": close}
+    # A doubt about the volumes needn't hold up a question about the prices.
+    used = {role: column for role, column in used.items() if role != "volume" or not column.question}
+    rows = pd.DataFrame({"date": _dates(sheet), **{role: column.settled() for role, column in used.items()}})
+    notes = [*book.caveats(sheet), *(note for column in used.values() for note in column.caveats())]
+    if close.role == "adj_close":
+        notes.append(f"{book.name} has only adjusted closes, which are not the prices as traded.")
+    stated = (
+        {currency_code(code) for code in codes.values.dropna().unique()} if (codes := sheet.column("currency")) else ()
+    )
+    unit = book.choices.currency or (only(stated) if stated else close.unit)
+    if unit == PENCE:
+        prices = rows.columns.intersection(_PRICES)
+        rows[prices], unit = rows[prices] / 100, "GBP"
+        notes.append(f"{book.name} is in pence; its prices are given here in GBP.")
+    return Quotes(symbol, rows, unit if unit and is_money(unit) else NUMBER, tuple(notes), close.role == "adj_close")
+
+
+def _column_each(book: Workbook, sheet: Sheet) -> list[Quotes]:
+    """Columns headed by tickers, such as Date, AAPL, MSFT."""
+    dates = _dates(sheet)
+    numeric = [
+        column for column in sheet.columns if column.kind == "number" or (column.question and column.role != "date")
+    ]
+    if not numeric or any(
+        column.role or not re.fullmatch(r"[A-Z0-9^=.\-]{1,12}", column.heading) for column in numeric
+    ):
+        raise sheet.which("close", "the closing prices")
+    return [
+        Quotes(
+            column.heading,
+            pd.DataFrame({"date": dates, "close": column.settled()}).loc[column.values.first_valid_index() :],
+            book.choices.currency or column.unit or NUMBER,
+            (*book.caveats(sheet), *column.caveats()),
+        )
+        for column in numeric
+    ]
+
+
+def split_like_days(closes: "pd.Series[float]") -> pd.Index:
+    """Days on which the price fell to about a half, a third and so on, or rose likewise."""
+    ratio = (closes / closes.shift()).abs()
+    factor = np.maximum(ratio, 1 / ratio)
+    return closes.index[(factor > 1.85) & ((factor / factor.round() - 1).abs() < 0.08) | (factor > 3.5)]

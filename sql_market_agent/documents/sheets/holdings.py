@@ -1,0 +1,201 @@
+"""A table of holdings as positions, with every row accounted for."""
+
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import date
+from typing import Any
+
+import pandas as pd
+
+from sql_market_agent.documents.sheets.choices import ask
+from sql_market_agent.documents.sheets.dating import current_rows, stated_day
+from sql_market_agent.documents.sheets.headings import PENCE, currency_code
+from sql_market_agent.documents.sheets.instruments import classify
+from sql_market_agent.documents.sheets.kinds import kind_of, on_one_sheet
+from sql_market_agent.documents.sheets.numbers import read_numbers
+from sql_market_agent.documents.sheets.sheet import Column, Sheet, Workbook, name_rows
+from sql_market_agent.errors import InputError
+from sql_market_agent.evidence.units import FRACTION, format_value
+from sql_market_agent.finance.holdings import MOST_HOLDINGS, Holding, Holdings, as_fractions
+
+_TEXTS = ("symbol", "isin", "name", "type", "section")
+_IDENTITY = ["symbol", "isin", "name", "type", "section", "price_currency", "currency"]
+
+
+def read_holdings(book: Workbook, today: date) -> Holdings:
+    tables = on_one_sheet(book, _holdings_tables(book), "holdings", "all sheets")
+    frames, days, notes = [], [], []
+    for sheet in tables:
+        rows, day, left_out = current_rows(book, sheet, today)
+        frame = _frame(book, sheet, notes).loc[rows]
+        frames.append(_without_totals(frame, notes))
+        days.append(day)
+        notes += [*left_out, *book.caveats(sheet)]
+    frame = pd.concat(frames)
+    if frame[["quantity", "value"]].isna().all(axis=None):
+        frame["weight"] = as_fractions(frame["weight"], any(_is_percent(sheet) for sheet in tables))
+    else:
+        frame["weight"] = math.nan
+    notes += _against_total(book, tables, frame["value"].sum())
+    for sheet in book.sheets:
+        if sheet not in tables:
+            what = "transactions" if kind_of(sheet) == "transactions" else "another table"
+            where = f" of sheet {sheet.title}" if sheet.title else ""
+            notes.append(f"Not counted as holdings: {what}, in {name_rows([*sheet.lines])}{where}.")
+    day = book.choices.dated or max(filter(None, days), default=None) or stated_day(book)
+    return Holdings(book.name, tuple(_positions(frame, book.name)), day, tuple(dict.fromkeys(notes)))
+
+
+def _holdings_tables(book: Workbook) -> list[Sheet]:
+    kinds = [kind_of(sheet) for sheet in book.sheets]
+    if "holdings" in kinds:
+        return [sheet for sheet, kind in zip(book.sheets, kinds, strict=True) if kind == "holdings"]
+    if "transactions" in kinds:
+        raise InputError(
+            f"{book.name} is a list of transactions, not of holdings, and may not go back to the account's start. "
+            "Attach your broker's positions export, or ask about the transactions with /sql or /python."
+        )
+    if "prices" in kinds:
+        raise InputError(f"{book.name} is a price history, not a list of holdings. Try /prices {book.name}")
+    sheet = max(book.sheets, key=lambda sheet: len(sheet.lines))
+    if sheet.has("symbol", "isin", "name"):
+        raise sheet.which("quantity", "each holding's quantity (or else its value or weight)")
+    raise sheet.which("symbol", "the tickers")
+
+
+def _is_percent(sheet: Sheet) -> bool:
+    return any(column.role == "weight" and column.unit == FRACTION for column in sheet.columns)
+
+
+def _sizes(sheet: Sheet) -> dict[str, Column | None]:
+    """Brokers head both shares and money "Amount"; it is whichever of the two the table otherwise lacks."""
+    quantity, value, amount = sheet.column("quantity"), sheet.column("value"), sheet.column("amount")
+    if amount and not value and (quantity or amount.unit):
+        value = amount
+    elif amount and not quantity and value:
+        quantity = amount
+    elif amount and not quantity:
+        answers = (f"{role} is {amount.name}" for role in ("quantity", "value"))
+        raise InputError(ask(f"Is the column {amount.heading} a number of shares or a sum of money?", *answers))
+    weight = None if quantity or value else sheet.column("weight")
+    return {"quantity": quantity, "value": value, "price": sheet.column("close", "price"), "weight": weight}
+
+
+def _frame(book: Workbook, sheet: Sheet, notes: list[str]) -> pd.DataFrame:
+    """The same columns for every broker, with money in major units."""
+    frame = pd.DataFrame(index=sheet.lines)
+    for role in _TEXTS:
+        frame[role] = text.values.fillna("") if (text := sheet.column(role)) else ""
+    sizes = _sizes(sheet)
+    for role, column in sizes.items():
+        frame[role] = column.settled() * column.scale if column else math.nan
+        notes += column.caveats() if column else []
+    frame["price_currency"] = _currencies(book, sheet, sizes["price"], "price_currency")
+    frame["currency"] = _currencies(book, sheet, sizes["value"], "value_currency")
+    frame["currency"] = frame["currency"].mask(frame["value"].isna() & frame["price"].notna(), frame["price_currency"])
+    # Beside a price in pence, a value is in pounds unless it is the quantity times that price.
+    in_pounds = (frame["quantity"] * frame["price"] / frame["value"]).between(90, 110)
+    for amount, currency in (("price", "price_currency"), ("value", "currency")):
+        pence = frame[currency] == PENCE
+        frame.loc[pence & ~(in_pounds & (amount == "value")), amount] /= 100
+        frame.loc[pence, currency] = "GBP"
+    return frame
+
+
+def _currencies(book: Workbook, sheet: Sheet, money: Column | None, role: str) -> "pd.Series[str]":
+    """From the most particular that the file has. A bare $ yields to a currency column, since many have dollars."""
+    found = pd.Series(None, sheet.lines, dtype=object)
+    if money and money.currencies is not None:
+        found = money.currencies
+    elif money and money.unit and (money.unit != "USD" or "usd" in money.name):
+        return pd.Series(money.unit, sheet.lines)
+    if column := sheet.column(role, "currency"):
+        codes = {cell: currency_code(cell) or cell.upper() for cell in column.values.dropna().unique()}
+        found = column.values.map(codes).fillna(found)
+    return found.fillna(book.choices.currency or (money and money.unit) or "")
+
+
+def _without_totals(frame: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+    """Drop totals that only arithmetic shows: a row with no ticker or price that is the sum of the rows just above."""
+    size = frame["value"].fillna(frame["weight"]).fillna(0)
+    label = (frame["symbol"] + frame["isin"] + " " + frame["name"]).str.strip()
+    suspects = frame["price"].isna() & (size != 0) & label.str.contains(r"^$|\b(?:sub)?totals?\b", case=False)
+    totals: list[Any] = []
+    for line in frame.index[suspects][:MOST_HOLDINGS]:
+        above = size.drop(totals).loc[: line - 1].iloc[::-1].cumsum()
+        if ((above - size[line]).abs() <= abs(size[line]) * 1e-4).any():
+            totals.append(line)
+    if totals:
+        notes.append(f"Left out as totals of the rows above them: {name_rows(totals)}.")
+    return frame.drop(totals)
+
+
+def _against_total(book: Workbook, tables: list[Sheet], added: float) -> list[str]:
+    """Say so if the file has totals, and neither one of them nor their sum is what its rows add up to."""
+    value = _sizes(tables[0])["value"]
+    if not value or len(tables) > 1 or len(book.sheets) > 1:
+        return []
+    cells = [aside.cells[value.place] for aside in book.asides if aside.use == "total" and aside.cells[value.place :]]
+    mark = "," if value.read_as else "."
+    totals = (read_numbers(pd.Series(cells, dtype="str")).values(mark).dropna() * value.scale).tolist() if cells else []
+    if not totals or any(math.isclose(added, total, abs_tol=1) for total in (*totals, sum(totals))):
+        return []
+    stated = format_value(sum(totals), value.unit or "number")
+    return [
+        f"The file's own total{'s come to' if totals[1:] else ' is'} {stated}, which is not what its rows add up to."
+    ]
+
+
+def _positions(frame: pd.DataFrame, file: str) -> Iterator[Holding]:
+    """Lots and accounts of one instrument are one position."""
+    frame = frame.assign(line=frame.index, one=(frame["price"] - 1).abs().fillna(0) < 0.01)
+    frame = frame.assign(sized=frame["quantity"].notna() * 2 + frame["value"].notna() + frame["price"].notna() * 4)
+    frame["worth"] = frame["quantity"] * frame["price"]
+    groups = frame.groupby([*_IDENTITY, "one", "sized"], sort=False)
+    if groups.ngroups > 10 * MOST_HOLDINGS:
+        raise _too_many(file)
+    sums = (
+        groups[["quantity", "value", "weight", "worth"]]
+        .sum(min_count=1)
+        .assign(price=groups["price"].last(), lines=groups["line"].agg(tuple))
+    )
+    merged: dict[tuple[object, ...], Holding] = {}
+    for row in sums.reset_index().to_dict("records"):
+        holding = _holding({str(name): None if cell != cell else cell for name, cell in row.items()})
+        key = (holding.label, holding.kind, holding.currency, holding.quantity is None, holding.value is None)
+        merged[key] = merged[key].plus(holding) if key in merged else holding
+    if len(merged) > MOST_HOLDINGS:
+        raise _too_many(file)
+    return iter(merged.values())
+
+
+def _too_many(file: str) -> InputError:
+    return InputError(f"{file} is over the limit of {MOST_HOLDINGS} different holdings. Ask about it with /sql.")
+
+
+def _holding(row: dict[str, Any]) -> Holding:
+    kind, symbol = classify(row["symbol"], row["isin"], row["name"], f"{row['type']} {row['section']}", row["one"])
+    holding = Holding(
+        label=re.sub(r"\*+$", "", row["symbol"]) or row["name"] or row["isin"] or f"row {row['lines'][0]}",
+        name=row["name"],
+        kind=kind,
+        symbol=symbol,
+        quantity=row["quantity"],
+        price=row["price"],
+        price_currency=row["price_currency"] or row["currency"] or None,
+        value=row["value"],
+        currency=row["currency"] or row["price_currency"] or None,
+        weight=row["weight"],
+        lines=row["lines"],
+    )
+    if kind == "cash":
+        value = holding.quantity if holding.value is None else holding.value
+        return replace(
+            holding, value=value, currency=holding.currency or currency_code(row["symbol"].removeprefix("$CASH-"))
+        )
+    # A bond is priced per 100 of face value, and an option per share of a contract, so theirs don't multiply out.
+    if holding.value is None and kind in ("security", "other"):
+        return replace(holding, value=row["worth"])
+    return holding

@@ -1,0 +1,45 @@
+"""What a row of holdings is: cash, a bond, an option, or a security that may have a price."""
+
+import re
+
+from sql_market_agent.documents.sheets.headings import currency_code
+from sql_market_agent.finance.holdings import Kind
+
+_TICKER = re.compile(r"[A-Z]{1,6}(?:[-./ ][A-Z]{1,3}){0,2}|[A-Z0-9&-]{1,12}\.[A-Z]{1,3}|\d{4,6}|[A-Z][A-Z0-9]{1,4}")
+ISIN = re.compile(r"[A-Z]{2}[A-Z0-9]{9}\d")
+_US_LISTING = re.compile(r"^(?:NASDAQ|NYSE|NYSEARCA|AMEX|BATS):|^\$| US(?: EQUITY)?$|\.US$|:(?:XNAS|XNYS|ARCX)$|\*+$")
+_OPTION_SYMBOL = re.compile(r"-?[A-Z.]{1,6} *\d{6}[CP][\d.]+|[A-Z.]{1,6} \S*\d\S* \$?[\d.]+ (?:[CP]|CALL|PUT)")
+_OPTION_NAME = re.compile(r"^(?:CALL|PUT)\b.*\d|\d (?:CALL|PUT)$")
+_MONEY_FUND = re.compile(r"[A-Z]{3}XX|F?CASH|CORE")
+_CASH = re.compile(r"\b(?:CASH|MONEY MARKET|SWEEP|PENDING ACTIVITY|CORE ACCOUNT|BARGELD|LIQUIDITÄT|LIQUIDITÉS)\b")
+_BOND = re.compile(r"\b(?:BONDS?|FIXED INCOME|TREAS\w*|T-?BILLS?|GILTS?|CDS?|NOTES?|CPN|DUE|ANLEIHEN?)\b|\d ?%")
+_FUND = re.compile(r"\b(?:ETFS?|FUNDS?|UCITS)\b")
+
+
+def classify(symbol: str, isin: str, name: str, category: str, priced_at_one: bool) -> tuple[Kind, str | None]:
+    """Its kind, and the ticker, ISIN or name by which to look for its price.
+
+    A ticker beats a category, since a bond fund is filed under fixed income. CASH and USD are tickers too, but not
+    at a price of 1, or with none.
+    """
+    ticker, words, category = _US_LISTING.sub("", symbol.upper()), name.upper(), category.upper()
+    is_ticker = bool(_TICKER.fullmatch(ticker))
+    if re.search(r"\bOPT(?:IONS?)?\b", category) or _OPTION_SYMBOL.fullmatch(ticker) or _OPTION_NAME.search(words):
+        return "option", None
+    is_cash = (
+        _MONEY_FUND.fullmatch(ticker) or (len(ticker) == 3 and currency_code(ticker)) or ticker.startswith("CASH-")
+    )
+    if priced_at_one and (is_cash or (not is_ticker and _CASH.search(f"{ticker} {words} {category}"))):
+        return "cash", None
+    if re.search(r"\b(?:FUT|FUTURES?|WARRANTS?|CFDS?|FOREX)\b", category):
+        return "other", None
+    if is_ticker and "CRYPTO" in category and "-" not in ticker and not _FUND.search(f"{words} {category}"):
+        return "security", f"{ticker}-USD"
+    if is_ticker:
+        return "security", symbol if symbol.istitle() and len(symbol) > 3 else ticker  # Apple is a name
+    if _BOND.search(f"{ticker} {words} {category}") and not _FUND.search(f"{ticker} {words} {category}"):
+        return "bond", None
+    if code := next((code for code in (ticker, isin.upper()) if ISIN.fullmatch(code)), None):
+        return "security", code
+    words_only = symbol if not re.search(r"\d", symbol) else ""
+    return ("security", words_only or name) if words_only or (name and not symbol) else ("other", None)
