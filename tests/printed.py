@@ -4,6 +4,7 @@ A page is text with a line for each row, and "|" between cells. A heading cell t
 """
 
 from html import escape
+from pathlib import Path
 
 COVER = """FORM 10-K
 ANNUAL REPORT for the fiscal year ended December 31, 2023
@@ -223,3 +224,14 @@ def as_inline_xbrl(body, *contexts, hidden=""):
     )
     header = f"<ix:header><ix:hidden>{hidden}</ix:hidden><ix:resources>{resources}</ix:resources></ix:header>"
     return f'<html><body><div style="display:none">{header}</div><p>Annual report</p>{body}</body></html>'.encode()
+
+
+def ask_about(assistant, content, *metrics, **arguments):
+    path = Path("report.pdf" if content.startswith(b"%PDF") else "report.htm").resolve()
+    path.write_bytes(content)
+    return assistant.call("filing", source=str(path), metrics=list(metrics) or None, **arguments)
+
+
+def values(answer):
+    assert answer.error is None
+    return {figure.metric: figure.value for figure in answer.figures}

@@ -25,6 +25,7 @@ from sql_market_agent.tools.statements.request import MOST_METRICS, find
 
 __all__ = ["NoStatementsError", "filing_figures", "table_figures"]
 
+WHOLE_COMPANY = ("total", "consolidated", "company", "none")
 MOST_NAMED = 12
 MOST_ROW_METRICS = 5
 MOST_SEGMENT_CHARACTERS = 200
@@ -39,6 +40,7 @@ def filing_figures(
 ) -> Result:
     """A metric that the catalogue lacks is looked up as a table's row. With no period, it is the document's latest."""
     metrics, segment = list(metrics or ()), (segment or "").strip()[:MOST_SEGMENT_CHARACTERS]
+    segment = "" if segment.lower() in WHOLE_COMPANY else segment
     unknown = _unknown(metrics)
     known = [words for words in metrics if words not in unknown]
     request = read_request(known or (["revenue"] if segment else None), period, context.market.today)
@@ -47,9 +49,7 @@ def filing_figures(
         request = replace(request, periods=Periods("ytd" if request.statements == ("cash_flow",) else "quarter"))
     asks = [partial(row_figures, source, words, segment, request.periods, unknown[words]) for words in unknown]
     if known or not unknown:
-        asks.insert(
-            0, partial(_of_segment, source, request, segment) if segment else partial(_of_company, source, request)
-        )
+        asks.insert(0, partial(_of_catalogue, source, request, segment))
     results: list[Result] = []
     failures: list[InputError | NoDataError] = []
     for ask in asks:
@@ -86,12 +86,16 @@ def _joined(results: list[Result], notes: list[str]) -> Result:
     )
 
 
+def _of_catalogue(source: Report, request: Request, segment: str) -> Result:
+    if not segment:
+        return _of_company(source, request)
+    return (_of_tagged_segment if source.is_tagged else _of_printed_segment)(source, request, segment)
+
+
 def _of_company(source: Report, request: Request) -> Result:
-    if not source.values and not source.doubts:
-        raise NoStatementsError(
-            f"{source.document.title} holds no financial statements that I can find. They may be in an exhibit: "
-            "open that, or search this document with a query."
-        )
+    if not source.values:
+        cause = " ".join(source.doubts) or f"{source.document.title} holds no financial statements that I can find."
+        raise NoStatementsError(f"{cause} They may be in an exhibit: open that, or search this document with a query.")
     statements = source.statements(source.values, trailing=bool(request.periods))
     try:
         result = report([statements], request)
@@ -101,14 +105,12 @@ def _of_company(source: Report, request: Request) -> Result:
             with suppress(NoDataError):
                 return row_figures(source, request.metrics[0].label, "", request.periods, error)
         advice = "" if source.is_tagged else "Only its primary statements were read: search the rest with a query."
-        raise NoDataError(" ".join(filter(None, [*source.doubts, source.values and str(error), advice]))) from None
+        raise NoDataError(" ".join([*source.doubts, str(error), advice]).strip()) from None
     incomplete = request.statements or find(statements, request).missing
     return result.model_copy(update={"notes": (*result.notes, *map(escape, source.doubts if incomplete else ()))})
 
 
-def _of_segment(source: Report, request: Request, words: str) -> Result:
-    if not source.is_tagged:
-        return _of_printed_segment(source, request, words)
+def _of_tagged_segment(source: Report, request: Request, words: str) -> Result:
     named = find_segments(source.segments, words)
     for way in breakdowns(source.segments, words):
         if len(parts := _reporting(source, request, way)) > 1:
@@ -129,9 +131,7 @@ def _breakdown(parts: list[Statements], request: Request) -> Result:
     prefixes = "|".join(re.escape(f"{escape(part.company)}: ") for part in parts)
     bare = [re.sub(f"^(?:{prefixes})", "", note) for note in result.notes]
     notes = [note if bare.count(note) == len(parts) else whole for note, whole in zip(bare, result.notes, strict=True)]
-    caution = (
-        "These are all the parts that the filing tags. Some may be subtotals, so they need not add up to the whole."
-    )
+    caution = "These are the parts that the filing tags. Some may be subtotals, so they need not add up to the whole."
     return result.model_copy(update={"notes": (*dict.fromkeys(notes), caution)})
 
 

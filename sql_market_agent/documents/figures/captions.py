@@ -1,4 +1,4 @@
-"""Which row of a statement is which item of the catalogue, by the rules in captions.toml."""
+"""Which row of a statement is which item of the catalogue, by the rules in wordings/."""
 
 import re
 import tomllib
@@ -6,11 +6,13 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import cache, cached_property
 from importlib.resources import files
-from typing import Literal
+from typing import Any, Literal
 
 from sql_market_agent.documents.figures.grid import Row
 from sql_market_agent.documents.figures.totals import Totals
 from sql_market_agent.finance.catalogue import Statement, catalogue
+
+MOST_CHARACTERS = 400  # of a caption
 
 Measure = Literal["money", "per_share", "shares"]
 
@@ -36,7 +38,7 @@ class Rule:
 
 def plain_caption(caption: str) -> str:
     """ "Net (loss) income (Note 3)" is "net income"."""
-    text = caption.lower().replace("&", " and ")
+    text = caption[:MOST_CHARACTERS].lower().replace("&", " and ")
     while (shorter := re.sub(r"\([^()]*\)", " ", text)) != text:
         text = shorter
     words = " ".join(re.findall(r"[^\W_]+", re.sub(r"['’]|\W+notes? \d.*|\(.*", "", text)))
@@ -47,7 +49,7 @@ class Captions:
     """A statement's rows, to be looked up by item."""
 
     def __init__(self, kind: Statement, rows: list[Row], measures: list[Measure | None], totals: Totals) -> None:
-        self._rules = _rules()[kind]
+        self._rules = _rules(kind)
         self._rows, self._measures, self._totals = rows, measures, totals
         self._captions = [re.sub(r"(?: \d\d?[a-h]?)+$", "", plain_caption(row.caption)) for row in rows]  # less notes
         self._sections = [plain_caption(row.section) for row in rows]
@@ -60,7 +62,7 @@ class Captions:
     @cached_property
     def _partial(self) -> set[int]:
         """The rows of one business, in a statement that totals each business under its name on both sides."""
-        names = Counter(self._captions[one.total] for one in self._totals.found)
+        names = Counter(self._captions[one.total] for one in self._totals.found if len(one.parts) > 1)
         repeated = {name for name, count in names.items() if count > 1 and re.fullmatch(r"total (?!.*current).+", name)}
         return {part for one in self._totals.found if self._captions[one.total] in repeated for part in one.parts}
 
@@ -114,18 +116,17 @@ class Captions:
 
 
 @cache
-def _rules() -> dict[str, dict[str, list[Rule]]]:
-    tables = tomllib.loads((files(__package__) / "captions.toml").read_text("utf-8"))
-    words = tables.pop("words")
+def _rules(kind: Statement) -> dict[str, list[Rule]]:
+    words = _table("words")
 
-    def rule(item: str, fields: dict[str, str]) -> Rule:
-        filled = {
-            name: value.format_map(words) if isinstance(value, str) else [text.format_map(words) for text in value]
-            for name, value in fields.items()
-        }
-        return Rule(item, **filled)  # type: ignore[arg-type]
+    def filled(value: Any) -> Any:
+        return value.format_map(words) if isinstance(value, str) else list(map(filled, value))
 
     return {
-        kind: {item: [rule(item, fields) for fields in rules] for item, rules in items.items()}
-        for kind, items in tables.items()
+        item: [Rule(item, **{name: filled(value) for name, value in fields.items()}) for fields in rules]
+        for item, rules in _table(kind).items()
     }
+
+
+def _table(name: str) -> dict[str, Any]:
+    return tomllib.loads((files(__package__) / "wordings" / f"{name}.toml").read_text("utf-8"))

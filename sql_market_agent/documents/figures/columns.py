@@ -14,14 +14,16 @@ from sql_market_agent.documents.figures.dates import Heading, full_dates, read_h
 from sql_market_agent.documents.figures.grid import Grid
 
 COVER_PAGES = 3
+PROSE = 110  # characters: the dates in a longer line are not the table's
 OFTEN = 10  # mentions
 DRIFT = 7  # days by which the end of a 52/53-week period moves from year to year
 
 _DAY = timedelta(days=1)
 _NOT_ACTUAL = re.compile(
-    r"(?i)%|change|percent|increase|decrease|variance|\bvs\b|pro ?forma|adjust|previously|parent|non-gaap|guidance"
+    r"(?i)%|\b(?:change|percent|increase|decrease|variance|vs\b|pro ?forma|adjustment|(?<!as )adjusted|previously"
+    r"|parent|non-gaap|guidance)"
 )
-_WHOLE_COMPANY = re.compile(r"(?i)consolidated|total|group|restated|revised")
+_WHOLE_COMPANY = re.compile(r"(?i)consolidated|total|group|restated|revised|adjusted")
 _COVER = re.compile(r"(?is)(?:(year)|quarter|quarterly period|period)s?,?(?: which)?\s+end(?:ed|ing):?(.{30})")
 
 
@@ -91,13 +93,13 @@ def _ends_month(day: date) -> bool:
 
 def column_dates(grid: Grid, calendar: Calendar, flows: bool) -> list[Dates | None]:
     """None for a column that is not one period's actual figures, or whose period can't be told."""
-    above = [line for line in grid.above[-6:] if len(line) < 160]
+    above = [line for line in grid.above[-6:] if len(line) < PROSE or line.endswith(":")]
     common = read_heading(" | ".join(above))
     listed = full_dates(" ".join(above))
     headings = [None if _NOT_ACTUAL.search(words) else read_heading(words) for words in grid.columns]
+    if len(headings) == 1 and headings[0] and not headings[0].year:
+        headings = [common]
     dated = [heading for heading in headings if heading and heading.year]
-    if len(grid.columns) == 1 and headings[0] and not dated:
-        headings = dated = [common]  # type: ignore[assignment]
     found: list[Dates | None] = []
     for heading in headings:
         end = heading and heading.year and _end(heading, dated, common, listed, calendar)

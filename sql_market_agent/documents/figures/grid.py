@@ -13,6 +13,8 @@ from sql_market_agent.documents.figures.layout import Line, Span, html_line, tex
 from sql_market_agent.documents.figures.numbers import FOOTNOTE, Number
 from sql_market_agent.documents.figures.scales import read_scales
 
+MOST_ROWS = 500
+MOST_CELLS = 60  # in a row
 MOST_LINES_ABOVE = 12
 MOST_HEADING_LINES = 8
 PROSE = 60  # characters: words this long that reach into the columns are no part of a table
@@ -49,6 +51,10 @@ class _Draft:
     top: list[Line] = field(default_factory=list)
     body: list[Line] = field(default_factory=list)  # from the first line of numbers to the last
 
+    @property
+    def is_readable(self) -> bool:
+        return 0 < len(self.body) <= MOST_ROWS and max(map(len, self.body)) <= MOST_CELLS
+
 
 def page_grids(document: Document, number: int) -> Iterator[Grid]:
     if document.kind == "pdf":
@@ -82,7 +88,7 @@ def read_grids(lines: Sequence[Line], page: int, above: Sequence[str] = ()) -> l
         (drafts[-1].body or drafts[-1].top).extend(waiting)
         drafts[-1].body.append(line)
         waiting = []
-    return [_grid(draft, page, above if draft is drafts[0] else ()) for draft in drafts if draft.body]
+    return [_grid(draft, page, above if draft is drafts[0] else ()) for draft in drafts if draft.is_readable]
 
 
 def numbers_in(line: Line) -> list[Span]:

@@ -55,7 +55,8 @@ def read_inline(tree: Element | None) -> Inline:
     resources = [element for holder in tree.iter("ix:resources") for element in holder.iterdescendants()]
     contexts = {part.get("id"): _context(part) for part in resources if _name(part) == "context"}
     units = {part.get("id"): _unit(part) for part in resources if _name(part) == "unit"}
-    facts, cover = [], {}
+    facts = []
+    cover: dict[str, tuple[str, date]] = {}
     for element in tree.iter("ix:nonfraction", "ix:nonnumeric"):
         tag, context = element.get("name", ""), contexts.get(element.get("contextref"))
         if context and tag in _COVER:

@@ -9,6 +9,8 @@ from sql_market_agent.finance.catalogue import Statement
 
 NEAR = 8  # pages: the primary statements stand together
 FEWEST_AMOUNTS = 4
+HEADING_LINES = 6
+MOST_TITLES = 200  # on a page, which may be the whole of an old filing
 
 # Matched with the spaces taken out, since PDFs put stray ones inside words.
 _TITLE = re.compile(
@@ -86,25 +88,35 @@ def _squeezed(text: str) -> str:
     return text.lower().replace(" ", "")
 
 
+def stranded_heading(document: Document, number: int) -> list[str]:
+    """A statement's title and the lines under it, if they end the page before and this page has no title."""
+    tail = document.pages[number - 2].lines[-HEADING_LINES:] if number > 1 else []
+    starts = [at for at, line in enumerate(tail) if (title := read_title(line)) and title.kind]
+    if len(starts) != 1 or tail[starts[0]][-1].isdigit() or _ROW_OF_AMOUNTS.search("\n".join(tail[starts[0] :])):
+        return []
+    has_title = any(map(read_title, document.pages[number - 1].lines[:HEADING_LINES]))
+    return [] if has_title else tail[max(starts[0] - 1, 0) :]
+
+
 def _lines(document: Document, number: int) -> list[str]:
     """Some PDFs give each word of a title as a line."""
     runs = groupby(document.pages[number - 1].lines, lambda line: " " not in line)
-    return [line for single, run in runs for line in ([" ".join(run)] if single else run)]
+    joined = [line for single, run in runs for line in ([" ".join(run)] if single else run)]
+    return stranded_heading(document, number) + joined
 
 
 def _titles(document: Document, number: int) -> list[_Found]:
     lines = _lines(document, number)
     found = []
-    for at, line in enumerate(lines):
-        title = read_title(line)
-        if not title or (title.kind and is_other_set(lines[max(at - 5, 0) : at + 3])):
+    for at, title in [(at, title) for at, line in enumerate(lines) if (title := read_title(line))][:MOST_TITLES]:
+        if title.kind and is_other_set(lines[max(at - 5, 0) : at + 3]):
             continue
         below = "\n".join(lines if document.kind == "pdf" else lines[at : at + 150])  # a PDF's title may come last
         following = "".join(page.text for page in document.pages[number : number + 1])
         first, *rest = _CONTENT[title.kind] if title.kind else ("",)
         has_words = re.search(first, _squeezed(below)) and all(re.search(w, _squeezed(below + following)) for w in rest)
         if has_words and _has_amounts(below):
-            found.append(_Found(title, number, "consolidated" in line.lower()))
+            found.append(_Found(title, number, "consolidated" in lines[at].lower()))
     return found
 
 
@@ -125,7 +137,7 @@ def _run(document: Document, kind: Statement, first: _Found) -> tuple[int, ...]:
     """A statement goes on where the next page repeats its title, or has none while the statement lacks its end."""
     pages = [first.page]
     for page in document.pages[first.page : first.page + 2]:
-        titles = {read_title(line) for line in _lines(document, page.number)[:6]} - {None}
+        titles = {read_title(line) for line in _lines(document, page.number)[:HEADING_LINES]} - {None}
         repeated = first.title in titles and not is_other_set(page.lines[:8])
         so_far = _squeezed("\n".join(document.pages[number - 1].text for number in pages))
         has_ended = titles or all(re.search(words, so_far) for words in _ENDINGS[kind])

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 from sql_market_agent.documents.document import Document
 from sql_market_agent.documents.figures.captions import plain_caption
@@ -62,7 +63,7 @@ def segment_values(document: Document, segment: str) -> list[Reported]:
     return [
         Reported(item, dates.start, dates.end, cell.value, cell.unit, cell.source, dates.fiscal_year)
         for (item, dates), cells in found.items()
-        if (cell := agreed(cells))
+        for cell in filter(None, [agreed(cells)])
     ]
 
 
@@ -136,7 +137,8 @@ def _grid_cells(document: Document, grid: Grid, calendar: Calendar, measurer: Me
     dates = [flow or balance for flow, balance in periods]
     if not any(dates):
         return
-    table_titles, sections = _table_titles(grid), []
+    table_titles = _table_titles(grid)
+    sections: list[str] = []
     for row, measures in zip(grid.rows, measurer.cells(grid), strict=True):
         sections = row.section.replace(":", "").split(" · ")[::-1] if row.opens_section else sections
         titles = (*sections, *table_titles)
@@ -146,6 +148,11 @@ def _grid_cells(document: Document, grid: Grid, calendar: Calendar, measurer: Me
             continue  # that may be the first half of its caption
         for cell, measured, column, period in zip(row.cells, measures, grid.columns, dates, strict=True):
             if cell and measured and period:
-                place = {"page": row.page, "row": row.caption, "column": column, "scale": measured.scale}
+                place: dict[str, Any] = {
+                    "page": row.page,
+                    "row": row.caption,
+                    "column": column,
+                    "scale": measured.scale,
+                }
                 source = cite(document, start=period.start, end=period.end, **place)
                 yield Found(row.caption, titles, period, measured.value(cell), measured.unit, source)

@@ -14,7 +14,7 @@ _PAYABLES = r"(?:trade )?accounts payable(?: trade)?|trade payables"
 def payables_in_note(document: Document, balance: Printed) -> Row | None:
     """Its row, in the balance sheet's columns. The note is known by a total that equals the balance sheet's line."""
     line = next((row for row in balance.rows if re.match(r"accounts payable \w+ ", plain_caption(row.caption))), None)
-    if not line or not all(line.cells):
+    if balance.kind != "balance" or not line or not all(line.cells):
         return None
     digits = [cell.text.strip("$ ") for cell in line.cells if cell]
     pages = [page.number for page in document.pages if page.number > line.page and all(d in page.text for d in digits)]

@@ -9,13 +9,12 @@ from sql_market_agent.documents.document import Document
 from sql_market_agent.documents.figures.captions import Measure
 from sql_market_agent.documents.figures.cells import PER_SHARE, SHARE_COUNT
 from sql_market_agent.documents.figures.columns import Calendar, Dates, column_dates, one_for_each_period
-from sql_market_agent.documents.figures.grid import Grid, Row, page_grids
-from sql_market_agent.documents.figures.locating import Title, is_other_set, read_title
+from sql_market_agent.documents.figures.grid import MOST_ROWS, Grid, Row, page_grids
+from sql_market_agent.documents.figures.locating import Title, is_other_set, read_title, stranded_heading
 from sql_market_agent.documents.figures.scales import Scales, named_currency, read_scales
 from sql_market_agent.documents.figures.totals import Totals, find_totals
 from sql_market_agent.finance.catalogue import Statement
 
-MOST_ROWS = 300
 MOST_PERIODS = 20
 FOOTNOTE_LENGTH = 100  # characters: a table under such a line is part of a footnote
 
@@ -44,12 +43,16 @@ def printed_statements(
         elif any(dates) and (not parts or any(map(read_title, grid.above))):
             parts.append((grid, dates))
     fitting = [(grid, dates) for grid, dates in parts if len(grid.rows) <= MOST_ROWS and len(dates) <= MOST_PERIODS]
-    return [_printed(kind, grid, dates) for grid, dates in fitting]
+    return [statement for grid, dates in fitting if (statement := _printed(kind, grid, dates)).rows]
 
 
 def _titled_grids(document: Document, kind: Statement, pages: tuple[int, ...]) -> Iterator[Grid]:
     """The tables from the statement's title to the next title."""
-    grids = [grid for page in pages for grid in page_grids(document, page)]
+    grids = [
+        replace(grid, above=(*stranded_heading(document, page), *grid.above)) if at == 0 else grid
+        for page in pages
+        for at, grid in enumerate(page_grids(document, page))
+    ]
     titles = [next(filter(None, map(read_title, reversed(grid.above))), None) for grid in grids]
     wanted = Title(kind) if Title(kind) in titles else Title(kind, comprehensive=True)
     started = False
@@ -75,9 +78,7 @@ def _continued(grid: Grid, dates: list[Dates | None], first: Grid, first_dates: 
         places = [next(order) if period else None for period in first_dates]
     else:
         return ()
-    return tuple(
-        replace(row, cells=tuple((at is not None and row.cells[at]) or None for at in places)) for row in grid.rows
-    )
+    return tuple(replace(row, cells=tuple(None if at is None else row.cells[at] for at in places)) for row in grid.rows)
 
 
 def _printed(kind: Statement, grid: Grid, dates: list[Dates | None]) -> Printed:
@@ -96,7 +97,7 @@ def _printed(kind: Statement, grid: Grid, dates: list[Dates | None]) -> Printed:
         measures=measures,
         totals=totals,
         scales=read_scales(heading),
-        currency=named_currency(" ".join([*(grid.columns[at] for at in kept), signs, *_short(grid.above[-7:])])),
+        currency=named_currency(" ".join([*(grid.columns[at] for at in kept), *_short(grid.above[-7:]), signs])),
     )
 
 

@@ -28,8 +28,11 @@ BY_CAPTION = (
 SIGN_CHECKED = ("operating_cash_flow", "investing_cash_flow", "financing_cash_flow", "operating_income", "net_income")
 FRONT = 4000  # characters
 
-_REGISTRANT = re.compile(
-    r"(?im)^ *([a-z0-9].{2,58}\b(?:inc|corp|corporation|company|co|plc|ltd|limited)\b\.?) *\n[ _\n]*\(exact name"
+_COMPANY = re.compile(
+    r"^(?i:.*(?:sheets?|income|operations|flows) )? *((?:[A-Z0-9&][\w&.,'’-]* ){1,6}?"
+    r"(?i:inc|incorporated|corp|corporation|company|co|plc|ltd|limited|international)\b(?i:,? inc)?\.?)"
+    r"(?i: and (?:consolidated )?subsidiar.*)? *$",
+    re.MULTILINE,
 )
 
 
@@ -45,14 +48,15 @@ class Report:
         if self.is_tagged:
             self.values = [*_signed_as_printed(tagged, reading.values), *_untagged(reading.values, self.tagged.inline)]
         self.doubts = [] if self.is_tagged else list(dict.fromkeys(reading.doubts))
+        self._statement_pages = [statement.rows[0].page for statement in reading.statements]
         self._front = " ".join(" ".join(page.text for page in document.pages[:2]).split())[:FRONT]
 
-    @property
+    @cached_property
     def name(self) -> str:
-        cover = _REGISTRANT.search("\n".join(page.text for page in self.document.pages[:2])[:FRONT])
-        return (
-            self.document.company_name or self.tagged.inline.company_name or (cover and cover[1]) or self.document.title
-        )
+        """A document that doesn't give it in its data names the company over its statements."""
+        pages = [self.document.pages[page - 1] for page in self._statement_pages] + list(self.document.pages[:1])
+        printed = (match[1] for page in pages if (match := _COMPANY.search(page.text[:FRONT])))
+        return self.document.company_name or self.tagged.inline.company_name or next(printed, self.document.title)
 
     @cached_property
     def segments(self) -> list[Segment]:
@@ -82,7 +86,7 @@ class Report:
     def _year_end(self) -> date | None:
         """For a first quarter, or a release with no year to date. A 10-Q's other balance sheet is the year end's."""
         quarter = read_heading(self._front[:600]).quarter
-        if quarter and self.values and not self.is_quarterly and self._latest > date.min:
+        if quarter and not self.is_quarterly and self._latest > date.min:
             return self._latest - relativedelta(months=3 * quarter)
         assets = {"total_assets", *(tag for tag, _ in catalogue()["total_assets"].tags())}
         days = [value.end for value in self.values if value.tag in assets]
@@ -94,9 +98,9 @@ class Report:
         before that, more often than it speaks of the next."""
         if named := {value.end: value.fiscal_year for value in self.values if value.fiscal_year}:
             return named
-        year = (
-            Statements(self.values, "", year_end=self._year_end).calendar.to_date(self._latest) if self.values else None
-        )
+        if self._latest == date.min:
+            return {}
+        year = Statements(self.values, "", year_end=self._year_end).calendar.to_date(self._latest)
         if not year or (year.start + timedelta(days=350)).month > 3:
             return {}
         text = " ".join(page.text for page in self.document.pages).lower()

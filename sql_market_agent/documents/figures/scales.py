@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 
 from sql_market_agent.documents.document import Document
 from sql_market_agent.documents.figures.numbers import SIGN
@@ -83,6 +84,7 @@ def _scale(words: str) -> int | None:
     return list(_SCALES)[match.lastindex - 1] if match and match.lastindex else None
 
 
+@lru_cache(maxsize=256)
 def named_currency(words: str) -> str | None:
     """The first that the words name. A bare $ names none, as many countries use it."""
     found = [(match.start(), code) for code, name in _NAMES.items() if (match := re.search(name, words.lower()))]

@@ -18,7 +18,9 @@ from sql_market_agent.finance.catalogue import STATEMENT_NAMES, catalogue
 from sql_market_agent.finance.reported import Reported
 
 _NEGATIVE = re.compile(r"(?i)\b(?:loss|used (?:in|for|by)|deficit|decrease)\b")
-_POSITIVE = re.compile(r"(?i)income|profit|earnings|provided|generated|\bfrom (?!\w* ?operations)|increase|equity")
+_POSITIVE = re.compile(
+    r"(?i)income(?! tax)|profit|earnings|provided|generated|\bfrom (?!\w* ?operations)|increase|equity"
+)
 
 Values = dict[str, tuple[Row, Decimal]]  # one column's, by item, as printed but for the sign
 
@@ -32,7 +34,10 @@ class Reading:
 
 def read_statements(document: Document) -> Reading:
     calendar, reading = Calendar(document), Reading()
-    for kind, pages in statement_pages(document).items():
+    located = statement_pages(document)
+    if located and (absent := [names[0] for kind, names in STATEMENT_NAMES.items() if kind not in located]):
+        reading.doubts.append(f"No {' or '.join(absent)} was found in {document.title}.")
+    for kind, pages in located.items():
         found = printed_statements(document, kind, pages, calendar)
         reading.statements += found
         if not found:
@@ -46,39 +51,27 @@ def read_statements(document: Document) -> Reading:
 
 
 def _read(document: Document, statement: Printed, currency: str | None, reading: Reading) -> None:
-    items = Captions(statement.kind, statement.rows, statement.measures, statement.totals).items()
-    name = f"the {STATEMENT_NAMES[statement.kind][0]} on page {statement.rows[0].page}"
-    scale = _money_scale(document, statement, reading.statements)
-    if not scale or not currency or not statement.totals.found:
-        fault = (
-            "doesn't add up as it was read" if scale and currency else "doesn't state its scale and currency clearly"
-        )
-        reading.doubts.append(f"{name.capitalize()} {fault}.")
+    name = f"{STATEMENT_NAMES[statement.kind][0]} on page {statement.rows[0].page}"
+    if not currency or not (scale := _money_scale(document, statement, reading.statements)):
+        reading.doubts.append(f"The {name} doesn't state its scale and currency clearly.")
         return
-    from_note = (
-        payables_in_note(document, statement) if statement.kind == "balance" and "payables" not in items else None
-    )
+    if not statement.totals.found:
+        reading.doubts.append(f"The {name} doesn't add up as it was read.")
+        return
+    items = Captions(statement.kind, statement.rows, statement.measures, statement.totals).items()
+    from_note = None if "payables" in items else payables_in_note(document, statement)
+    units = {"money": currency, "per_share": f"{currency}/shares", "shares": SHARES}
     for column, dates in enumerate(statement.dates):
         values = _column(statement, items, column)
         if from_note and (cell := from_note.cells[column]):
             values["payables"] = from_note, abs(cell.value)
         if unsure := _unsure(statement, items, values, column):
-            reason = f"In {name}, the rows for {dates.end} don't add up to their total as they were read."
-            reading.doubts.append(reason)
+            reading.doubts.append(f"In the {name}, the rows for {dates.end} don't add up as they were read.")
         for item, (row, value) in values.items():
-            measure = catalogue()[item].unit
-            times = (
-                _share_scale(statement, row, value, values, scale) if measure == "shares" else _scale(item, row, scale)
-            )
-            if item in unsure or not times:
-                continue
-            unit = {"money": currency, "per_share": f"{currency}/shares"}.get(measure, SHARES)
-            source = cite(
-                document, page=row.page, row=row.caption, column=statement.headings[column], scale=float(times)
-            )
-            reading.values.append(
-                Reported(item, dates.start, dates.end, float(value * times), unit, source, dates.fiscal_year)
-            )
+            if item not in unsure and (times := _scale(statement, item, values, scale)):
+                source = cite(document, page=row.page, row=row.caption, column=statement.headings[column], scale=times)
+                amount, unit = float(value * Decimal(repr(times))), units[catalogue()[item].unit]
+                reading.values.append(Reported(item, dates.start, dates.end, amount, unit, source, dates.fiscal_year))
 
 
 def _column(statement: Printed, items: dict[str, tuple[int, Rule]], column: int) -> Values:
@@ -134,17 +127,17 @@ def _amounts(statement: Printed) -> set[Decimal]:
     return {cell.value for row in statement.rows for cell in row.cells if cell and abs(cell.value) >= 100}
 
 
-def _scale(item: str, row: Row, money: int) -> Decimal:
-    if catalogue()[item].unit == "money":
-        return Decimal(money)
-    return Decimal("0.01") if is_in_minor_units(row) else Decimal(1)
-
-
-def _share_scale(statement: Printed, row: Row, shares: Decimal, values: Values, money: int) -> int | None:
-    """Headings are loose about share counts, so the scale is the one at which EPS × shares is near net income."""
-    income = values.get("net_income")
-    eps = values.get("eps_diluted") or values.get("eps_basic")
-    if not (income and eps and income[1] and eps[1] and shares):
+def _scale(statement: Printed, item: str, values: Values, money: int) -> float | None:
+    """Headings are loose about share counts, so theirs is the scale at which EPS × shares is near net income."""
+    row, value = values[item]
+    if catalogue()[item].unit != "shares":
+        return money if catalogue()[item].unit == "money" else _per_share_scale(row)
+    income, eps = values.get("net_income"), values.get("eps_diluted") or values.get("eps_basic")
+    if not (income and eps and income[1] and eps[1] and value):
         return read_scales([row.section, row.caption]).money or statement.scales.shares or money
-    implied = income[1] * money / (eps[1] * _scale("eps_basic", eps[0], money)) / shares
+    implied = float(income[1] * money / eps[1] / value) / _per_share_scale(eps[0])
     return next((scale for scale in (1, 10**3, 10**6) if scale / 3 < implied < scale * 3), None)
+
+
+def _per_share_scale(row: Row) -> float:
+    return 0.01 if is_in_minor_units(row) else 1
