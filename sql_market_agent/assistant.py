@@ -21,7 +21,7 @@ from sql_market_agent.evidence.wording import Wording, failure, in_own_words
 from sql_market_agent.market.market import Market
 from sql_market_agent.market.opening import open_market
 from sql_market_agent.settings import Settings, read_settings
-from sql_market_agent.store.threads import Heading, Thread, list_threads, new_thread, open_thread
+from sql_market_agent.store.threads import Heading, Thread, desk_thread, list_threads, new_thread, open_thread
 from sql_market_agent.tools.attaching import File, paths_among, read_file
 from sql_market_agent.tools.context import Context, Turn
 from sql_market_agent.tools.custom import tool
@@ -132,6 +132,21 @@ class Assistant:
 
         return self._answer(re.sub(r"\S*://\S*", "", _as_command(tool, args)), None, files, thread, run, stop=stop)
 
+    def view(
+        self,
+        tool: str | Tool,
+        args: Mapping[str, Any],
+        on_event: Callable[[Event], None] | None = None,
+        stop: threading.Event | None = None,
+    ) -> Answer:
+        """Run a tool for a page of the app. The answer is not stored."""
+        found = self.toolbox.find(tool) if isinstance(tool, str) else tool
+
+        def run(context: Context, _: Sequence[str]) -> Wording:
+            return in_own_words([run_step(context, found, args)])
+
+        return self._answer(_as_command(found.name, args), None, (), self.desk().id, run, on_event, stop, keep=False)
+
     @property
     def tools(self) -> list[BaseTool]:
         """The tools as plain LangChain tools, for an agent of your own. They share one new thread."""
@@ -149,6 +164,9 @@ class Assistant:
 
     def thread(self, id: str) -> Thread:
         return open_thread(self.market().database, self.owner, id)
+
+    def desk(self) -> Thread:
+        return desk_thread(self.market().database, self.owner)
 
     def _reply(self, context: Context, attached: Sequence[str]) -> Wording:
         question = context.turn.question
@@ -176,6 +194,7 @@ class Assistant:
         work: Callable[[Context, Sequence[str]], Wording],
         on_event: Callable[[Event], None] | None = None,
         stop: threading.Event | None = None,
+        keep: bool = True,
     ) -> Answer:
         stopped = stop or threading.Event()
 
@@ -207,7 +226,7 @@ class Assistant:
             thread=thread.id if thread else "",
             error=wording.error,
         )
-        return _saved(answer, thread) if thread else answer
+        return _saved(answer, thread) if thread and keep else answer
 
 
 def _as_command(tool: str, args: Mapping[str, Any]) -> str:

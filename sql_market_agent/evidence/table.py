@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from datetime import date, datetime, time
 from decimal import Decimal
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from sql_market_agent.evidence.figure import Figure, Source
 from sql_market_agent.evidence.record import Record
@@ -19,6 +19,7 @@ Cell = Figure | Plain
 class Column(Record):
     name: str
     unit: str | None = None  # of the plain numbers in it; a Figure has its own
+    opens: Literal["company", "address"] | None = None  # its cells are symbols, or web addresses shown as short links
 
 
 class Table(Record):

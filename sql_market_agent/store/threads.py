@@ -18,6 +18,7 @@ threads = sa.Table(
     sa.Column("owner", sa.Text, nullable=False, index=True),
     sa.Column("title", sa.Text),  # null for a program's tool calls, which the app doesn't list
     sa.Column("updated", sa.Double, nullable=False),
+    sa.Column("words", sa.Text, nullable=False, server_default=""),  # all that was said in it, for searching
 )
 answers = sa.Table(
     "answers",
@@ -66,8 +67,11 @@ class Thread:
             return [Answer.model_validate_json(body) for body in connection.scalars(query)]
 
     def add(self, answer: Answer) -> None:
+        readings = (result.reading for result in answer.results)
+        said = " ".join([answer.question, *answer.files, answer.text, *readings, ""]).replace("\0", "")
+        update = threads.update().where(threads.c.id == self.id)
         with self.database.write() as connection:
-            if connection.execute(threads.update().where(threads.c.id == self.id).values(updated=time.time())).rowcount:
+            if connection.execute(update.values(updated=time.time(), words=threads.c.words + said)).rowcount:
                 connection.execute(answers.insert().values(thread=self.id, body=answer.model_dump_json()))
 
     def attach(self, name: str, content: bytes) -> Upload:
@@ -113,6 +117,14 @@ def new_thread(database: Database, owner: str, title: str | None) -> Thread:
     return thread
 
 
+def desk_thread(database: Database, owner: str) -> Thread:
+    """The one unlisted thread in which all of an owner's pages run their tools. It holds no answers."""
+    thread = Thread(database, owner, f"desk of {owner}")
+    with database.write() as connection:
+        upsert(connection, threads, [{"id": thread.id, "owner": owner, "updated": time.time()}])
+    return thread
+
+
 def open_thread(database: Database, owner: str, id: str) -> Thread:
     with database.read() as connection:
         if not connection.scalar(sa.select(threads.c.id).where(threads.c.id == id, threads.c.owner == owner)):
@@ -126,3 +138,12 @@ def list_threads(database: Database, owner: str) -> list[Heading]:
     with database.read() as connection:
         rows = connection.execute(query.where(threads.c.owner == owner, threads.c.title.is_not(None)))
         return [Heading(*row) for row in rows]
+
+
+def search_threads(database: Database, owner: str, words: str) -> set[str]:
+    """The ids of those that have every word in their title, questions or answers."""
+    query = sa.select(threads.c.id, threads.c.title + " " + threads.c.words)
+    wanted = words.casefold().split()
+    with database.read() as connection:  # matched here, since SQLite folds the case of ASCII only
+        rows = connection.execute(query.where(threads.c.owner == owner, threads.c.title.is_not(None)))
+        return {id for id, said in rows if all(map(said.casefold().__contains__, wanted))}

@@ -8,14 +8,12 @@ from sql_market_agent.agents.small.fit import check_fit
 from sql_market_agent.agents.small.form import Form, literal, one_of
 from sql_market_agent.agents.small.price_form import named_measures
 from sql_market_agent.agents.small.question import Call, Part, Question
-from sql_market_agent.agents.small.screen_sql import Condition, Screen, screen_sql
 from sql_market_agent.errors import InputError
-from sql_market_agent.evidence.units import FRACTION
-from sql_market_agent.finance.amounts import AMOUNT, read_amount
 from sql_market_agent.finance.catalogue import catalogue
 from sql_market_agent.market.companies import as_symbol
 from sql_market_agent.market.market import Market
 from sql_market_agent.tools.price_metrics import find_metrics
+from sql_market_agent.tools.screen_sql import Screen, read_condition, screen_sql
 
 # What the model may say when no measure is named.
 UNNAMED = {
@@ -99,7 +97,7 @@ def _screen(question: Question, said: str) -> Screen:
     shape, _, measure = head.partition(" ")
     columns = _measures(question)
     found = re.findall(r"(?:^| and )(.+?) (above|below) (-?)(.+?)(?= and |$)", tests)
-    conditions = tuple(_condition(columns[name], side, bool(sign), number) for name, side, sign, number in found)
+    conditions = tuple(read_condition(columns[name], side, sign + number) for name, side, sign, number in found)
     counts = [
         part for part in question.having("number") if part not in _bounds(question) and "period" not in part.means
     ]
@@ -123,18 +121,6 @@ def _screen(question: Question, said: str) -> Screen:
             'I couldn\'t fit all of that into one screen. Ask like this: "top 5 by revenue growth in 2024".'
         )
     return screen
-
-
-def _condition(column: str, side: str, is_negative: bool, number: str) -> Condition:
-    match = AMOUNT.fullmatch(number)
-    assert match
-    amount = read_amount(match)
-    is_rate = re.search("return|volatility|drawdown|margin|growth", column)
-    if is_rate and amount.unit != FRACTION and amount.value >= 1:
-        raise InputError(f"Is {number} a percentage? Write it with a % sign.")
-    if column == "max_drawdown":  # "above 30%" and "below -30%" both mean deeper
-        return Condition(column, "<" if (side == "above") != is_negative else ">", -float(amount.value))
-    return Condition(column, ">" if side == "above" else "<", float(-amount.value if is_negative else amount.value))
 
 
 def _fill(symbols: tuple[str, ...], question: Question, said: str) -> list[Call]:

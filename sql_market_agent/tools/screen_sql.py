@@ -6,6 +6,8 @@ from typing import Literal
 
 from sql_market_agent.errors import InputError
 from sql_market_agent.evidence.markup import listing
+from sql_market_agent.evidence.units import FRACTION, MULTIPLE, NUMBER, SHARES
+from sql_market_agent.finance.amounts import AMOUNT, read_amount
 from sql_market_agent.finance.catalogue import catalogue
 from sql_market_agent.finance.fiscal_phrases import parse_periods
 from sql_market_agent.finance.periods import EARLIEST, parse_period
@@ -36,6 +38,7 @@ PRICE_MEASURES = {
     f"{_DAYS.format('>=')}) falls GROUP BY symbol",
 }
 STATEMENT_MEASURES = (*AMOUNTS, *RATIOS)
+_PRICE_UNITS = {"close": "USD", "dividend": "USD", "avg_volume": SHARES, "total_volume": SHARES}
 
 
 @dataclass(frozen=True)
@@ -56,10 +59,37 @@ class Screen:
     sectors: tuple[str, ...] = ()
     industries: tuple[str, ...] = ()  # a part of each one's name
     by_sector: bool = False
+    fiscal_period: str | None = None  # of the statements, where it differs from `period`
+    dated: bool = False  # each row also gives the days that its values are for
 
     @property
     def measures(self) -> list[str]:
         return list(dict.fromkeys(filter(None, [self.measure, *(condition.measure for condition in self.conditions)])))
+
+
+def measure_unit(measure: str) -> str:
+    if measure in PRICE_MEASURES:
+        return _PRICE_UNITS.get(measure, FRACTION)
+    unit = catalogue()[measure].unit
+    return "USD" if unit in ("money", "per_share") else unit
+
+
+def read_condition(measure: str, side: str, number: str) -> Condition:
+    """`side` is above or below, and `number` is as people write it: 20%, -5%, $10B."""
+    is_negative = number.startswith(("-", "−"))
+    if not (match := AMOUNT.fullmatch(number[is_negative:])):
+        raise InputError(f'"{number[:40]}" is not a number. Write it like 20%, 1.5 or $10B.')
+    amount = read_amount(match)
+    if measure in PRICE_MEASURES or measure in STATEMENT_MEASURES:
+        unit = measure_unit(measure)
+        if unit == FRACTION and amount.unit == NUMBER and amount.value >= 1:
+            raise InputError(f"Is {number} a percentage? Write it with a % sign.")
+        if amount.unit not in (unit, NUMBER) and {amount.unit, unit} != {FRACTION, MULTIPLE}:
+            example = {FRACTION: "20%", "USD": "$100 or $10B"}.get(unit, "1.5 or 2M")
+            raise InputError(f"{number} is not in the unit of {measure.replace('_', ' ')}. Write it like {example}.")
+    if measure == "max_drawdown":  # "above 30%" and "below -30%" both mean deeper
+        return Condition(measure, "<" if (side == "above") != is_negative else ">", -float(amount.value))
+    return Condition(measure, ">" if side == "above" else "<", float(-amount.value if is_negative else amount.value))
 
 
 def screen_sql(screen: Screen, today: date) -> str:
@@ -77,13 +107,14 @@ def screen_sql(screen: Screen, today: date) -> str:
         labels.append(label)
         tests += ["c.currency = 'USD'"] * bool({"close", "dividend"} & set(priced))
     if stated := [name for name in screen.measures if name not in PRICE_MEASURES]:
-        join, label = _statements(
-            screen.period, today, any(catalogue()[name].unit in ("money", "per_share") for name in stated)
-        )
+        join, label = _statements(screen.fiscal_period or screen.period, today, "USD" in map(measure_unit, stated))
         joins.append(join)
         labels.append(label)
-        tests += [f"{name} IS NOT NULL" for name in stated]
+    tests += [f"{name} IS NOT NULL" for name in screen.measures]
     outputs, ending = _outputs(screen, " and ".join(labels))
+    if screen.dated:
+        joins += ["JOIN span ON span.symbol = c.symbol"] * bool(priced)
+        outputs += ["span.opening", "span.closing"] * bool(priced) + ["f.period_end"] * bool(stated)
     lines = [
         f"SELECT {', '.join(outputs)}",
         "FROM companies c",
