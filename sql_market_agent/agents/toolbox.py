@@ -13,6 +13,8 @@ PLAIN = [
     "financials",
     "filing",
     "overview",
+    "estimates",
+    "insiders",
     "portfolio",
     "table",
     "search",
