@@ -1,9 +1,9 @@
 """A document in pieces that are short enough to quote."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from textwrap import wrap
 from urllib.parse import quote
 
 from sql_market_agent.documents.document import Body, Document
@@ -74,9 +74,7 @@ def _pieces(paragraph: Paragraph) -> Iterator[Paragraph]:
         return
     parts = paragraph.text.split("\n") if paragraph.is_table else sentences(paragraph.text)
     text, heading = "", paragraph.heading
-    for part in (
-        cut.strip() for part in parts for cut in re.findall(rf".{{1,{longest}}}(?:\s|$)|.{{{longest}}}", part)
-    ):
+    for part in (cut for whole in parts for cut in (wrap(whole, longest) if len(whole) > longest else [whole])):
         if text and len(text) + len(part) > longest:
             yield replace(paragraph, text=text, heading=heading)
             text, heading = "", ""

@@ -107,7 +107,8 @@ def _headed_points(paragraphs: Sequence[Paragraph]) -> Iterator[Point]:
     for paragraph, following in zip(paragraphs, [*paragraphs[1:], None], strict=True):
         heading = paragraph.heading
         is_sentence = len(heading.split()) >= FEWEST_HEADING_WORDS or (heading.endswith(".") and " " in heading)
-        heads_group = paragraph.is_heading and (not following or following.heading) and not heading.endswith(".")
+        is_above_heading = paragraph.is_heading and (not following or following.heading)
+        heads_group = (is_above_heading or heading.lower().startswith("risks ")) and not heading.endswith(".")
         if is_sentence and not heads_group:
             if point:
                 yield point

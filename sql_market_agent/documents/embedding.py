@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -25,23 +25,26 @@ _loading = threading.Lock()
 
 def embed(texts: Sequence[str]) -> NDArray[np.float32]:
     """A unit vector for each text, so that a dot product is a likeness. `ServiceError` if there is no model."""
-    with _loading:
-        tokenizer, session = _model()
-    vectors = np.zeros((len(texts), DIMENSIONS), np.float32)
-    # One at a time: on a CPU batches are no faster, and a quantized model's output would depend on the batch.
-    for row, encoding in enumerate(tokenizer.encode_batch(list(texts))):
-        ids = np.array([encoding.ids], np.int64)
-        inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        mean = session.run(None, inputs)[0][0].mean(axis=0)
-        vectors[row] = mean / np.linalg.norm(mean)
-    return vectors
+    return np.array([_vector(text) for text in texts], np.float32).reshape(-1, DIMENSIONS)
 
 
 def is_common_word(word: str) -> bool:
     """Whether it is among the 20,000 or so English words that the model has a token of its own for."""
     with _loading:
         tokenizer, _ = _model()
-    return len(tokenizer.encode_batch([word])[0].ids) == 3  # with the marks of the start and the end
+    return len(tokenizer.encode(word).ids) == 3  # with the marks of the start and the end
+
+
+# One text at a time: a quantized model's output would depend on what else is in a batch.
+@lru_cache(maxsize=20_000)
+def _vector(text: str) -> NDArray[np.float32]:
+    with _loading:
+        tokenizer, session = _model()
+    ids = np.array([tokenizer.encode(text).ids], np.int64)
+    inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+    mean: NDArray[np.float32] = session.run(None, inputs)[0][0].mean(axis=0)
+    mean /= np.linalg.norm(mean)
+    return mean
 
 
 @cache

@@ -22,8 +22,9 @@ _ITEM = re.compile(
 _SPAN = r"\d{1,3}(?:\s?[-–]\s?\d{1,3})?"
 _PAGES = re.compile(rf"(?<![^\s.])(?<!June )(?<!March )(?<!ber )({_SPAN}(?:, ?{_SPAN})*)(?:,? ?\([a-z]\))?$")
 _CROSS_REFERENCE = re.compile(
-    r"^[^“\"]*[”\"](?!\w)|\b(?:of|in) (?:this|our|the) (?:\d+ )?(?:form|annual|report)|\b(?:above|below)\b"
+    r"^[^“\"]*[”\"](?!\w)|\b(?:of|in) (?:this|our|the) (?:\d+ )?(?:form|annual|report)|\b(?:above|below|section)\b"
 )
+_LEADS_ON = re.compile(r"(?:\b(?:and|in|of|see|to|under|with|the)|[,“])\s*$")
 
 
 @dataclass(frozen=True)
@@ -79,7 +80,7 @@ def mentions(body: Body) -> list[Mention]:
     """Every line that starts by naming an Item, other than in the middle of a sentence."""
     lines = list(_lines(body))
     named = [(at, found) for at, (_, line) in enumerate(lines) if (found := _ITEM.match(line))]
-    named = [(at, found) for at, found in named if _stands_alone(body.blocks[lines[at][0]], found)]
+    named = [(at, found) for at, found in named if _stands_alone(body.blocks[lines[at][0]], found, lines[at - 1][1])]
     ends = [*(at for at, _ in named[1:]), len(lines)]
     found = [_mention(item, body, lines[at:end]) for (at, item), end in zip(named, ends, strict=False)]
     is_8k = 2 * sum("." in mention.number for mention in found) > len(found)
@@ -97,10 +98,12 @@ def _lines(body: Body) -> Iterator[tuple[int, str]]:
         yield from ((places[start], " ".join(words[start:end])) for start, end in pairwise([*starts, len(words)]))
 
 
-def _stands_alone(block: Block, item: re.Match[str]) -> bool:
+def _stands_alone(block: Block, item: re.Match[str], line_above: str) -> bool:
     title = item["title"]
     if _ITEM.fullmatch(block.heading) and not block.is_line:
         return True
+    if block.is_line and block.heading != block.text and _LEADS_ON.search(line_above):
+        return False
     if re.match(r"[,;)“\"]|[a-z]", title) or _CROSS_REFERENCE.search(title[:LONGEST_HEADING]):
         return False
     return len(title) <= LONGEST_HEADING or bool(re.match(r"[^.]{3,120}\. ", title) and topic_of(title))
@@ -114,7 +117,7 @@ def _mention(item: re.Match[str], body: Body, lines: Sequence[tuple[int, str]]) 
     topic = topic_of(title)
     number = re.sub(r"\.(?=[A-K])", "", item["number"].upper())
     own_title = _PAGES.sub("", title).split(". ")[0].strip(" .")[:LONGEST_HEADING]
-    is_numbered = bool(_PAGES.search(item["title"].strip()[-80:]))
+    is_numbered = bool(_PAGES.search(title.strip()[-80:])) or title.endswith("N/A")
     in_list = len(block.rows) > 2 and sum(bool(_ITEM.match(line)) for line in block.text.split("\n")) > 2
     if in_list:
         words = tuple(line for at, line in lines if at == place)

@@ -42,7 +42,8 @@ def paragraphs(body: Body) -> list[Paragraph]:
         paragraph = _paragraph(block, place)
         if previous and _goes_on(previous, block, found[-1], paragraph):
             text = found[-1].text + ("\n" if paragraph.is_table else " ") + paragraph.text
-            found[-1] = replace(found[-1], text=text, heading=text if paragraph.heading else found[-1].heading)
+            more = paragraph.heading if found[-1].is_heading else ""
+            found[-1] = replace(found[-1], text=text, heading=f"{found[-1].heading} {more}".strip())
         else:
             found.append(paragraph)
         previous = block
@@ -62,12 +63,17 @@ def _goes_on(previous: Block, block: Block, last: Paragraph, paragraph: Paragrap
         return False
     if paragraph.is_table or (paragraph.text[0].islower() and not paragraph.heading):
         return True
-    if bool(previous.heading) != bool(block.heading) or _BULLET.match(paragraph.text):
+    if (previous.heading == previous.text) != bool(block.heading) or _BULLET.match(paragraph.text):
         return False
     if " " not in previous.text and " " not in block.text:  # some PDFs give each word as a line
         return True
     is_full = len(previous.text) > max(0.8 * len(block.text), 45)
-    return (is_full and not _ENDS_SENTENCE.search(previous.text)) or paragraph.text[0].islower()
+    is_title = not block.heading and _is_title_case(last.text)
+    return (is_full and not is_title and not _ENDS_SENTENCE.search(previous.text)) or paragraph.text[0].islower()
+
+
+def _is_title_case(text: str) -> bool:
+    return len(text) <= 2 * LONGEST_TITLE and not re.search(r"(?<!\S)[a-z]{5}", text)
 
 
 def _looks_like_title(paragraph: Paragraph) -> bool:
@@ -107,8 +113,11 @@ def printed_pages(body: Body) -> dict[int, int]:
         if len(text := page.blocks[place].text) < 120
         for number in re.findall(r"^\d{1,3}\b(?![,.]\d)|(?<![\w,.-])\d{1,3}$", text.strip("-– "))
     }
+    runs = {(page, offset) for page, offset in offsets if any((page + n, offset) in offsets for n in (-2, -1, 1, 2))}
+    lengths = Counter(offset for _, offset in runs)
+    # Exhibits number their pages from 1 again, so a shorter run must keep to the order of the longer ones.
     places: dict[int, int] = {}
-    for page, offset in sorted(offsets):
-        if any((page + step, offset) in offsets for step in (-2, -1, 1, 2)):
-            places.setdefault(page - offset, page)
+    for page, offset in sorted(runs, key=lambda run: (-lengths[run[1]], run)):
+        if all((page - offset - number) * (page - place) > 0 for number, place in places.items()):
+            places[page - offset] = page
     return places

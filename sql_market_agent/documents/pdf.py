@@ -22,6 +22,7 @@ HIGHLIGHT = (255, 200, 0, 80)
 
 _pdfium = threading.RLock()  # the library crashes if two threads use it at once
 _EMPHASIS = re.compile(rb"bold|italic|oblique|black|demi", re.IGNORECASE)
+_WORD = re.compile(r"\w\S*")
 _HYPHENS = str.maketrans("\ufffe\x02\0", "-- ")
 
 
@@ -63,9 +64,16 @@ def _has_picture(page: pdfium.PdfPage) -> bool:
 
 def _lines(text: pdfium.PdfTextPage, page: int) -> Iterator[Block]:
     for line in _line_spans(text):
-        words = " ".join(line[0].split())
-        emphasised = _is_emphasised(text, line.start()) and _is_emphasised(text, line.end() - 1)
-        yield Block(words, page, heading=words if emphasised else "", is_line=True)
+        yield Block(" ".join(line[0].split()), page, heading=" ".join(_heading(text, line).split()), is_line=True)
+
+
+def _heading(text: pdfium.PdfTextPage, line: re.Match[str]) -> str:
+    """The line up to its first word in plain type. A bullet's type doesn't count."""
+    starts = (word.start() for word in _WORD.finditer(line[0]))
+    first = next(starts, None)
+    if first is None or not _is_emphasised(text, line.start() + first):
+        return ""
+    return line[0][: next((at for at in starts if not _is_emphasised(text, line.start() + at)), None)]
 
 
 def _line_spans(text: pdfium.PdfTextPage) -> Iterator[re.Match[str]]:
@@ -84,9 +92,9 @@ def highlighted_page(content: bytes, number: int, lines: Collection[int]) -> byt
     from PIL import ImageDraw
 
     with open_pdf(content) as pdf, closing(pdf[number - 1]) as page, closing(page.get_textpage()) as text:
+        boxes = [box for at, line in enumerate(_line_spans(text)) if at in lines for box in _boxes(text, line)]
         with closing(page.render(scale=PICTURE_SIZE / max(page.get_size()))) as bitmap:
             picture, position = bitmap.to_pil().convert("RGB"), bitmap.get_posconv(page)
-            boxes = [box for at, line in enumerate(_line_spans(text)) if at in lines for box in _boxes(text, line)]
             corners = [(position.to_bitmap(*box[:2]), position.to_bitmap(*box[2:])) for box in boxes]
     drawing = ImageDraw.Draw(picture, "RGBA")
     for (x1, y1), (x2, y2) in corners:

@@ -27,6 +27,7 @@ _STATEMENT_TITLES: dict[Statement, str] = {
 @dataclass(frozen=True)
 class Question:
     gist: str  # without its asides
+    keywords: tuple[str, ...]  # the words of the gist that say what is sought
     terms: dict[str, float]  # stemmed, with their weights
     exact: tuple[str, ...]  # stemmed phrases that were in quotation marks
     statements: tuple[Statement, ...]
@@ -47,15 +48,16 @@ def read_question(text: str, company: str = "") -> Question:
     metrics = [*_metrics(text), *_judged(text)]
     named = _named_statements(text)
     needed = tuple(dict.fromkeys([*named, *(kind for metric in metrics for kind in statements_behind(metric))]))
-    wants_cause = bool(set(words(" ".join(asked))) & set(_vocabulary()["causes"].split()))
-    is_computed = any(metric.kind == "ratio" for metric in metrics)
+    wants_more = bool(set(words(" ".join(asked))) & set(_vocabulary()["beyond_statements"].split()))
+    is_computed = any(metric.kind == "ratio" for metric in metrics) or bool(_judged(text))
     is_bare = bool(find_metric(" ".join(word for word in words(text) if word not in ignored and not word.isdigit())))
     return Question(
         gist=" ".join(asked),
+        keywords=tuple(word for word in words(" ".join(asked)) if word.isalpha() and word not in ignored),
         terms=terms or {stemmed(word): 1.0 for word in words(text)},
         exact=tuple(stemmed(phrase) for phrase in re.findall(r'["“]([^"“”]*\w[^"“”]*)["”]', text)),
         statements=needed,
-        statements_first=not wants_cause and (bool(named) or is_computed or is_bare),
+        statements_first=bool(named) or (not wants_more and (is_computed or is_bare)),
     )
 
 

@@ -1,22 +1,19 @@
-"""The passages that answer a question, by word and by meaning.
-
-Embedding a whole filing would take many seconds. So words and headings make a shortlist, and only that is embedded.
-"""
+"""The passages that answer a question, by word and by meaning."""
 
 import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sql_market_agent.documents.chunks import Chunk, chunks, passage
 from sql_market_agent.documents.document import Document
-from sql_market_agent.documents.embedding import embed
 from sql_market_agent.documents.figures.locating import statement_pages
+from sql_market_agent.documents.meaning import kindred_terms, likeness, shortlist_likeness
 from sql_market_agent.documents.question import Question, read_question
-from sql_market_agent.documents.sections import Section
+from sql_market_agent.documents.sections import Section, is_report
 from sql_market_agent.documents.terms import bm25, sentences, stemmed
 from sql_market_agent.errors import ServiceError
 from sql_market_agent.evidence import Passage
@@ -24,9 +21,7 @@ from sql_market_agent.evidence.events import Progress
 
 MOST_PASSAGES = 8
 LEADING = 5  # passages, each from a page of its own
-BY_WORD = 60  # chunks on the shortlist
-BY_HEADING = 20
-MOST_HEADINGS = 600
+MOST_CANDIDATES = 60
 LONGEST_STATEMENT = 6000
 LONGEST_QUOTE = 450
 
@@ -34,6 +29,7 @@ PAGE_WEIGHT = 0.5  # of the page's words, beside 1 for the chunk's
 MEANING_WEIGHT = 2.5
 LEAST_LIKENESS = 0.3  # for a chunk that has none of the words
 BOILERPLATE_WEIGHT = 0.75
+RISK_WORDS = ("risk", "threat", "uncertainty")
 
 Scores = NDArray[np.float64]
 
@@ -54,24 +50,24 @@ def search(
     """`documents` are a filing and its exhibits. With `within`, a section, give only the one that holds it."""
     question = read_question(query, _registrant(documents[0]))
     held = [(document, chunk) for document in documents for chunk in chunks(document.body, within)]
-    held = [pair for pair in held if all(phrase in pair[1].stems for phrase in question.exact)] or (
-        [] if stemmed(query) in question.exact else held
-    )
-    if not held:
+    exact = [pair for pair in held if all(phrase in pair[1].stems for phrase in question.exact)]
+    if not (held := exact if exact or stemmed(query) in question.exact else held):
         return Findings(())
-    scores, by_meaning = _by_word(held, question), True
     report(Progress(f"Searching {documents[0].title}"))
+    texts, by_meaning = [chunk for _, chunk in held], True
     try:
-        scores = _with_meaning([chunk for _, chunk in held], question, scores)
+        question = replace(question, terms=kindred_terms(texts, question) | question.terms)
+        by_word = _by_word(held, question)
+        alike = shortlist_likeness(texts, question, by_word)
     except ServiceError:
-        by_meaning = False
-    scores *= _weights(held, question)
-    best = [held[at] for at in np.argsort(-scores, kind="stable")[:BY_WORD] if scores[at] > 0]
-    found = [passage(one, chunk.text, chunk.page, chunk.section) for one, chunk in best]
+        by_word, alike, by_meaning = _by_word(held, question), np.zeros(len(held)), False
+    scores = (by_word + MEANING_WEIGHT * alike) * ((by_word > 0) | (alike >= LEAST_LIKENESS)) * _weights(held, question)
+    best = [held[at] for at in np.argsort(-scores, kind="stable")[:MOST_CANDIDATES] if scores[at] > 0]
+    found = [passage(document, chunk.text, chunk.page, chunk.section) for document, chunk in best]
     statements = [] if within else _statements(documents, question)
     passages = _ordered(found, statements, question.statements_first)
-    quote = _quote(passages[0].text, question) if passages and passages[0] not in statements else ""
-    return Findings(passages, quote, by_meaning)
+    is_prose = passages and passages[0] not in statements
+    return Findings(passages, _quote(passages[0].text, question, by_meaning) if is_prose else "", by_meaning)
 
 
 def _registrant(document: Document) -> str:
@@ -89,34 +85,20 @@ def _by_word(held: Sequence[tuple[Document, Chunk]], question: Question) -> Scor
     return own + PAGE_WEIGHT * np.array([by_page[document, chunk.page] for document, chunk in held]) * (own > 0)
 
 
-def _with_meaning(held: Sequence[Chunk], question: Question, by_word: Scores) -> Scores:
-    asked = embed([question.gist])[0]
-    shortlist = set(np.argsort(-by_word, kind="stable")[:BY_WORD].tolist())
-    openers = {chunk.heading: at for at, chunk in reversed(list(enumerate(held))) if chunk.heading}
-    headings = sorted(openers, key=openers.__getitem__)[:MOST_HEADINGS]
-    shortlist |= {openers[headings[at]] for at in np.argsort(-(embed(headings) @ asked))[:BY_HEADING]}
-    places = sorted(shortlist)
-    likeness = embed([f"{held[at].heading}. {held[at].text}" for at in places]) @ asked
-    scores = np.zeros(len(held))
-    is_relevant = (by_word[places] > 0) | (likeness >= LEAST_LIKENESS)
-    scores[places] = (by_word[places] + MEANING_WEIGHT * likeness.clip(0)) * is_relevant
-    return scores
-
-
 def _weights(held: Sequence[tuple[Document, Chunk]], question: Question) -> Scores:
     """Risk factors, disclaimers and appended contracts mention everything, so they count less unless asked for."""
-    about_risk = any(stemmed(word) in question.terms for word in ("risk", "threat", "uncertainty", "forward"))
-    last_item = {
-        document: chunk.block for document, chunk in held if chunk.item and not re.match(r"Item \d\.\d", chunk.item)
-    }
+    about_risk = any(stemmed(word) in question.terms for word in RISK_WORDS)
+    reports = {document for document in dict(held) if is_report(document.body)}
+    last_item = max((chunk.block for document, chunk in held if document in reports and chunk.item), default=0)
 
-    def is_boilerplate(document: Document, chunk: Chunk) -> bool:
+    def counts_less(document: Document, chunk: Chunk) -> bool:
         item = chunk.item or ""
-        is_warning = item.endswith("Risk Factors") or " forward look statement " in chunk.stems
-        is_appended = item.endswith(". Exhibits") or chunk.block > last_item.get(document, chunk.block)
-        return is_appended or (is_warning != about_risk and (is_warning or bool(item)))
+        is_appended = document in reports and (item.endswith(". Exhibits") or chunk.block > last_item)
+        if about_risk:
+            return is_appended or (document in reports and not item.endswith("Risk Factors"))
+        return is_appended or item.endswith("Risk Factors") or " forward look statement " in chunk.stems
 
-    return np.array([BOILERPLATE_WEIGHT if is_boilerplate(*pair) else 1.0 for pair in held])
+    return np.array([BOILERPLATE_WEIGHT if counts_less(*pair) else 1.0 for pair in held])
 
 
 def _statements(documents: Sequence[Document], question: Question) -> list[Passage]:
@@ -145,15 +127,15 @@ def _ordered(found: list[Passage], statements: list[Passage], statements_first: 
     return tuple(dict.fromkeys([*leading, *found]))[:MOST_PASSAGES]
 
 
-def _quote(text: str, question: Question) -> str:
+def _quote(text: str, question: Question, by_meaning: bool) -> str:
+    """The best whole sentence, and those after it that there is room for."""
     parts = [sentence for line in text.split("\n") for sentence in sentences(line)]
+    is_whole = [part.rstrip('”")').endswith((".", "?", "!")) for part in parts]
     scores = bm25([stemmed(part) for part in parts], question.terms)
-    scores *= [part.rstrip('”")').endswith((".", "?", "!")) or len(part) > 150 for part in parts]
+    scores = (scores + (MEANING_WEIGHT * likeness(parts, question) if by_meaning else 0)) * is_whole
     if not scores.any():
         return ""
     start = end = int(scores.argmax())
-    while (
-        end + 1 < len(parts) and sum(map(len, parts[start : end + 2])) <= LONGEST_QUOTE and parts[end + 1][-1:] == "."
-    ):
+    while end + 1 < len(parts) and is_whole[end + 1] and sum(map(len, parts[start : end + 2])) <= LONGEST_QUOTE:
         end += 1
     return " ".join(parts[start : end + 1])

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -16,7 +16,7 @@ LONGEST_POINTER = 1500  # characters in an Item that only says where its content
 
 # How an Item starts when it is printed after the exhibit list.
 _APPENDED = {
-    DISCUSSION: re.compile(r"management.s discussion and analysis( of [a-z ]+)?", re.IGNORECASE),
+    DISCUSSION: re.compile(r"management.s discussion and analysis( of [a-z ]+)?(\(.?md&a.?\))?\.?", re.IGNORECASE),
     STATEMENTS: re.compile(
         r"index to (the )?(consolidated )?financial statements[a-z ]*|reports? of independent [a-z ]+"
         r"|independent auditor.?s.? report|consolidated statements? of (operations|income|earnings)",
@@ -51,9 +51,23 @@ def sections(body: Body) -> list[Section]:
     headings = _headings(found, body)
     listed = [mention for mention in found if mention.is_listed and mention.pages()]
     missing = {one.key: one for one in listed if one.is_known and all(one.key != other.key for other in headings)}
-    indexed = _indexed(list(missing.values()), listed, body) if missing else []
-    every = [*_with_appended(_headed(headings, body)), *indexed]
+    printed, text = printed_pages(body) if missing else {}, paragraphs(body)
+    # A cross-reference index gives all of each Item's pages, and a table of contents only the first.
+    has_ranges = sum(any(len(span) > 1 for span in mention.pages()) for mention in listed) > 2
+    indexed = []
+    for mention in missing.values():
+        pages = {printed[number] for span in mention.pages() for number in span if number in printed}
+        if pages and has_ranges:
+            indexed.append(Section(mention.number, mention.title, _trimmed(mention.title, pages, text)))
+        elif pages:
+            headings += _located(mention, pages, text)
+    every = [*_with_appended(_headed(sorted(headings, key=lambda mention: mention.block), text)), *indexed]
     return sorted((section for section in every if section.paragraphs), key=lambda section: section.paragraphs[0].block)
+
+
+def is_report(body: Body) -> bool:
+    """Whether it has the Items of an annual or quarterly report. An 8-K's are numbered like 2.02."""
+    return sum("." not in str(section.number) for section in sections(body)) > 2
 
 
 def section_names(body: Body) -> dict[int, str]:
@@ -85,11 +99,10 @@ def _headings(found: Sequence[Mention], body: Body) -> list[Mention]:
     for mention in sorted(unlisted, key=lambda mention: not body.blocks[mention.block].heading):
         if mention.is_known or mention.number not in known:
             best.setdefault(mention.key, mention)
-    return sorted(best.values(), key=lambda mention: mention.block)
+    return list(best.values())
 
 
-def _headed(headings: Sequence[Mention], body: Body) -> list[Section]:
-    every = paragraphs(body)
+def _headed(headings: Sequence[Mention], every: Sequence[Paragraph]) -> list[Section]:
     blocks = [paragraph.block for paragraph in every]
     starts = [max(bisect_right(blocks, heading.block) - 1, 0) for heading in headings]
     return [
@@ -106,30 +119,21 @@ def _with_appended(headed: list[Section]) -> list[Section]:
     for at, section in list(enumerate(headed))[exhibits:]:
         owner: int | None = at
         for paragraph in section.paragraphs:
-            started = next((title for title in pointers if _APPENDED[title].fullmatch(paragraph.text)), None)
+            words = paragraph.heading or paragraph.text
+            started = next((title for title in pointers if _APPENDED[title].fullmatch(words)), None)
             if started:
                 owner = pointers[started]
-            elif _BACK_MATTER.fullmatch(paragraph.text) and (owner != at or paragraph.text[0] in "Ss"):
+            elif _BACK_MATTER.fullmatch(words) and (owner != at or words.lower().startswith("signature")):
                 owner = None
             if owner is not None:
                 held[owner].append(paragraph)
     return [replace(section, paragraphs=tuple(own)) for section, own in zip(headed, held, strict=True)]
 
 
-def _indexed(wanted: Sequence[Mention], listed: Sequence[Mention], body: Body) -> list[Section]:
-    """A cross-reference index gives each Item's pages, and a table of contents only where each starts."""
-    printed = printed_pages(body)
-    has_ranges = sum(any(len(span) > 1 for span in mention.pages()) for mention in listed) > 2
-    starts = sorted({span.start for mention in listed for span in mention.pages()})
-    found = []
-    for mention in wanted:
-        spans = mention.pages()
-        if not has_ranges:
-            ends = [next((page for page in starts if page > span.start), span.stop) for span in spans]
-            spans = [range(span.start, end) for span, end in zip(spans, ends, strict=True)]
-        pages = {printed[number] for span in spans for number in span if number in printed}
-        found.append(Section(mention.number, mention.title, _trimmed(mention.title, pages, paragraphs(body))))
-    return found
+def _located(mention: Mention, pages: set[int], every: Sequence[Paragraph]) -> Iterator[Mention]:
+    """A listed Item moved to where it starts: its title on its first page, or else the top of that page."""
+    if held := _trimmed(mention.title, {min(pages)}, every):
+        yield replace(mention, block=held[0].block)
 
 
 def _trimmed(title: str, pages: set[int], every: Iterable[Paragraph]) -> tuple[Paragraph, ...]:

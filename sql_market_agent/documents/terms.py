@@ -12,7 +12,7 @@ SATURATION = 1.2  # BM25's k1
 LENGTH_WEIGHT = 0.6  # its b
 
 _WORD = re.compile(r"\d+(?:[.,]\d+)*|[^\W_]+(?:&[^\W_]+)?")
-_SENTENCE_END = re.compile(r"(?<=[a-z0-9)%”][.?!])(?<!Inc\.)(?<!Mr\.)(?<!Ms\.)(?<!No\.)\s+(?=[A-Z“•])")
+_SENTENCE_END = re.compile(r"(?<=[a-z0-9)%”][.?!])(?<!Inc\.)(?<!Corp\.)(?<!\b(?:Mr|Ms|Dr|No|St|Co)\.)\s+(?=[A-Z“•])")
 _stemmer, _stemming = Stemmer("english", 50_000), threading.Lock()
 
 
@@ -22,7 +22,7 @@ def words(text: str) -> list[str]:
 
 def letters(text: str) -> str:
     """Text without its spacing, case and punctuation, to tell whether two say the same."""
-    return re.sub(r"[\W_]+", "", text.lower())
+    return re.sub(r"[\W_]+", "", text.lower()).replace("ff", "f")  # some PDFs lose half of the ligature
 
 
 def stems(text: str) -> list[str]:

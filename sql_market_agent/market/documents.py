@@ -75,7 +75,8 @@ def open_cited(market: Market, thread: Thread, digest: str) -> Document:
         return open_upload(market, thread, upload)
     if not (found := find_download(market.database, digest, thread.id)):
         raise NoDataError("That document is no longer stored. Ask again to fetch it.")
-    return _at_address(market, *found)
+    url, content = found
+    return open_address(market, thread, url) if filing_at(url) else _at_address(market, url, content)
 
 
 def exhibits(market: Market, document: Document) -> list[Document]:

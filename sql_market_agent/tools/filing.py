@@ -56,8 +56,8 @@ def _given(words: str | None) -> str | None:
 
 
 def _noted(result: Result, opened: Opened) -> Result:
-    notes = tuple(dict.fromkeys([*result.notes, *opened.notes]))
-    return result.model_copy(update={"notes": notes, "partial": result.partial or opened.partial})
+    notes = tuple(filter(None, dict.fromkeys([*result.notes, *opened.notes, escape(opened.unread)])))
+    return result.model_copy(update={"notes": notes, "partial": result.partial or bool(opened.unread)})
 
 
 def _figures_and_words(
@@ -90,4 +90,6 @@ def _figures(context: Context, opened: Opened, metrics: Names | None, segment: s
             return filing_figures(context, document, metrics, opened.period, segment)
         except (InputError, NoDataError) as failure:
             failures.append(failure)
+    if opened.unread:
+        raise NoDataError(opened.unread)
     raise next((failure for failure in reversed(failures) if not isinstance(failure, NoStatementsError)), failures[0])

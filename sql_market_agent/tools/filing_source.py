@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 from sql_market_agent.documents.document import Document
 from sql_market_agent.errors import InputError, NoDataError, ServiceError
-from sql_market_agent.evidence import escape
+from sql_market_agent.finance.fiscal_phrases import parse_periods
 from sql_market_agent.market.documents import exhibits, open_address, open_filing, open_upload
 from sql_market_agent.market.filers import Filer, find_filer
 from sql_market_agent.market.filings import filing_numbered, submissions
 from sql_market_agent.market.forms import ANNUAL, QUARTERLY, read_form
-from sql_market_agent.market.reports import filing_before, find_filing, is_fiscal
+from sql_market_agent.market.reports import LATEST, filing_before, find_filing, is_fiscal
 from sql_market_agent.sources.addresses import is_sec
 from sql_market_agent.sources.sec_filings import plain_address
 from sql_market_agent.tools.context import Context
@@ -31,7 +31,7 @@ class Opened:
     documents: tuple[Document, ...]  # the main one, then the exhibits that hold its substance
     period: str | None = None  # what to read in it: the period asked for, unless that only said when it was filed
     notes: tuple[str, ...] = ()
-    partial: bool = False
+    unread: str = ""  # why its exhibits could not be read
 
     @property
     def main(self) -> Document:
@@ -46,11 +46,14 @@ class Opened:
 
 def open_source(context: Context, source: str | None, form: str | None, period: str | None) -> Opened:
     if not is_company(context, source):
-        return _with_exhibits(context, _named(context, source), period)
+        return _with_exhibits(context, _named(context, source), None if LATEST.fullmatch(period or "") else period)
     market, wanted = context.market, read_form(form) if form else None
     filing = find_filing(market, find_filer(market, source or ""), wanted, period)
-    reported = period if period and is_fiscal(wanted, period, market.today) else None
-    return _with_exhibits(context, open_filing(market, filing), reported)
+    is_reported = period and is_fiscal(wanted, period, market.today)
+    # A 10-Q asked for by its year is read for its own quarter.
+    if period and is_reported and wanted == QUARTERLY:
+        is_reported = parse_periods(period, market.today).kind != "year"
+    return _with_exhibits(context, open_filing(market, filing), period if is_reported else None)
 
 
 def open_other(context: Context, opened: Opened, words: str, form: str | None) -> Opened:
@@ -106,8 +109,7 @@ def _with_exhibits(context: Context, main: Document, period: str | None) -> Open
     try:
         return Opened((main, *exhibits(context.market, main)), period, notes)
     except (InputError, NoDataError, ServiceError) as error:
-        note = escape(f"Part of this filing is in exhibits, which could not be read. {error}")
-        return Opened((main,), period, (*notes, note), partial=True)
+        return Opened((main,), period, notes, f"Part of {main.title} is in exhibits, which could not be read. {error}")
 
 
 def _amendments(context: Context, main: Document) -> tuple[str, ...]:

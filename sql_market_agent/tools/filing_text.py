@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from sql_market_agent.documents.chunks import chunks, passage
 from sql_market_agent.documents.document import Document
-from sql_market_agent.documents.search import MOST_PASSAGES, search
-from sql_market_agent.documents.sections import Section, find_section, sections
+from sql_market_agent.documents.search import LEADING, MOST_PASSAGES, search
+from sql_market_agent.documents.sections import Section, find_section, is_report, sections
 from sql_market_agent.errors import InputError, NoDataError
 from sql_market_agent.evidence import Column, Passage, Result, Table, escape
 from sql_market_agent.evidence.markup import link, listing
@@ -41,7 +41,7 @@ def searched(market: Market, opened: Opened, query: str, section: str | None) ->
     if not findings.passages:
         where = f"{within} of {opened.main.title}" if within else opened.main.title
         how = "" if findings.by_meaning else f" {by_word}"
-        raise NoDataError(f'Nothing in {where} matches "{query[:80]}". Try other words.{how}')
+        raise NoDataError(f"Nothing in {where} matches that query. Try other words.{how}")
     first = findings.passages[0]
     return Result(
         text=_quoted(first, findings.quote) if findings.quote else f"See {_place(first)}, quoted below.",
@@ -73,14 +73,13 @@ def outline(opened: Opened) -> Result:
     """A report's Items, or how a shorter document starts. An 8-K's news is in its exhibit."""
     main = opened.main
     items = sections(main.body)
-    is_report = len(items) > 4 and "." not in str(items[0].number)
-    document = opened.documents[1] if len(opened.documents) > 1 and not is_report else main
+    document = opened.documents[1] if len(opened.documents) > 1 and not is_report(main.body) else main
     rows = tuple((str(item), item.paragraphs[0].page) for item in items)
     table = Table(title=f"Items of {main.title}", columns=(Column(name="Item"), Column(name="Page")), rows=rows)
     first = items[0] if items and document is main else None
     passages = _opening(document, first)
     text = f"Opened {link(main.title, main.url or '')}. Ask for a section, a figure, or anything that it says."
-    if not is_report and passages:
+    if not is_report(main.body) and passages:
         text = _quoted(passages[0], max((line for one in passages[:2] for line in one.text.split("\n")), key=len))
     return Result(text=text, reading=opened.reading, tables=(table,) if rows else (), passages=passages)
 
@@ -91,8 +90,9 @@ def _opening(document: Document, section: Section | None) -> tuple[Passage, ...]
 
 
 def _tables(documents: Sequence[Document], passages: Sequence[Passage]) -> tuple[Table, ...]:
-    own = ((one, [found for found in passages if found.document == one.digest]) for one in documents)
-    return tuple(table for document, found in own for table in table_figures(document, found))[:MOST_TABLES]
+    own = ((one, [found for found in passages[:LEADING] if found.document == one.digest]) for one in documents)
+    tables = (table for document, found in own for table in table_figures(document, found))
+    return tuple(table for table in tables if table.figures())[:MOST_TABLES]
 
 
 def _quoted(source: Passage, words: str) -> str:

@@ -1,0 +1,51 @@
+"""Likeness in meaning between a question and a document's text.
+
+Embedding a whole filing would take many seconds. Its words and headings are short, so they are embedded instead. They
+lead to a shortlist of chunks, and only those are embedded whole.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sql_market_agent.documents.chunks import Chunk
+from sql_market_agent.documents.embedding import embed
+from sql_market_agent.documents.question import SYNONYM, Question
+from sql_market_agent.documents.terms import stemmed, words
+
+MOST_WORDS = 1200  # of the document's commonest
+MOST_KEYWORDS = 6  # a longer question has words enough of its own
+KIN = 3  # of each keyword
+LEAST_KINSHIP = 0.6
+MOST_HEADINGS = 500
+BY_WORD = 60  # chunks on the shortlist
+BY_HEADING = 20
+
+
+def kindred_terms(held: Sequence[Chunk], question: Question) -> dict[str, float]:
+    """The document's own words for what is asked, with their weights: "footwear" for "shoes"."""
+    if not 0 < len(question.keywords) <= MOST_KEYWORDS:
+        return {}
+    counts = Counter(word for chunk in held for word in set(words(chunk.text)) if word.isalpha() and len(word) > 3)
+    telling = sorted((word for word in counts if counts[word] <= max(len(held) // 4, 3)), key=lambda w: (-counts[w], w))
+    vocabulary = list({stemmed(word): word for word in reversed(telling[:MOST_WORDS])}.values())
+    kinship = embed(question.keywords) @ embed(vocabulary).T
+    nearest = ((row, at) for row in kinship for at in np.argsort(-row)[: KIN + 1])
+    return {stemmed(vocabulary[at]): SYNONYM for row, at in nearest if row[at] >= LEAST_KINSHIP}
+
+
+def shortlist_likeness(held: Sequence[Chunk], question: Question, by_word: NDArray[np.float64]) -> NDArray[np.float64]:
+    """From 0 to 1 for the chunks that match best by word or by heading, and 0 for the rest."""
+    shortlist = set(np.argsort(-by_word, kind="stable")[:BY_WORD].tolist())
+    openers = {chunk.heading: at for at, chunk in reversed(list(enumerate(held))) if chunk.heading}
+    headings = sorted(openers, key=openers.__getitem__)[:MOST_HEADINGS]
+    shortlist |= {openers[headings[at]] for at in np.argsort(-likeness(headings, question))[:BY_HEADING]}
+    places, scores = sorted(shortlist), np.zeros(len(held))
+    scores[places] = likeness([f"{held[at].heading}. {held[at].text}" for at in places], question)
+    return scores
+
+
+def likeness(texts: Sequence[str], question: Question) -> NDArray[np.float64]:
+    return np.asarray(embed(texts) @ embed([question.gist])[0], float).clip(0)
