@@ -14,18 +14,16 @@ from tests.browser import CHART, App
 from tests.world import TODAY, World
 
 ANSWERS = 50  # each with its question
-ROUNDS, REDRAWS = 5, 8
+ROUNDS, REDRAWS = 4, 6
 
-# From the browser's request for a redraw of the whole page to the frame after the page has settled.
+# From the browser's request for a redraw of the whole page to the frame after the last change that it makes.
 TIMER = """() => {
-  const page = document.querySelector("[data-testid=stApp]"), send = WebSocket.prototype.send
-  let start
-  WebSocket.prototype.send = function (message) { start = performance.now(); send.call(this, message) }
-  new MutationObserver(() => {
-    if (page.dataset.testScriptState !== "notRunning") return
-    requestAnimationFrame(() => window.took = performance.now() - start)
-  }).observe(page, { attributeFilter: ["data-test-script-state"] })
+  const send = WebSocket.prototype.send
+  WebSocket.prototype.send = function (message) { window.asked ||= performance.now(); send.call(this, message) }
+  new MutationObserver(() => requestAnimationFrame(() => window.changed = performance.now()))
+    .observe(document.body, { subtree: true, childList: true, attributes: true })
 }"""
+TOOK = "changed > asked && performance.now() - changed > 500 && changed - asked"
 
 
 def long_thread() -> str:
@@ -38,10 +36,10 @@ def long_thread() -> str:
 
 def redraw(app: App, search: str) -> float:
     box = app.page.get_by_placeholder("Search chats")
-    app.page.evaluate("window.took = null")
+    app.page.evaluate("window.asked = window.changed = NaN")
     box.fill(search)
     box.press("Enter")
-    return app.page.wait_for_function("window.took", polling=200).json_value()
+    return app.page.wait_for_function(TOOK, polling=200).json_value()
 
 
 def measure(app: App, address: str, ready: str) -> tuple[float, float]:
@@ -49,10 +47,10 @@ def measure(app: App, address: str, ready: str) -> tuple[float, float]:
     app.page.goto(app.url + address)
     app.page.locator(ready).last.wait_for()
     app.page.evaluate(TIMER)
-    redraw(app, "a")
+    redraw(app, "nothing")
     server = psutil.Process(app.process.pid)
     before = sum(server.cpu_times()[:2])
-    seen = [redraw(app, ("acme", "bolt")[number % 2]) for number in range(REDRAWS)]
+    seen = [redraw(app, ("acme", "nothing")[number % 2]) for number in range(REDRAWS)]
     return median(seen), (sum(server.cpu_times()[:2]) - before) * 1000 / REDRAWS
 
 

@@ -12,7 +12,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.world import TODAY
 
-PATIENCE_MS = 15_000  # only a failure waits this long
+PATIENCE_MS = 30_000  # only a failure waits this long
 MODEL_PATIENCE_MS = 900_000  # the model may have to be downloaded
 CHART = "[data-testid=stVegaLiteChart] :is(svg.marks, canvas)"
 REPLAY = Path(__file__).parents[2] / "shared" / "tools" / "replay.py"

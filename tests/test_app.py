@@ -69,9 +69,9 @@ def test_a_command_gives_a_chart_and_a_table_whose_numbers_open_their_sources(ap
     expect(app.dialog.locator(".worked")).to_be_visible()
     page.keyboard.press("Escape")
 
-    assert downloaded(app, "PNG").startswith(b"\x89PNG")
-    assert b'"BOLT"' in downloaded(app, "CSV")
     app.button("Export").click()
+    assert downloaded(app, "PNG ·").startswith(b"\x89PNG")
+    assert b'"BOLT"' in downloaded(app, "CSV ·")
     assert str(first).removeprefix("-") in downloaded(app, "Markdown").decode()
 
 

@@ -83,10 +83,11 @@ def table_html(table: Table, page: str = "") -> str:
     return f'<div class="rows"><table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div>'
 
 
-def passage_html(passage: Passage, opens: str = "") -> str:
+def passage_html(passage: Passage, opens: str = "", *, unfolded: bool = False) -> str:
     """A passage that shows its first lines, and unfolds. `opens` is the id by which the app shows its page."""
     page = f' · <a href="#" data-opens="{opens}">Show the page</a>' if opens and passage.document else ""
-    quoted = f"<details><summary><blockquote>{escape(passage.text)}</blockquote></summary></details>"
+    state = " open" if unfolded else ""
+    quoted = f"<details{state}><summary><blockquote>{escape(passage.text)}</blockquote></summary></details>"
     return f'<div class="passage"><cite>{link_html(cite(passage), passage.url)}</cite>{page}{quoted}</div>'
 
 

@@ -14,7 +14,7 @@ Spec = dict[str, Any]
 COLOURS = "#3b82f6 #ea7c1c #14a38b #a565e8 #e0527a #84962a #20a4c9 #b08558 #7f8aa3 #c9a000".split()
 RISE, FALL = "#14a38b", "#e5484d"
 INK, GRID = "#7a8496", "#7a849633"
-HEIGHT, PNG_WIDTH = 300, 720
+HEIGHT, PNG_WIDTH = 320, 720
 MOST_UPRIGHT_BARS = 12
 MOST_DOTTED_POINTS = 30
 
@@ -24,7 +24,14 @@ _STYLE = {
     "axisX": {"grid": False, "labelPadding": 8},
     "axisY": {"domain": False, "labelPadding": 8},
     "legend": {"orient": "top", "labelColor": INK, "labelFontSize": 12, "labelLimit": 260, "symbolStrokeWidth": 2.5},
-    "title": {"anchor": "start", "color": INK, "fontSize": 14, "fontWeight": 600, "offset": 12},
+    "title": {
+        "anchor": "start",
+        "color": INK,
+        "fontSize": 16,
+        "fontWeight": 600,
+        "offset": 12,
+        "limit": {"expr": "width"},
+    },
 }
 # A plain wheel must still scroll the page.
 _ZOOM = {
@@ -123,7 +130,7 @@ def _bars(plot: Plot) -> Spec:
     along, across = ("x", "y") if upright else ("y", "x")
     titles = {"x": "For", "series": "Series", "text": "Value"}
     encoding = {
-        along: _categories(names) | {"scale": {"paddingInner": 0.3, "paddingOuter": 0.3 if len(names) > 3 else 1}},
+        along: _categories(names) | {"scale": {"paddingInner": 0.4, "paddingOuter": 0.3 if len(names) > 3 else 1}},
         across: _values("y", plot.unit),
         f"{along}Offset": {"field": "series", "sort": [series.name for series in plot.series]},
         "color": {"field": "series", "type": "nominal", **_colours(plot)},

@@ -9,7 +9,7 @@ from sql_market_agent.assistant import MOST_CHARACTERS
 from sql_market_agent.evidence import Answer
 from sql_market_agent.evidence.html import draft_html
 from sql_market_agent.evidence.provenance import counted
-from sql_market_agent.ui import offers, welcome
+from sql_market_agent.ui import welcome
 from sql_market_agent.ui.answer import show_answer
 from sql_market_agent.ui.jobs import JOBS, Job
 from sql_market_agent.ui.markup import literal, show_html
@@ -70,9 +70,7 @@ def _thread(session: Session, opened: Opened, job: Job | None) -> None:
             if job and newest:
                 _live(job)
             else:
-                show_answer(session, answer, key)
-                if newest:
-                    offers.draw(session, answer)
+                show_answer(session, answer, key, newest)
 
 
 def _show_more(opened: Opened, shown: int) -> None:

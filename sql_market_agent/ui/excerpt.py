@@ -6,6 +6,7 @@ from html import escape
 import streamlit as st
 
 from sql_market_agent.errors import AssistantError
+from sql_market_agent.evidence.html import link_html
 from sql_market_agent.market.excerpts import Excerpt
 from sql_market_agent.market.market import Market
 from sql_market_agent.store.threads import Thread
@@ -20,17 +21,20 @@ def show_excerpt(session: Session, find: Callable[[Market, Thread], Excerpt]) ->
     except AssistantError as error:
         st.caption(literal(str(error)))
         return
-    st.markdown(f"**{literal(excerpt.title)}** · page {excerpt.page}")
+    place = link_html(f"Page {excerpt.page}", excerpt.url)
+    heading = f'<p class="heading"><b>{escape(excerpt.title)}</b>{place}</p>'
+    show_html(heading + ("" if excerpt.png else _rows_html(excerpt)), "source-view-excerpt")
     if excerpt.png:
         st.image(excerpt.png, width="stretch", alt=f"Page {excerpt.page}, with the source highlighted")
-    else:
-        show_html(_rows_html(excerpt), "source-view-excerpt")
 
 
 def _rows_html(excerpt: Excerpt) -> str:
-    rows = "".join(_row_html(excerpt, index) for index in range(len(excerpt.rows)))
+    """A statement's first rows have no label. They head its columns, so they stay in view."""
+    rows = [_row_html(excerpt, index) for index in range(len(excerpt.rows))]
+    heads = next((index for index, row in enumerate(excerpt.rows) if row[0].column == 0), 0)
+    table = f"<table><thead>{''.join(rows[:heads])}</thead><tbody>{''.join(rows[heads:])}</tbody></table>"
     caption = f'<p class="reading">{escape(excerpt.caption)}</p>' if excerpt.caption else ""
-    return f'{caption}<div class="rows excerpt"><table><tbody>{rows}</tbody></table></div>'
+    return f'{caption}<div class="rows excerpt">{table}</div>'
 
 
 def _row_html(excerpt: Excerpt, index: int) -> str:

@@ -20,7 +20,9 @@ def draw(session: Session, answer: Answer) -> None:
         with st.container(border=True):
             st.markdown("**Try the app on sample prices meanwhile**")
             st.caption(literal(sample.DESCRIPTION))
-            st.button("Open the sample", type="primary", on_click=session.use_sample, args=(True,))
+            if st.button("Open the sample", type="primary"):
+                session.use_sample(True)
+                st.rerun()
 
 
 def _yahoo_is_down(failures: str) -> bool:
@@ -33,6 +35,7 @@ def _nothing_is_stored(session: Session) -> bool:
 
 def _ask_for_contact(session: Session, answer: Answer) -> None:
     with st.form("contact"):
+        st.markdown("**The SEC asks who is reading its filings.** Tell it once, and the app remembers.")
         words = contact_input(None)
         if not st.form_submit_button("Save and ask again", type="primary"):
             return

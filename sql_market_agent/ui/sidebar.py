@@ -4,7 +4,7 @@ import streamlit as st
 
 from sql_market_agent.store.threads import Heading
 from sql_market_agent.ui import settings
-from sql_market_agent.ui.answer import offer_exports
+from sql_market_agent.ui.downloads import offer_answers
 from sql_market_agent.ui.jobs import JOBS
 from sql_market_agent.ui.markup import literal
 from sql_market_agent.ui.session import MOST_TITLE_CHARACTERS, Opened, Session
@@ -66,8 +66,7 @@ def _manage(session: Session, opened: Opened) -> None:
             st.rerun()
     if opened.answers:
         st.caption("Export the whole chat")
-        with st.container(horizontal=True):
-            offer_exports(opened.answers, opened.heading.title, "thread")
+        offer_answers(opened.answers, opened.heading.title, "thread")
     with st.popover("Delete", icon=":material/delete:"):
         st.caption("Its answers and attached files are deleted for good.")
         if st.button("Delete this chat", type="primary"):

@@ -7,8 +7,8 @@ from html import escape
 import streamlit as st
 
 from sql_market_agent.evidence import Code, Column, Fact, Figure, Formula, Passage, Quote, Rows, Source, Stated, Table
-from sql_market_agent.evidence.html import figure_html, link_html, table_html
-from sql_market_agent.evidence.provenance import cite, counted, describe, operand, span, spell
+from sql_market_agent.evidence.html import figure_html, link_html, passage_html, table_html
+from sql_market_agent.evidence.provenance import counted, describe, operand, span, spell
 from sql_market_agent.market.excerpts import fact_excerpt, passage_excerpt
 from sql_market_agent.ui.excerpt import show_excerpt
 from sql_market_agent.ui.markup import literal, show_html
@@ -112,7 +112,7 @@ def _show_fact(fact: Fact) -> None:
 
 
 def _show_passage(session: Session, passage: Passage) -> None:
-    _show_facts({"Quoted from": cite(passage), "Words": passage.text}, passage.url)
+    show_html(passage_html(passage, unfolded=not passage.document), "source-view-passage")
     if passage.document:
         show_excerpt(session, partial(passage_excerpt, passage=passage))
 
@@ -134,5 +134,5 @@ def _show_rows(session: Session, rows: Rows) -> None:
 
 def _show_facts(facts: Mapping[str, object], url: str | None) -> None:
     lines = "".join(f"<dt>{name}</dt><dd>{escape(str(value))}</dd>" for name, value in facts.items() if value)
-    link = f"<dt>Link</dt><dd>{link_html(url, url)}</dd>" if url else ""
+    link = f"<dt>Link</dt><dd class='link'>{link_html(url, url)}</dd>" if url else ""
     show_html(f"<dl>{lines}{link}</dl>", "source-view-facts")

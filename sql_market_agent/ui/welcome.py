@@ -11,7 +11,7 @@ EXAMPLES = {
     "Compare returns": "/prices AAPL MSFT NVDA last 3 years",
     "Follow the cash": "/financials Apple fcf last 5 years",
     "Size up a company": "/overview Coca-Cola",
-    "Read a filing": "/filing NVDA 10-K export controls",
+    "Read a filing": "/filing NVDA FY2025 export controls",
     "Weigh the risk": "/prices TSLA volatility drawdown beta 2024",
     "Do exact arithmetic": "/calculator $96.995B / $383.285B",
 }

@@ -1,0 +1,136 @@
+"""The screener: criteria, their matches, and saved screens."""
+
+from dataclasses import dataclass, field
+
+import streamlit as st
+
+from sql_market_agent.store.screens import delete_screen, load_screens, save_screen
+from sql_market_agent.tools.desk.screen import MEASURES, MOST_CONDITIONS, SECTORS, Criteria, Test, measure_label, screen
+from sql_market_agent.ui.desk.part import show_part
+from sql_market_agent.ui.markup import literal
+from sql_market_agent.ui.session import Session
+
+PERIODS = ("past month", "last 3 months", "YTD", "past year", "last 3 years", "last 5 years")
+YEARS_OFFERED = 5
+MOST_NAME_CHARACTERS = 60
+BLANK = Test(measure="net_margin")
+
+
+@dataclass
+class Draft:
+    """The screen being worked on, which outlasts a visit to another page."""
+
+    criteria: Criteria = field(default_factory=lambda: Criteria(tests=(BLANK,)))
+    name: str = ""
+    version: int = 0  # in each widget's key, so that new criteria get new widgets
+
+    def replace(self, criteria: Criteria, name: str) -> None:
+        self.criteria, self.name, self.version = criteria, name, self.version + 1
+
+    def set_tests(self, tests: tuple[Test, ...]) -> None:
+        self.replace(self.criteria.model_copy(update={"tests": tests}), self.name)
+
+
+def draw(session: Session) -> None:
+    draft: Draft = st.session_state.setdefault("screen", Draft())
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.title("Screener", anchor=False, width="stretch")
+        saving = st.container(horizontal=True, width="content", vertical_alignment="center")
+    with st.container(border=True, gap="xsmall"):
+        draft.criteria = _criteria(draft, session.assistant.market().today.year)
+    with saving:
+        _saved(session, draft)
+    if show_part(session, draft.name or "Results", "Screen", screen, criteria=draft.criteria).error:
+        st.button(
+            "Open the Data page", type="tertiary", icon=":material/database:", on_click=session.go, args=("data",)
+        )
+
+
+def _criteria(draft: Draft, year: int) -> Criteria:
+    was, years = draft.criteria, range(year - 1, year - 1 - YEARS_OFFERED, -1)
+
+    def period(label: str, chosen: str, offered: list[str]) -> str:
+        options = list(dict.fromkeys([*offered, chosen]))
+        return (
+            st.selectbox(label, options, options.index(chosen), key=f"{label}-{draft.version}", accept_new_options=True)
+            or chosen
+        )
+
+    with st.grid(4, min_column_width=140):
+        rank_by = _measure("Rank by", was.rank_by, f"rank-{draft.version}")
+        orders = ("highest", "lowest")
+        order = st.selectbox("Order", orders, orders.index(was.order), "{} first".format, f"order-{draft.version}")
+        prices = period("Prices over", was.period, [*PERIODS, *map(str, years)])
+        statements = period(
+            "Statements for", was.fiscal_period, ["TTM", "latest year", *(f"FY{each}" for each in years)]
+        )
+    tests = tuple(_test(draft, place) for place in range(len(was.tests)))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        full = len(tests) == MOST_CONDITIONS
+        st.button("Add a test", icon=":material/add:", disabled=full, on_click=draft.set_tests, args=((*tests, BLANK),))
+        sectors = st.multiselect(
+            "Sectors",
+            SECTORS,
+            was.sectors,
+            key=f"sectors-{draft.version}",
+            placeholder="All sectors",
+            label_visibility="collapsed",
+        )
+    return Criteria(
+        rank_by=rank_by, order=order, tests=tests, period=prices, fiscal_period=statements, sectors=tuple(sectors)
+    )
+
+
+def _test(draft: Draft, place: int) -> Test:
+    tests, key, sides = draft.criteria.tests, f"{draft.version}-{place}", ("above", "below")
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key=f"test-{place}"):
+        measure = _measure("Measure", tests[place].measure, f"measure-{key}", is_labelled=False)
+        side = st.selectbox(
+            "Side", sides, sides.index(tests[place].side), key=f"side-{key}", label_visibility="collapsed", width=110
+        )
+        number = st.text_input(
+            "Value",
+            tests[place].number,
+            40,
+            f"number-{key}",
+            placeholder="20%, 1.5, $10B",
+            label_visibility="collapsed",
+            width=130,
+        )
+        others = tests[:place] + tests[place + 1 :]
+        st.button(":material/close:", f"remove-{key}", "Remove this test", draft.set_tests, (others,), type="tertiary")
+    return Test(measure=measure, side=side, number=number)
+
+
+def _measure(label: str, chosen: str, key: str, is_labelled: bool = True) -> str:
+    visibility = "visible" if is_labelled else "collapsed"
+    return st.selectbox(label, MEASURES, MEASURES.index(chosen), measure_label, key, label_visibility=visibility)
+
+
+def _saved(session: Session, draft: Draft) -> None:
+    database, owner = session.assistant.market().database, session.assistant.owner
+    saved = load_screens(database, owner)
+    if saved and (
+        name := st.menu_button("Saved screens", list(saved), icon=":material/folder_open:", format_func=literal)
+    ):
+        draft.replace(Criteria.model_validate_json(saved[name]), name)
+        st.rerun()
+    if st.button("Save", icon=":material/bookmark:"):
+        _save(session, draft, draft.name in saved)
+
+
+@st.dialog("Save this screen")
+def _save(session: Session, draft: Draft, is_saved: bool) -> None:
+    database, owner = session.assistant.market().database, session.assistant.owner
+    with st.form("screen-form", border=False):
+        name = st.text_input("Name", draft.name, MOST_NAME_CHARACTERS).strip()
+        if st.form_submit_button("Save the screen", type="primary"):
+            if name and (name == draft.name or name not in load_screens(database, owner)):
+                save_screen(database, owner, name, draft.criteria.model_dump_json())
+                draft.name = name
+                st.rerun()
+            st.error("Give it a name that no other screen has.")
+    if is_saved and st.button(f"Delete {literal(draft.name)}", icon=":material/delete:"):
+        delete_screen(database, owner, draft.name)
+        draft.name = ""
+        st.rerun()
