@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from sql_market_agent.agents.small.examples import Example, nearest
-from sql_market_agent.agents.small.form import Form, literal
+from sql_market_agent.agents.small.form import LINE_END, Form, literal
 from sql_market_agent.agents.small.question import Call, Question
 
 Complete = Callable[[str, str], str]  # a prompt and a grammar, to the model's text
@@ -16,6 +16,8 @@ filing: what a company's reports say
 profile: what a company is
 news: events, reasons and opinions
 screen: rank, filter or count many stocks
+economy: interest rates, inflation and jobs
+trends: what people search for
 math: arithmetic on given numbers
 same: the last question, with one thing changed
 decline: changing data, advice, or anything else
@@ -28,6 +30,8 @@ def choose(question: Question, forms: Sequence[Form], complete: Complete, more: 
     examples = nearest(question.shown(metric="revenue"), [form.word for form in offers], list(more))
     prompt = PREAMBLE + "".join(map(str, examples)) + f"Q: {question.shown()}\nA:"
     choices = (literal(f" {form.word}") + (f' ": " {offer}' if offer else "") for form, offer in offers.items())
-    grammar = "\n".join([f"root ::= {' | '.join(choices)}", *filter(None, (form.rules(question) for form in offers))])
+    grammar = "\n".join(
+        [f"root ::= ({' | '.join(choices)}) {LINE_END}", *filter(None, (form.rules(question) for form in offers))]
+    )
     word, _, detail = complete(prompt, grammar).strip().partition(": ")
     return next(form for form in offers if form.word == word).fill(question, detail)

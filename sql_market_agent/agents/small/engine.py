@@ -47,8 +47,14 @@ class Engine:
         self._lock = threading.Lock()
 
     def complete(self, prompt: str, grammar: str) -> Completion:
-        """The likeliest text to follow `prompt`, of those that the GBNF `grammar` allows."""
-        request = {"prompt": prompt, "grammar": grammar, "max_tokens": MOST_OUTPUT_TOKENS, "temperature": 0}
+        """The likeliest line to follow `prompt`, of those that the GBNF `grammar` allows."""
+        request = {
+            "prompt": prompt,
+            "grammar": grammar,
+            "max_tokens": MOST_OUTPUT_TOKENS,
+            "temperature": 0,
+            "stop": ["\n"],
+        }
         with self._lock:
             reply: dict[str, Any] = self._server.handle_completions(request)
         if "choices" not in reply or reply["choices"][0]["finish_reason"] != "stop":

@@ -19,8 +19,17 @@ def qualifiers(question: Question) -> list[Part]:
         if before.word in DETERMINERS.split():
             before = question.beside(part, -2)
         is_name = not part.text.islower() and before.text not in ("", ".", "?", "!", ":")
-        beside_metric = any(side.means.keys() & {"metric", "measure"} for side in (before, after))
-        return is_name or beside_metric or before.word in LINKS.split() or after.word in ("'s", "’s")
+        if (
+            is_name
+            or after.word in ("'s", "’s")
+            or (after.means.keys() & {"metric", "measure"} and not part.word.endswith("ly"))
+        ):
+            return True
+        # "Revenue booked" and "by relying on" narrow nothing, though "from gaming" does.
+        is_verb = part.word.endswith(("ly", "ed")) or (
+            part.word.endswith("ing") and before.word not in ("from", "in", "on")
+        )
+        return not is_verb and bool(before.means.keys() & {"metric", "measure"} or before.word in LINKS.split())
 
     return [part for part in question.having("unknown") if qualifies(part)]
 

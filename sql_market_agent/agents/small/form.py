@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from sql_market_agent.agents.small.question import Call, Question
 
+LINE_END = r'"\n"'  # a model ends its line readily, but would go on for ever rather than end its text
 FILLED = ""  # the grammar of a form that leaves nothing to complete
 
 

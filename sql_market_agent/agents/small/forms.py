@@ -2,13 +2,15 @@
 
 from dataclasses import replace
 
+from sql_market_agent.agents.small.filing_form import PASSAGES
 from sql_market_agent.agents.small.follow_up import FOLLOW_UP
 from sql_market_agent.agents.small.form import Form
+from sql_market_agent.agents.small.holdings_forms import PORTFOLIO, TABLE, VALUATION
 from sql_market_agent.agents.small.plain_forms import DATE, DECLINE, MACRO, OVERVIEW, SEARCH, SYNC, TRENDS
 from sql_market_agent.agents.small.price_form import PRICES, named_measures
 from sql_market_agent.agents.small.question import Call, Question
 from sql_market_agent.agents.small.screen_form import SCREEN
-from sql_market_agent.agents.small.statement_form import PASSAGES, STATEMENTS
+from sql_market_agent.agents.small.statement_form import STATEMENTS
 from sql_market_agent.agents.small.sum_form import SUMS
 
 
@@ -42,6 +44,9 @@ FORMS = [
     DATE,
     MACRO,
     TRENDS,
+    PORTFOLIO,
+    TABLE,
+    VALUATION,
     SYNC,
     DECLINE,
 ]

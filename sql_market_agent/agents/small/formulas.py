@@ -4,13 +4,12 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from sql_market_agent.agents.small.question import Part, Question, spelt
+from sql_market_agent.agents.small.question import DEFINING, Part, Question, spelt
 from sql_market_agent.errors import InputError
 from sql_market_agent.finance.catalogue import catalogue
 
 OPERATORS = {"+": "+", "plus": "+", "-": "-", "less": "-", "/": "/", "over": "/", "to": "/", "*": "*", "times": "*"}
 BRACKETS = {"(": "(", "[": "(", ")": ")", "]": ")"}
-DEFINING = ("defined", "define", "calculated", "computed", "using", "meaning")
 
 
 @dataclass(frozen=True)
@@ -33,7 +32,7 @@ def without_asides(question: Question) -> Question:
     text, is_spelling_out = "", False
     for part in question.parts:
         text += part.text if part.text in BRACKETS else ""
-        is_spelling_out |= part.word in DEFINING and any(other.names("metric") for other in kept)
+        is_spelling_out |= part.word in DEFINING.split() and any(other.names("metric") for other in kept)
         is_bracketed = text.count("(") + text.count("[") > text.count(")") + text.count("]")
         is_aside = part.means.keys() & {"metric", "measure", "cue", "number"} and part.means.get("cue") != "other"
         if not (is_spelling_out or (is_bracketed and is_aside) or part.text in BRACKETS):
@@ -88,9 +87,9 @@ def _as_defined(name: str, whole: Question) -> Expression:
 def _definitions(question: Question) -> list[tuple[Sequence[Part], Sequence[Part]]]:
     """Each name with its definition, from "X is defined as Y" and "define X as Y"."""
     found = []
-    for sentence in question.sentences():
+    for sentence in question.split(".?!"):
         parts, words = sentence.parts, [part.word for part in sentence.parts]
-        verb = next((place for place, word in enumerate(words) if word in DEFINING[:4]), None)
+        verb = next((place for place, word in enumerate(words) if word in DEFINING.split()[:4]), None)
         if verb is not None and "as" in words[verb:]:
             joint = words.index("as", verb)
             name = parts[verb + 1 : joint] if words[verb] == "define" else parts[:verb]

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import date
 
+from sql_market_agent.agents.small.attachments import with_files
 from sql_market_agent.agents.small.names import Names
 from sql_market_agent.agents.small.question import Call, Part, Question, spelt
 from sql_market_agent.agents.small.subjects import JOINTS
@@ -22,7 +23,6 @@ from sql_market_agent.tools.price_metrics import find_metrics
 
 MOST_TOKENS = 400
 LONGEST_PHRASE = 12
-SHEETS = (".csv", ".tsv", ".xlsx", ".xls", ".ods")
 
 _TOKEN = r"https?://\S*[^\s.,;:!?)\]'\"]|['’]s\b|\w+(?:[.,]\d+\w*)*|\S"
 _EDGE = r"in|for|of|the|on|at|as|during|over|reported|and|a"
@@ -43,17 +43,12 @@ def read_question(context: Context, text: str) -> Question:
     question = Question(text, tuple(parts), context.market.today, tuple(Call(step.tool, step.args) for step in steps))
     question = replace(question, parts=_joined_unknowns([_in_context(question, part) for part in parts]))
     screens = [step.args.get("question") for step in steps if step.tool == "sql"]
-    fresh = [name for name in uploads if not any(name in answer.files for answer in context.turn.earlier)]
-    # A file from an earlier turn is meant unless the question turns to a company.
-    files = question.values("file") or fresh or (uploads if not question.having("company") else [])
-    documents = question.values("url") or [name for name in files if not name.lower().endswith(SHEETS)]
-    return replace(
+    question = replace(
         question,
         earlier_screen=tuple(scanner.scan(screens[0] or "")) if screens else (),
         earlier_period=next((figure.period for figure in answered[-1].figures), None) if answered else None,
-        document=documents[-1] if documents else None,
-        sheet=next((name for name in reversed(files) if name.lower().endswith(SHEETS)), None),
     )
+    return with_files(context, question)
 
 
 class _Scanner:

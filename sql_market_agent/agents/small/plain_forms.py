@@ -5,7 +5,7 @@ import re
 from sql_market_agent.agents.small.fit import check_fit
 from sql_market_agent.agents.small.form import FILLED, Form, one_of
 from sql_market_agent.agents.small.question import Call, Question, call, spelt
-from sql_market_agent.agents.small.subjects import companies, earlier_companies, with_unlisted
+from sql_market_agent.agents.small.subjects import carried_period, companies, earlier_companies, with_unlisted
 from sql_market_agent.errors import InputError
 
 REFUSALS = {

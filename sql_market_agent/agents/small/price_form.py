@@ -70,20 +70,23 @@ def _offer(question: Question) -> str | None:
 
 
 def _fill(question: Question, said: str) -> list[Call]:
-    question = with_unlisted(question)
+    question = question if question.sheet else with_unlisted(question)
     named, amounts = named_measures(question), _amounts(question)[:1]
     metrics = [part.means["measure"] for part in named] or [UNNAMED.get(said, "growth")]
     chosen = {*metrics, *(metric.name for words in metrics for metric in find_metrics(words) or ())}
-    asked = companies(question)
+    file = None if question.having("company") else question.sheet
+    asked = [] if file else companies(question)
     cues = [cue for cue, names in ACCOUNTS_FOR.items() if names & chosen or (len(asked) > 1 and cue.endswith("est"))]
     cues += [] if question.having("period") else SHIFTS
     used = [*named, *amounts]
-    check_fit(question, "company period", used, " ".join([PLAIN_CUES, *cues]), strict=not question.having("company"))
+    check_fit(
+        question, "company period", used, " ".join([PLAIN_CUES, *cues]), strict=not (question.having("company") or file)
+    )
 
     benchmark = asked.pop() if chosen == {"beta"} and len(asked) == 2 and question.says("against to relative") else None
     args = {"benchmark": benchmark, "amount": amounts and amounts[0].text, "chart": question.value("chart")}
     periods = _periods(question, chosen <= AT_A_POINT, bool(amounts)) or [carried_period(question)]
-    return [call("prices", companies=asked, metrics=metrics, period=period, **args) for period in periods]
+    return [call("prices", companies=asked, file=file, metrics=metrics, period=period, **args) for period in periods]
 
 
 def _amounts(question: Question) -> list[Part]:

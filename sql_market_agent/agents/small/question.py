@@ -11,7 +11,8 @@ from typing import Any
 from sql_market_agent.agents.small.vocabulary import vocabulary
 
 STAND_INS = ("Acme", "Bolt", "Cora", "Dyna")
-LONG_PARTS = 36
+DEFINING = "defined define calculated computed using meaning"
+SHORT_CLAUSE = 5
 MOST_SHOWN_PARTS = 70
 
 
@@ -80,21 +81,41 @@ class Question:
         place = self.parts.index(part) + offset
         return self.parts[place] if 0 <= place < len(self.parts) else Part("")
 
-    def sentences(self) -> list[Question]:
+    def split(self, signs: str) -> list[Question]:
+        """After each of these signs, where it ends a word outside brackets."""
         runs: list[list[Part]] = [[]]
+        depth = 0
         for part in self.parts:
             runs[-1].append(part)
-            if part.text in ".?!" and self.beside(part, 1).space:
+            depth += (part.text == "(") - (part.text == ")")
+            if part.text in signs and depth <= 0 and self.beside(part, 1).space:
                 runs.append([])
         return [replace(self, parts=tuple(run)) for run in runs if run]
 
     def gist(self) -> Question:
-        """Of a long question about a metric, the sentence that asks, without instructions and definitions."""
-        about = [sentence for sentence in self.sentences() if sentence.named("metric")]
-        if (len(self.parts) <= LONG_PARTS and len(about) < 2) or not about:
+        """A question about a metric, without the clauses that only set the scene, instruct or define."""
+        sentences = self.split(".?!")
+        about = [sentence for sentence in sentences if sentence.named("metric")]
+        if not about:
             return self
         asking = [sentence for sentence in about if sentence.parts[-1].text == "?"] or about[:1]
-        return replace(self, parts=tuple(part for sentence in asking for part in sentence.parts))
+        kept = [
+            sentence
+            for sentence in sentences
+            if sentence in asking or not (sentence in about and sentence.says(DEFINING))
+        ]
+        clauses = [clause for sentence in kept for clause in sentence.split(",:;") if clause._matters()]
+        return replace(self, parts=tuple(part for clause in clauses for part in clause.parts))
+
+    def _matters(self) -> bool:
+        is_named = any(not part.text.islower() and part is not self.parts[0] for part in self.having("unknown"))
+        mentions = (
+            any(map(self.having, ("company", "period", "url", "file", "sector")))
+            or self.named("metric")
+            or self.named("measure")
+        )
+        is_short = len(self.parts) <= SHORT_CLAUSE and not self.says("assume answer round")
+        return bool(is_named or mentions or is_short or self.says("excluding exclude except adjusted"))
 
     def shown(self, metric: str | None = None) -> str:
         """For the model: companies go by made-up names, so that it treats all alike. `metric` stands for any."""

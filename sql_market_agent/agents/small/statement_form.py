@@ -1,4 +1,4 @@
-"""Questions about figures in financial statements, and about what filings say."""
+"""Questions about figures in financial statements."""
 
 import re
 from dataclasses import replace
@@ -29,6 +29,7 @@ UNNAMED = {
     "share": ("shares outstanding", "share buybacks", "earnings per share"),
     "": ("revenue", "net income", "net margin", "total debt", "market cap", "price to earnings", "summary"),
 }
+AMOUNTS = ("money", "per_share", "shares")  # they grow by a percentage, while a ratio changes by points
 _COUNT = re.compile(r"(?i)(\w+)[ -]?(?:years?|yrs?|y)")
 
 
@@ -63,7 +64,9 @@ def _fill(whole: Question, said: str) -> list[Call]:
     grows = (
         "growth" in asked.values("cue") or said.endswith(" growth") or bool(guessed and "change" in asked.values("cue"))
     )
-    period, years = _period(asked, grows or any(metric.formula.endswith("_growth") for metric in named))
+    period, years = _period(
+        asked, grows or _moves(asked) or any(metric.formula.endswith("_growth") for metric in named)
+    )
     metrics = [str(_transformed(metric, asked, grows, years)) for metric in named or guessed] or asked.values(
         "statement"
     )
@@ -74,6 +77,20 @@ def _fill(whole: Question, said: str) -> list[Call]:
     if segment:
         return [call("filing", source=company, segment=spelt(segment), **args) for company in about]
     return [call("financials", companies=about, first_reported=bool(asked.having("form")), **args)]
+
+
+def _moves(asked: Question) -> bool:
+    """Whether a ratio's "change in" is asked for, which is one figure. "How has it changed" is the series."""
+    changes = [
+        part for part in asked.having("cue") if part.means["cue"] == "change" and asked.beside(part, 1).word == "in"
+    ]
+    is_ratio = "margin" in asked.values("cue") or any(
+        catalogue()[name].unit not in AMOUNTS for name in asked.values("metric")
+    )
+    return is_ratio and any(
+        asked.beside(part, -1).word not in ("it", "its") and not asked.beside(part, -1).names("metric")
+        for part in changes
+    )
 
 
 def _check(asked: Question, segment: list[Part], is_guess: bool) -> None:
@@ -155,34 +172,14 @@ def _transformed(metric: Expression, asked: Question, grows: bool, years: int | 
             else metric.formula
         )
         return Expression(f"{metric.label} CAGR", f"cagr({base}{span})")
-    if grows and read_metric(str(metric)).unit in ("money", "per_share", "shares"):
+    if grows and read_metric(str(metric)).unit in AMOUNTS:
         over = "" if "average" in cues else span
         metric = Expression(
             f"{metric.label} growth{over and f' over {years} years'}", f"growth({metric.formula}{over})"
         )
+    elif _moves(asked) and read_metric(str(metric)).unit not in AMOUNTS and "average" not in cues:
+        metric = Expression(f"change in {metric.label}", f"change({metric.formula}{span})")
     return Expression(f"average {metric.label}", f"avg({metric.formula}{span})") if "average" in cues else metric
 
 
-def _passages(question: Question, _: str) -> list[Call]:
-    question = question if question.document else with_unlisted(question)
-    unsearched = {"company", "period", "form", "url", "file"}
-    query = spelt(
-        part for part in question.parts if not part.means.keys() & unsearched and part.word not in ("'s", "’s")
-    )
-    if question.document:
-        return [Call("filing", {"source": question.document, "query": query})]
-    # A filing is picked by a year or a quarter. Any other period is part of what is searched for.
-    period = next((phrase for phrase in question.values("period") if re.search(r"\d{4}|(?i:fy) ?\d", phrase)), None)
-    return [
-        call("filing", source=name, form=question.value("form"), period=period, query=query)
-        for name in companies(question)
-    ]
-
-
 STATEMENTS = Form("accounts", "financials", _offer, _fill)
-PASSAGES = Form(
-    "filing",
-    "filing",
-    lambda question: None if named_measures(question) and not question.document else FILLED,
-    _passages,
-)

@@ -47,7 +47,7 @@ def rules(question: Question) -> str:
         if rates or "rate" not in named.parameters
     ]
     return (
-        'sum ::= term ((" + " | " - " | " * " | " / " | " ^ ") term){0,11}\n'
+        f'sum ::= term ((" + " | " - " | " * " | " / " | " ^ ") term){{0,{len(found) - 1}}}\n'
         f'term ::= {one_of(found)} | "(" sum ")" | "sqrt(" sum ")" | "average(" sum (", " sum){{1,11}} ")" | {" | ".join(calls)}'
     )
 
@@ -59,6 +59,8 @@ def _fill(question: Question, said: str) -> list[Call]:
         raise InputError(
             f"I couldn't work out where {unused[0]} belongs in that sum. Write it out, as in /calculator 18% of 2300."
         )
+    if any(used.count(number) > given.count(number) + (" - " in said) for number in given):
+        raise InputError("I couldn't turn that into a sum. Write it out, as in /calculator 18% of 2300.")
     return [Call("calculator", {"expression": said})]
 
 

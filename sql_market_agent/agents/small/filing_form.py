@@ -1,0 +1,36 @@
+"""Questions about what a filing says."""
+
+import re
+
+from sql_market_agent.agents.small.form import Form, one_of
+from sql_market_agent.agents.small.price_form import named_measures
+from sql_market_agent.agents.small.question import Call, Question, call, spelt
+from sql_market_agent.agents.small.subjects import companies, with_unlisted
+
+UNSEARCHED = {"company", "period", "form", "url", "file"}
+
+
+def _offer(question: Question) -> str | None:
+    if named_measures(question) and not question.document:
+        return None
+    may_compare = "change" in question.values("cue") or question.says("changes new different differ compare")
+    may_list = question.says("filings filed") or (question.says("list") and question.having("form"))
+    return one_of(
+        ["search", *["risk changes"] * (may_compare and question.says("risk risks")), *["list"] * bool(may_list)]
+    )
+
+
+def _fill(question: Question, said: str) -> list[Call]:
+    query = spelt(
+        part for part in question.parts if not part.means.keys() & UNSEARCHED and part.word not in ("'s", "’s")
+    )
+    wanted = {"search": {"query": query}, "risk changes": {"compare": "previous"}, "list": {"list": True}}[said]
+    if question.document:
+        return [call("filing", source=question.document, **wanted)]
+    # A filing is picked by a year or a quarter, and otherwise it is the latest.
+    period = next((phrase for phrase in question.values("period") if re.search(r"\d{4}|(?i:fy) ?\d", phrase)), None)
+    about = companies(with_unlisted(question))
+    return [call("filing", source=name, form=question.value("form"), period=period, **wanted) for name in about]
+
+
+PASSAGES = Form("filing", "filing", _offer, _fill)
