@@ -12,6 +12,11 @@ BAR_COLUMNS = ("open", "high", "low", "close", "adj_close", "volume", "dividend"
 YEARLY_COLUMNS = ("total_return", "price_return", "volatility", "max_drawdown", "close", "avg_volume")
 
 
+def iso_days(index: pd.Index) -> list[str]:
+    days: list[str] = np.datetime_as_string(index.to_numpy(), "D").tolist()
+    return days
+
+
 def bases(bars: pd.DataFrame) -> list[tuple[str, str, float, float]]:
     """(since, until, later splits, later dividends) for each stretch between splits and dividends.
 
@@ -24,7 +29,7 @@ def bases(bars: pd.DataFrame) -> list[tuple[str, str, float, float]]:
     later_dividends = (bars["adj_close"] / bars["close"]).to_numpy()
     moved = np.abs(later_dividends[1:] / later_dividends[:-1] - 1) > 1e-4  # smaller moves are Yahoo's rounding
     starts = [0, *np.flatnonzero(moved | (splits[1:] != 1) | (bars["dividend"].to_numpy()[1:] > 0)) + 1]
-    days = [*bars.index.to_numpy()[starts].astype("datetime64[D]").astype(str).tolist(), date.max.isoformat()]
+    days = [*iso_days(bars.index[starts]), date.max.isoformat()]
     return [
         (since, until, float(later_splits[start]), float(later_dividends[start]))
         for start, (since, until) in zip(starts, pairwise(days), strict=True)
@@ -54,11 +59,8 @@ def yearly_summary(bars: pd.DataFrame) -> list[dict[str, float | None]]:
 
 def continues(stored: pd.DataFrame, recent: pd.DataFrame) -> bool:
     """Whether `recent` can be appended: it overlaps `stored`, agrees with it, and brings no split or dividend."""
-    old, new = stored.align(recent, join="inner", axis=0)
-    added = recent[recent.index > stored.index[-1]]
-    compared = ["close", "adj_close", "dividend", "split"]
-    return (
-        not old.empty
-        and np.allclose(old[compared], new[compared], rtol=1e-6, atol=0)
-        and not added[["dividend", "split"]].to_numpy().any()
-    )
+    compared = [BAR_COLUMNS.index(name) for name in ("close", "adj_close", "dividend", "split")]
+    old, new = stored.to_numpy()[:, compared], recent.to_numpy()[:, compared]
+    shared, in_old, in_new = np.intersect1d(stored.index, recent.index, return_indices=True)
+    has_events = new[recent.index > stored.index[-1], 2:].any()
+    return bool(shared.size and not has_events and np.allclose(old[in_old], new[in_new], rtol=1e-6, atol=0))

@@ -9,12 +9,14 @@ from dataclasses import asdict
 from datetime import date
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import sqlalchemy as sa
 
 from sql_market_agent.evidence.units import FRACTION, SHARES
 from sql_market_agent.finance.flaws import Flaw
-from sql_market_agent.finance.history import BAR_COLUMNS, YEARLY_COLUMNS, bases, yearly_summary
+from sql_market_agent.finance.history import BAR_COLUMNS, YEARLY_COLUMNS, bases, iso_days, yearly_summary
+from sql_market_agent.finance.returns import daily_returns
 from sql_market_agent.store.companies import companies
 from sql_market_agent.store.database import Database, insert_many, metadata, upsert
 from sql_market_agent.store.view import PRICE, View
@@ -57,9 +59,9 @@ def load_prices(database: Database, symbol: str, as_of: date | None = None, sinc
     query = sa.select(sa.cast(view.c.date, sa.Text), *(view.c[name] for name in BAR_COLUMNS))
     with database.read() as connection:
         rows = connection.execute(query.where(view.c.symbol == symbol, view.c.date >= since).order_by(view.c.date))
-        days, *columns = list(zip(*rows, strict=True)) or [()] * (len(BAR_COLUMNS) + 1)
-    index = pd.DatetimeIndex(days, name="date")
-    return pd.DataFrame(dict(zip(BAR_COLUMNS, columns, strict=True)), index=index, dtype=float)
+        days, *columns = list(zip(*rows.all(), strict=True)) or [()] * (len(BAR_COLUMNS) + 1)
+    index = pd.DatetimeIndex(np.array(days, "datetime64[s]"), name="date")
+    return pd.DataFrame(np.array(columns, float).T, index, BAR_COLUMNS)
 
 
 def load_flaws(database: Database, symbols: Sequence[str] | None = None) -> list[tuple[str, Flaw]]:
@@ -99,9 +101,11 @@ def append_prices(database: Database, symbol: str, stored: pd.DataFrame, new: pd
 
 def _add(connection: sa.Connection, symbol: str, bars: pd.DataFrame, start: int) -> None:
     """Insert the bars from position `start`, and summarise the years that they touch."""
-    added = bars[list(BAR_COLUMNS)].assign(daily_return=bars["adj_close"].pct_change()).iloc[start:]
-    days = added.index.to_numpy().astype("datetime64[D]").astype(str).tolist()
-    columns = [added[name].to_numpy(object, na_value=None).tolist() for name in added]  # type: ignore[call-overload]
+    values = np.column_stack([bars.to_numpy(), np.append(np.nan, daily_returns(bars["adj_close"]))])[start:]
+    columns = [
+        (np.where(np.isnan(one), np.array(None), one) if np.isnan(one).any() else one).tolist() for one in values.T
+    ]
+    days = iso_days(bars.index[start:])
     insert_many(connection, prices, list(zip([symbol] * len(days), days, *columns, strict=True)))
     upsert(connection, yearly, [{"symbol": symbol, **year} for year in yearly_summary(bars)])
     upsert(connection, companies, [{"symbol": symbol, "last_date": bars.index[-1].date()}])
