@@ -18,6 +18,9 @@ lint: $(UV)
 	$(RUN) mypy
 	$(RUN) lint-imports
 
+bench: $(UV)
+	$(RUN) --group bench python -m benchmarks.stock_build.compare $(ARGS)
+
 # Debian's Python comes without ensurepip, so pip there installs uv with no virtual environment.
 $(UV):
 	($(PYTHON) -m venv .uv && .uv/bin/pip install --quiet 'uv>=0.14,<0.15') \

@@ -114,7 +114,10 @@ def test_a_late_listing_and_a_missing_company_are_said(assistant):
 def test_a_bar_that_is_still_moving_is_not_a_close(world):
     now = pd.Timestamp.now("America/New_York")
     days = pd.date_range(end=now.date() + pd.Timedelta(days=1), periods=5)
-    world.today, world.stocks["LIVE"] = days[-1].date(), Stock("Live Inc", pd.Series([1.0, 2, 3, 4, 5], days))
+    world.today, world.stocks["LIVE"] = days[-1].date(), Stock("Live Inc", pd.Series([40.0, 41, 42, 43, 11], days))
+    world.stocks["LIVE"].splits = {str(world.today): 4}
+    (close,) = Assistant(as_of=world.today - pd.Timedelta(days=1)).ask("/prices LIVE close").figures
+    assert (close.value, close.end) == (43, now.date())
     assert Assistant().call("sync", companies="LIVE").tables[0].rows[0][3] == str(now.date())
 
 

@@ -10,13 +10,13 @@ import pandas as pd
 
 from sql_market_agent.errors import NoDataError
 from sql_market_agent.finance.flaws import Flaw, repair
+from sql_market_agent.finance.history import BAR_COLUMNS
 from sql_market_agent.settings import Settings
 
 PROVIDER = "Yahoo Finance"
 MINOR_UNITS = {"GBp": ("GBP", 100), "GBX": ("GBP", 100), "ZAc": ("ZAR", 100), "ILA": ("ILS", 100), "USX": ("USD", 100),
                "KWF": ("KWD", 1000)}  # fmt: skip
-_COLUMNS = {"Open": "open", "High": "high", "Low": "low", "Close": "close", "Adj Close": "adj_close",
-            "Volume": "volume", "Dividends": "dividend", "Stock Splits": "split"}  # fmt: skip
+_COLUMNS = ["Open", "High", "Low", "Close", "Adj Close", "Volume", "Dividends", "Stock Splits"]  # as BAR_COLUMNS
 _MONEY = ["open", "high", "low", "close", "adj_close", "dividend"]
 
 
@@ -45,13 +45,14 @@ def fetch_prices(settings: Settings, symbol: str, since: date | None = None) -> 
         span = {"start": since.isoformat()} if since else {"period": "max"}
         frame = ticker.history(**span, auto_adjust=False, keepna=True, timeout=20)
         about = ticker.get_history_metadata()
-        bars = frame.rename(columns=_COLUMNS)[list(_COLUMNS.values())].astype(float)
+        bars = frame[_COLUMNS].astype(float).set_axis(BAR_COLUMNS, axis=1)
         session = about["currentTradingPeriod"]["regular"]
         if pd.Timestamp.now("UTC") < session["end"]:  # today's bar is still moving
-            bars = bars[bars.index < session["start"].normalize()]
+            bars = _before(bars, session["start"].normalize())
     bars.index = bars.index.tz_localize(None).rename("date")
     currency, parts = major_unit(about.get("currency"))
-    bars[_MONEY] /= parts
+    if parts != 1:
+        bars[_MONEY] /= parts
     bars, flaws = repair(bars, is_fund=about.get("instrumentType") != "EQUITY")
     if bars.empty:
         raise NoDataError(f"{PROVIDER} has no closing prices for {symbol}. It may be delisted, or not yet trading.")
@@ -63,6 +64,15 @@ def fetch_prices(settings: Settings, symbol: str, since: date | None = None) -> 
         "quoted_in": about.get("currency"),
     }
     return Download(bars, flaws, company)
+
+
+def _before(bars: pd.DataFrame, day: pd.Timestamp) -> pd.DataFrame:
+    """The bars as they stood before a day, so also without a split that it brings."""
+    kept = bars[bars.index < day].copy()
+    if ratio := bars.loc[bars.index >= day, "split"].sum():
+        kept[_MONEY] *= ratio
+        kept["volume"] /= ratio
+    return kept
 
 
 def fetch_profile(settings: Settings, symbol: str) -> dict[str, Any]:
