@@ -25,6 +25,7 @@ class Holding:
     value: float | None = None
     currency: str | None = None  # of the value
     weight: float | None = None  # only where no holding has a quantity or a value
+    day: date | None = None  # of a purchase, where its quantity is as it was bought
     lines: tuple[int, ...] = ()  # its rows in the file
 
     def plus(self, other: "Holding") -> "Holding":

@@ -1,5 +1,6 @@
 """Holdings at today's prices. One that can't be priced with confidence keeps its file's value, with the reason."""
 
+import math
 import re
 from collections import Counter
 from contextlib import suppress
@@ -15,6 +16,7 @@ from sql_market_agent.finance.holdings import Holding, Holdings
 from sql_market_agent.finance.splits import is_true_split
 from sql_market_agent.finance.window import LONGEST_CLOSURE, close_near, day_of
 from sql_market_agent.market.companies import as_symbol
+from sql_market_agent.market.directory import name_key
 from sql_market_agent.market.market import Market
 from sql_market_agent.market.prices import History, price_history
 from sql_market_agent.market.rates import Rates
@@ -65,7 +67,7 @@ def price_holdings(market: Market, holdings: Holdings, currency: str | None) -> 
     def price(holding: Holding) -> Position:
         if not holding.symbol or holding.quantity == 0:
             return _as_written(holding)
-        return _priced(market, rates, holding, _listing(market, holding), holdings.day)
+        return _priced(market, rates, holding, _listing(market, holding), holding.day or holdings.day)
 
     outcomes = [*market.each("Pricing holdings", price, holdings.positions)]
     positions = [
@@ -97,6 +99,8 @@ def _converted(position: Position, home: str, into: str, rates: Rates, today: da
     if holding.weight is not None:
         return replace(position, value=holding.weight)
     rate = rates.on(today, currency, into) if position.local else 1
+    if rate is None and position.history and holding.value and holding.currency == into:
+        return replace(_as_written(holding, f"There is no rate from {currency} to {into}."), value=holding.value)
     return replace(position, value=None if position.local is None or rate is None else position.local * rate)
 
 
@@ -128,9 +132,15 @@ def _priced(market: Market, rates: Rates, holding: Holding, history: History, da
     # A file from after the market's day is on a later share basis, which only the later prices show.
     bars = price_history(replace(market, as_of=None), history.symbol).bars if day and day > last else history.bars
     holding = _in_listing_units(holding, history)
+    price = _price_to_compare(rates, holding, history, min(day or last, last))
     if holding.quantity is None:
         return _from_value(rates, holding, history, bars, day)
-    ratio, note = _split_since(rates, holding, history, bars, day, market.today)
+    price, is_foreign = price and abs(price), holding.price_currency not in (None, history.unit)
+    ratio, note = 1.0, ""
+    if day:
+        ratio, note = _split_since(price, is_foreign, history.symbol, bars, day, market.today)
+    else:
+        _check_undated(price, is_foreign, history)
     quantity = holding.quantity * ratio
     return Position(holding, history, quantity, quantity * close, history.unit, note=note)
 
@@ -156,38 +166,47 @@ def _from_value(rates: Rates, holding: Holding, history: History, bars: pd.DataF
     return Position(holding, history, None, local, history.unit)
 
 
+def _price_to_compare(rates: Rates, holding: Holding, history: History, day: date) -> float | None:
+    """The file's price of a share in the listing's currency. A bare ticker in another currency needs one, or a name."""
+    written, price = holding.price_currency, holding.price
+    if not price and holding.value and holding.quantity:
+        written, price = holding.currency, holding.value / holding.quantity
+    if written in (None, history.unit):
+        return price
+    rate = rates.on(day, written or "", history.unit)
+    if price and rate:
+        return price * rate
+    is_bare = "." not in history.symbol and history.symbol == (holding.symbol or "").rstrip(".").replace(".", "-")
+    if is_bare and holding.lines and name_key(holding.name).split()[:1] != name_key(history.name).split()[:1]:
+        raise NoDataError(
+            f"It is in {written}, and {history.symbol} is {history.name}, in {history.unit}. "
+            "Add its exchange suffix, or a column of names."
+        )
+    return None
+
+
 def _split_since(
-    rates: Rates, holding: Holding, history: History, bars: pd.DataFrame, day: date | None, today: date
+    price: float | None, is_foreign: bool, symbol: str, bars: pd.DataFrame, day: date, today: date
 ) -> tuple[float, str]:
     """What to multiply the file's quantity by, and a note. The file's own price must fit the listing's."""
-    written, price = holding.price_currency or history.unit, holding.price
-    is_foreign = written != history.unit
-    if price and is_foreign:
-        rate = rates.on(min(day or today, today), written, history.unit)
-        price = price * rate if rate else None
-    if is_foreign and not price and "." not in history.symbol and history.symbol == holding.symbol and holding.price:
-        raise NoDataError(
-            f"It is in {written}, and {history.symbol} trades in {history.unit}. Add its exchange suffix."
-        )
     splits = bars["split"][bars["split"] > 0]
-    if not day:
-        _check_undated(price, history, splits, is_foreign)
-        return 1, ""
-    later = splits[splits.index > pd.Timestamp(day)]
-    adjusted = close_near(bars["close"], day)
-    if price and adjusted and not _is_near(price, adjusted * later.prod(), NEAR if is_foreign else FAR):
-        if not _is_near(price, adjusted, NEAR):
-            raise NoDataError(f"The file's price is far from {history.symbol}'s close on {day}. Check the ticker.")
-        later = later[:0]  # the file's quantities already allow for the splits
-    true = later[[is_true_split(ratio) for ratio in later]]
-    ratio = float(true.prod() / splits[splits.index > pd.Timestamp(today)].prod())
-    notes = [f"{history.symbol}'s quantity is multiplied by {ratio:g} for splits."] if ratio != 1 else []
+    later, adjusted = splits[splits.index > pd.Timestamp(day)], close_near(bars["close"], day)
+    if price and adjusted:
+        as_traded = adjusted * math.prod(later)
+        if abs(math.log(price / adjusted)) < min(abs(math.log(price / as_traded)), math.log(NEAR)):
+            later = later.iloc[:0]  # the file's quantities already allow for the splits
+        elif abs(math.log(price / as_traded)) > math.log(NEAR if is_foreign else FAR):
+            raise NoDataError(f"The file's price is far from {symbol}'s close on {day}. Check the ticker and the date.")
+    true = [ratio for ratio in later if is_true_split(ratio)]
+    ratio = math.prod(true) / math.prod(filter(is_true_split, splits[splits.index > pd.Timestamp(today)]))
+    notes = [f"{symbol}'s quantity of {day} is multiplied by {ratio:g} for splits."] if ratio != 1 else []
     if len(true) < len(later):
-        notes.append(f"{history.symbol} has had a spin-off since {day}, whose shares are not counted.")
+        notes.append(f"{symbol} has had a spin-off since {day}, whose shares are not counted.")
     return ratio, " ".join(notes)
 
 
-def _check_undated(price: float | None, history: History, splits: "pd.Series[float]", is_foreign: bool) -> None:
+def _check_undated(price: float | None, is_foreign: bool, history: History) -> None:
+    splits = history.bars["split"][history.bars["split"] > 0]
     if not price or not (is_foreign or len(splits)):
         return
     closes = history.bars["close"].tail(252) if is_foreign else history.bars["close"].loc[splits.index[-1] :]
@@ -198,7 +217,3 @@ def _check_undated(price: float | None, history: History, splits: "pd.Series[flo
             f"The file's price looks to be from before the split of {splits.index[-1].date()}, and the file has no "
             "date. Give it with /table dated YYYY-MM-DD."
         )
-
-
-def _is_near(first: float, second: float, factor: float) -> bool:
-    return 1 / factor <= first / second <= factor

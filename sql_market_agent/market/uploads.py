@@ -10,6 +10,7 @@ import pandas as pd
 
 from sql_market_agent.documents.sheets.choices import read_choices
 from sql_market_agent.documents.sheets.history import daily_bars, read_quotes, split_like_days
+from sql_market_agent.documents.sheets.kinds import kind_of
 from sql_market_agent.documents.sheets.names import plain_name
 from sql_market_agent.documents.sheets.reading import read_workbook
 from sql_market_agent.documents.sheets.sheet import Sheet, Workbook
@@ -86,8 +87,9 @@ def named_tables(thread: Thread, code: str | None = None) -> Iterator[NamedTable
         if isinstance(_read(thread, upload), str) and name not in words:
             continue
         book = open_workbook(thread, upload)
-        for position, sheet in enumerate(book.sheets):
-            own = plain_name(f"{name} {sheet.title}", "", taken) if position else name
+        main = next((sheet for sheet in book.sheets if kind_of(sheet) != "other"), book.sheets[0])
+        for sheet in book.sheets:
+            own = name if sheet is main else plain_name(f"{name} {sheet.title}", "", taken)
             taken.add(own)
             yield NamedTable(own, book, sheet)
 
@@ -105,7 +107,7 @@ def file_histories(market: Market, book: Workbook) -> list[History]:
         histories.append(
             History(
                 quotes.symbol,
-                quotes.symbol,
+                book.name,
                 quotes.unit,
                 book.name,
                 bars,

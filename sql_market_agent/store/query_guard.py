@@ -43,7 +43,9 @@ class Query:
         stars = [star for star in self.tree.find_all(exp.Star) if not isinstance(star.parent, exp.Count)]
         is_natural = any(join.method for join in self.tree.find_all(exp.Join))
         words = {name.name.lower() for name in self.tree.find_all(exp.Identifier)}
-        return [name for name in attached.frame if stars or is_natural or name in words] or [attached.frame.columns[0]]
+        return [name for name in attached.frame.columns if stars or is_natural or name in words] or [
+            attached.frame.columns[0]
+        ]
 
     def names(self, column: str) -> bool:
         return any(named.name.lower() == column for named in self.tree.find_all(exp.Column))

@@ -54,7 +54,7 @@ def for_python(thread: Thread, code: str) -> tuple[dict[str, Grid], list[str]]:
         notes += _caveats(table, [column.name for column in table.sheet.columns])
         attached = Attached(table.name, table.sheet.frame(), {})
         grids[table.name] = Grid.model_construct(
-            columns=tuple(attached.frame), rows=tuple(attached.rows([*attached.frame]))
+            columns=tuple(attached.frame.columns), rows=tuple(attached.rows([*attached.frame.columns]))
         )
     return grids, notes
 

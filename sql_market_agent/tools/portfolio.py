@@ -63,7 +63,9 @@ _BY_WORDS = {
 
 def _read_words(context: Context, words: str) -> dict[str, Any]:
     def unless_ticker(test: Callable[[str], object]) -> Callable[[str], object]:
-        return lambda phrase: None if re.match(r"[A-Z]+\b", phrase) and phrase not in _NOT_TICKERS else test(phrase)
+        return lambda phrase: (
+            None if re.match(r"([A-Z]+|3M)\b", phrase) and phrase not in _NOT_TICKERS else test(phrase)
+        )
 
     file, words = file_in_words(context, words)
     if not file and (missing := re.search(r"(?i)\S+\.(?:csv|tsv|xlsx?)\b", words)):
@@ -121,12 +123,14 @@ def portfolio(
     if currency and currency_code(currency) in (None, PENCE):
         raise InputError(f'"{currency[:20]}" is not a currency that can be reported in. Give a code such as EUR.')
     held = price_holdings(market, _holdings(context, file, weights, read_as), currency and currency_code(currency))
+    if asked == ("value",) and held.holdings.are_weights:
+        asked = ("concentration",)
     value = value_part(held, market.today)
     analysis = Analysis(market, held, span, benchmark)
     parts = [value if name == "value" else analysis.part(name, asked) for name in _sections(asked)]
     if not any(part.text for part in parts):
         raise NoDataError(" ".join([*analysis.gaps, *(position.reason for position in held.positions[:3])]).strip())
-    return _joined([*parts, *analysis.caveats(), Result(text="" if metrics or analysis.gaps else MORE)]).model_copy(
+    return _joined([*parts, analysis.caveats(), Result(text="" if metrics or analysis.gaps else MORE)]).model_copy(
         update={"reading": analysis.reading(), "partial": held.failed or held.rates.failed or analysis.failed}
     )
 

@@ -6,9 +6,10 @@ from functools import cache
 from sql_market_agent.errors import NoDataError, ServiceError
 from sql_market_agent.evidence import Result, escape
 from sql_market_agent.finance.periods import Period
+from sql_market_agent.finance.window import day_of
 from sql_market_agent.market.companies import as_symbol
 from sql_market_agent.market.market import Market
-from sql_market_agent.market.positions import Portfolio
+from sql_market_agent.market.positions import Portfolio, Position
 from sql_market_agent.market.prices import price_history
 from sql_market_agent.tools.portfolio_exposure import concentration_part, sector_part
 from sql_market_agent.tools.portfolio_past import Asset, Past, assets_of, in_currency, past_of
@@ -36,7 +37,7 @@ class Analysis:
         makers: dict[str, Callable[[], Result]] = {
             "concentration": lambda: concentration_part(self.held),
             "sectors": lambda: sector_part(self.market, self.held),
-            "risk": lambda: risk_part(self.past(), self._benchmark(), [name for name in asked if name in RISK]),
+            "risk": lambda: self._risk([name for name in asked if name in RISK]),
             "contributions": lambda: contribution_part(self.past()),
             "correlations": lambda: correlation_part(self.past()),
             "replays": lambda: replay_part(self.assets(), self._benchmark(), self.market.today),
@@ -66,31 +67,31 @@ class Analysis:
         self.gaps += [history.caveat] if history.caveat else []
         return Asset(history.symbol, in_currency(self.held, history), ())
 
-    def caveats(self) -> list[Result]:
+    def caveats(self) -> Result:
         """What the figures for return and risk leave out."""
-        covered = [
-            position for asset in (self._past.assets if self._past else self._assets) for position in asset.positions
-        ]
-        notes = [*(self._past.notes if self._past else ()), *self.gaps]
-        notes += [p.history.caveat for p in covered if p.history and p.history.caveat and self.market.settings.sample]
-        found = [Result(text="", notes=tuple(map(escape, notes)))]
-        if covered and len(covered) < sum(bool(position.value) for position in self.held.positions):
-            share = share_of(self.held, "Holdings in the figures for return and risk", covered)
-            note = f"Return and risk cover {share.mark} of the value, priced holdings and cash, scaled up to the whole."
-            found.insert(0, Result(text="", notes=(note,), figures=(share,)))
-        return found
+        notes = [*map(escape, [*(self._past.notes if self._past else ()), *self.gaps])]
+        if not (covered := self._covered_part()):
+            return Result(text="", notes=tuple(notes))
+        share = share_of(self.held, "Holdings in the figures for return and risk", covered)
+        note = f"Return and risk cover {share.mark} of the value, priced holdings and cash, scaled up to the whole."
+        return Result(text="", notes=(note, *notes), figures=(share,))
+
+    def _covered_part(self) -> list[Position]:
+        """The positions that return and risk are measured on, unless that is all of them."""
+        covered = [one for asset in (self._past.assets if self._past else self._assets) for one in asset.positions]
+        return covered if len(covered) < sum(bool(position.value) for position in self.held.positions) else []
+
+    def _risk(self, names: list[str]) -> Result:
+        part = risk_part(self.past(), self._benchmark(), names)
+        if part.text and self._covered_part():
+            return part.model_copy(update={"text": f"For the part with prices, {part.text[0].lower()}{part.text[1:]}"})
+        return part
 
     def reading(self) -> str:
-        holdings, count = self.held.holdings, len(self.held.positions)
-        typed = ", ".join(position.label for position in self.held.positions[:6]) + ", …" * (count > 6)
-        when = (
-            f"{self._past.label}, {self._past.closes.index[0].date()} to {self._past.closes.index[-1].date()}"
-            if self._past
-            else ""
-        )
-        return " · ".join(
-            filter(
-                None,
-                [f"{holdings.file}, {count} holdings" if holdings.file else typed, f"in {self.held.currency}", when],
-            )
-        )
+        labels = [position.label for position in self.held.positions]
+        whose = self.held.holdings.file or ", ".join(labels[:6]) + ", …" * (len(labels) > 6)
+        if not self._past:
+            return f"{whose} · in {self.held.currency}"
+        closes = self._past.closes
+        when = ", ".join(dict.fromkeys([self._past.label, f"{day_of(closes, 0)} to {day_of(closes, -1)}"]))
+        return f"{whose} · in {self.held.currency} · {when}"

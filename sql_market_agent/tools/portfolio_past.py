@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from sql_market_agent.errors import NoDataError
@@ -47,8 +48,8 @@ class Past:
 
     @cached_property
     def weights(self) -> Array:
-        values = pd.Series([asset.value for asset in self.assets]).to_numpy(float)
-        return values / float(values.sum())
+        total = sum(asset.value for asset in self.assets)
+        return np.array([asset.value / total for asset in self.assets])
 
     @cached_property
     def returns(self) -> Array:

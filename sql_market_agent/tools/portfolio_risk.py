@@ -12,7 +12,6 @@ from sql_market_agent.evidence.markup import listing
 from sql_market_agent.evidence.units import FRACTION, NUMBER
 from sql_market_agent.finance import returns
 from sql_market_agent.finance.portfolio import growth, return_contributions, risk_shares, tail_losses
-from sql_market_agent.finance.window import day_of
 from sql_market_agent.tools.portfolio_past import Asset, Past
 from sql_market_agent.tools.price_charts import line_series
 from sql_market_agent.tools.price_wording import capital, when
@@ -115,7 +114,7 @@ def _of_benchmark(past: Past, name: str, run: "pd.Series[float]") -> Figure | No
     if len(run) <= measure.fewest:
         return None
     figure = past.figure(f"{symbol} {measure.label}", measure.compute(run), measure.method, metric=name, company=symbol)
-    ends = {"start": day_of(run, 0), "end": day_of(run, -1), "count": len(run)}
+    ends = {"start": run.index[0].date(), "end": run.index[-1].date(), "count": len(run)}
     source = figure.source.model_copy(update=ends | {"rows": ((symbol, 1.0, run.iloc[0], run.iloc[-1]),)})
     return figure.model_copy(update={"source": source})
 
@@ -161,7 +160,7 @@ def correlation_part(past: Past) -> Result:
     if len(places) < 2 or len(past.returns) < 3:
         raise NoDataError("Correlations need two priced holdings and three days of returns.")
     labels = [past.assets[place].label for place in places]
-    matrix = np.corrcoef(past.returns[:, places], rowvar=False)
+    matrix = np.atleast_2d(np.corrcoef(past.returns[:, places], rowvar=False))
     method = "Pearson correlation of daily total returns"
     ranked = sorted(zip(*np.triu_indices(len(places), 1), strict=True), key=lambda pair: -matrix[pair])
     ends = {f"{labels[i]} and {labels[j]}": matrix[i, j] for i, j in (ranked[0], ranked[-1])}

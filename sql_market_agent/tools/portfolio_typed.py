@@ -36,7 +36,7 @@ def spaced(words: str) -> str:
 
 def pair_up(names: Sequence[str], sizes: Sequence[str]) -> list[str]:
     if sizes and len(sizes) != len(names):
-        raise InputError(f"There are {len(names)} holdings and {len(sizes)} sizes. {EXAMPLE}")
+        raise InputError(f"Give each holding one size, or none of them any. {EXAMPLE}")
     return [
         f'"{name}" {size}' if " " in name else f"{name} {size}".strip()
         for name, size in zip(names, sizes or [""] * len(names), strict=True)

@@ -38,15 +38,18 @@ def share_of(portfolio: Portfolio, label: str, positions: Sequence[Position]) ->
 
 def value_part(portfolio: Portfolio, today: date) -> Result:
     positions = portfolio.positions
-    if all(position.local is None and position.value is None for position in positions):
-        raise NoDataError(" ".join(["None of the holdings has a price or a value.", *_reasons(positions)[:3]]))
     said, figures = _in_the_file(portfolio, today)
     if not portfolio.holdings.are_weights and any(position.value is not None for position in positions):
         sentence, total = _today(portfolio)
         said, figures = [*said, sentence], [*figures, total]
+    if not said and not portfolio.holdings.are_weights:
+        raise NoDataError(
+            " ".join(["None of the holdings can be valued.", *_gaps(portfolio)[:2], *_reasons(positions)[:3]])
+        )
     unpriced, shares = _unpriced(portfolio)
     rates, rate_figures = _rates(portfolio, today)
     notes = [*portfolio.holdings.notes, *_gaps(portfolio), *_reasons(positions), *(p.note for p in positions if p.note)]
+    notes += [p.history.caveat for p in positions if p.history and p.history.caveat][:MOST_NAMED]
     return Result(
         text=" ".join(said),
         notes=(*unpriced, *rates, *map(escape, dict.fromkeys(notes))),
@@ -157,8 +160,10 @@ def _gaps(portfolio: Portfolio) -> list[str]:
             f"{_names(group)} ({amount})."
         )
     if holdings.file and not holdings.are_weights:
-        if not holdings.day:
-            notes.append("The file has no date, so its quantities are taken as today's.")
+        if not holdings.day and not any(holding.day for holding in holdings.positions):
+            notes.append(
+                "The file has no date, so its quantities are taken as today's. To give one: /table dated YYYY-MM-DD"
+            )
         if not any(holding.currency for holding in holdings.positions) and any(h.value for h in holdings.positions):
             notes.append("The file names no currency, so each holding is taken to be in its listing's, or else in "
                          f"{portfolio.positions[0].holding.currency}. To say otherwise: /table in EUR")  # fmt: skip
@@ -196,7 +201,10 @@ def _table(portfolio: Portfolio) -> Table:
     )
     cells: dict[Column, list[Cell]] = {
         Column(name="Holding"): [p.label for p in positions],
-        Column(name="Name"): [p.history.name if p.history else p.holding.name or None for p in positions],
+        Column(name="Name"): [
+            p.history.name if p.history else p.holding.name if p.holding.name not in ("", p.label) else None
+            for p in positions
+        ],
         Column(name="Weight", unit=FRACTION): [*map(portfolio.weight, positions)],
         Column(name="Value", unit=portfolio.currency): [
             None if p.holding.weight is not None else p.value for p in positions

@@ -20,7 +20,7 @@ from sql_market_agent.tools.attached import ReadAs, file_in_words
 from sql_market_agent.tools.context import Context
 from sql_market_agent.tools.definition import Names, define
 from sql_market_agent.tools.price_charts import Kind, price_charts, price_rows
-from sql_market_agent.tools.price_file import file_caveats, from_file, whole_file
+from sql_market_agent.tools.price_file import PriceFile, from_file
 from sql_market_agent.tools.price_metrics import METRICS, Metric, Subject, find_metrics
 from sql_market_agent.tools.price_wording import Pairs, correlation_matrix, correlation_sentence, sentences, tables
 from sql_market_agent.tools.slash import sort_words
@@ -80,26 +80,25 @@ def prices(
     read_as: ReadAs = None,
 ) -> Result:
     """Prices, returns, risk and statistics of stocks, funds and indexes, with a chart."""
-    own, companies = from_file(context, file, read_as, companies or [])
-    if not 0 < len(own) + len(companies) <= MOST_COMPANIES:
+    own, companies = from_file(context, file, read_as, companies or [], period)
+    if not 0 < len(own.histories) + len(companies) <= MOST_COMPANIES:
         raise InputError(f"Name from 1 to {MOST_COMPANIES} companies; SQL covers more. {prices.usage}")
     asked = _metrics([*(metrics or ()), *(["growth"] if amount else ())])
     at_a_point = asked and all(metric.name.startswith(_AT_A_POINT) for metric in asked)
-    if own and not period:
-        span = whole_file(own, at_a_point=bool(at_a_point))
+    if own.is_whole:
+        span = own.period(bool(at_a_point))
     else:
         span = parse_period(period or ("today" if at_a_point else "past year"), context.market.today)
     chosen = asked or _metrics(["close"] if span.is_day else ["total_return", "close"])
 
-    price_only = any(history.price_only for history in own)
-    if price_only:
+    if own.price_only:
         chosen = _metrics(["price_return" if metric.name == "total_return" else metric.name for metric in chosen])
 
-    subjects, failures = _subjects(context, [*own, *companies], span, price_only)
+    subjects, failures = _subjects(context, [*own.histories, *companies], span, own)
     among_themselves = [metric for metric in chosen if metric.name == "correlation" and subjects[1:] and not benchmark]
     each = [metric for metric in chosen if metric not in among_themselves]
     if any(metric.name in ("beta", "correlation") for metric in each):
-        other = _subject(context, benchmark or default_benchmark(context.market), span, price_only)
+        other = _subject(context, benchmark or default_benchmark(context.market), span, own)
         subjects = [replace(subject, other=other) for subject in subjects]
     if any(metric.name == "growth" for metric in each):
         subjects = [replace(subject, amount=_amount(context, amount, subject)) for subject in subjects]
@@ -112,7 +111,7 @@ def prices(
     return Result(
         text="\n\n".join(filter(None, [sentences(measured), correlation_sentence(pairs)])),
         reading=_reading(subjects, chosen),
-        notes=tuple(map(escape, dict.fromkeys([*gaps, *_caveats(subjects), *file_caveats(own, chosen)]))),
+        notes=tuple(map(escape, dict.fromkeys([*gaps, *_caveats(subjects), *own.caveats(chosen)]))),
         figures=(*(figure for _, figures in measured for figure in figures.values()), *pairs.values()),
         tables=(price_rows(subjects), *tables(measured, each), *correlation_matrix(pairs)),
         charts=tuple(price_charts(subjects, chosen, chart)),
@@ -136,24 +135,21 @@ def _metrics(names: Sequence[str]) -> list[Metric]:
     return list(found.values())
 
 
-def _subject(context: Context, named: str | History, period: Period, price_only: bool) -> Subject:
-    """Beside a file that has no dividends, every company is measured on its price alone."""
+def _subject(context: Context, named: str | History, period: Period, own: PriceFile) -> Subject:
     market = context.market
-    history = price_history(market, as_symbol(market, named)) if isinstance(named, str) else named
+    history = own.alike(price_history(market, as_symbol(market, named)) if isinstance(named, str) else named)
     window = select(history.symbol, history.bars, period, market.today)
     if history.stored:
         flag_flaws(market, [history.symbol], day_of(window.run, 0), max(window.end, period.end))
-    return Subject(replace(history, price_only=price_only), window)
+    return Subject(history, window)
 
 
 def _subjects(
-    context: Context, companies: Sequence[str | History], period: Period, price_only: bool
+    context: Context, companies: Sequence[str | History], period: Period, own: PriceFile
 ) -> tuple[list[Subject], list[AssistantError]]:
     outcomes = [
         found
-        for _, found in context.market.each(
-            "Prices", lambda named: _subject(context, named, period, price_only), companies
-        )
+        for _, found in context.market.each("Prices", lambda named: _subject(context, named, period, own), companies)
     ]
     subjects = {(found.history.symbol, found.history.stored): found for found in outcomes if isinstance(found, Subject)}
     failures = [found for found in outcomes if isinstance(found, AssistantError)]

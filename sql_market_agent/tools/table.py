@@ -24,7 +24,7 @@ KINDS = {
     "prices": ("prices", "/prices with the file's name analyses it. "),
     "other": ("data", ""),
 }
-USES = {"heading": "heading", "note": "title or note", "total": "total", "ragged": "too many cells"}
+USES = {"heading": "heading", "note": "note", "total": "total", "ragged": "overlong row"}
 OF_A_DOCUMENT = (
     "is a document. Ask for a figure in it, what it says about a topic, or a section such as its risk factors, "
     "or use /filing."
@@ -91,10 +91,10 @@ def _sentence(named: NamedTable, count: Figure) -> str:
 
 def _other_rows(book: Workbook) -> tuple[list[str], list[Figure]]:
     uses = Counter(USES[aside.use] for aside in book.asides)
-    uses["blank"] = book.rows - len(book.asides) - sum(len(sheet.lines) for sheet in book.sheets)
+    uses["blank row"] = book.rows - len(book.asides) - sum(len(sheet.lines) for sheet in book.sheets)
     counts = {use: _count(book, f"Rows set aside ({use})", rows) for use, rows in uses.items() if rows}
-    parts = [f"{count.mark} {use}" for use, count in counts.items()]
-    return [f"Its other rows: {listing(parts)}."] if parts else [], [*counts.values()]
+    parts = [f"{count.mark} {use}{'s' * (count.value != 1)}" for use, count in counts.items()]
+    return [f"Set aside: {listing(parts)}."] if parts else [], [*counts.values()]
 
 
 def _columns(named: NamedTable) -> Table:

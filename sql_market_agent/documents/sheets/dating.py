@@ -10,9 +10,10 @@ from sql_market_agent.documents.sheets.dates import DAY, read_date
 from sql_market_agent.documents.sheets.sheet import Column, Sheet, Workbook, name_rows
 from sql_market_agent.errors import InputError
 
-_DATED = re.compile(r"\b(?:as of|as at|dated?|downloaded|exported|generated|created|valuation|period|stand)\b", re.I)
+_DATED = re.compile(
+    r"\b(?:as of|as at|dated?|downloaded|exported|generated|created|valuation|period|stand|vom)\b", re.I
+)
 _DAY = re.compile(rf"(?<![\w.-])(?:{DAY.pattern})(?!\d)", DAY.flags)
-_US_CLOCK = re.compile(r"\b[ECMP][SD]?T\b")
 _FEW_ROWS = 15
 
 
@@ -25,11 +26,10 @@ def stated_day(book: Workbook) -> date | None:
     for line in lines:
         if (cue := _DATED.search(line)) and (found := [*_DAY.finditer(line[: cue.end() + 60], cue.end())]):
             day_first, month_first = read_date(found[-1][0])
-            order = False if book.day_first is None and _US_CLOCK.search(line) else book.day_first
-            if day_first and month_first and day_first != month_first and order is None:
+            if day_first and month_first and day_first != month_first and book.day_first is None:
                 question = f'{book.name} is dated "{found[-1][0]}". Is that day first or month first?'
                 raise InputError(ask(question, "day first", "month first"))
-            if moment := (day_first or month_first) if order else (month_first or day_first):
+            if moment := (day_first or month_first) if book.day_first else (month_first or day_first):
                 return moment.date()
     return None
 
@@ -46,9 +46,12 @@ def current_rows(book: Workbook, sheet: Sheet, today: date) -> tuple[pd.Index, d
     days = column.settled().dt.normalize()[rows]
     if days.nunique() == 1:
         return rows, days.max().date(), notes
-    if not _are_snapshots(book, sheet, column, days):
-        quoted = sheet.has("close") and (days.max() - days.min()).days < 7  # each row has the day of its last quote
-        return rows, days.max().date() if quoted else None, notes
+    if book.choices.several_dates == "purchases":
+        later = days > pd.Timestamp(today)
+        notes += [f"Left out as made after {today}: {name_rows([*rows[later]])}."] if later.any() else []
+        return rows[~later], None, notes
+    if not _are_snapshots(book, sheet, column, days):  # then each row has the day of its last quote
+        return rows, days.max().date(), notes
     known = days[days <= pd.Timestamp(today)]
     if known.empty:
         raise InputError(f"{book.name} has no holdings by {today}: its first are for {days.min().date()}.")
@@ -59,8 +62,8 @@ def current_rows(book: Workbook, sheet: Sheet, today: date) -> tuple[pd.Index, d
 
 def _are_snapshots(book: Workbook, sheet: Sheet, column: Column, days: "pd.Series[pd.Timestamp]") -> bool:
     """Whether each date lists the whole portfolio again. Regular purchases of the same funds look much the same."""
-    if book.choices.several_dates:
-        return book.choices.several_dates == "snapshots"
+    if book.choices.several_dates == "snapshots":
+        return True
     identity, quantity = sheet.column("symbol", "isin", "name"), sheet.column("quantity")
     names = identity.values[days.index] if identity else pd.Series("", days.index)
     recur = days.groupby(names).nunique().gt(1).mean() > 0.5
@@ -72,7 +75,7 @@ def _are_snapshots(book: Workbook, sheet: Sheet, column: Column, days: "pd.Serie
     if recur and not has_sales and (are_month_ends or re.search("as_of|snapshot|report|valuation", column.name)):
         return True
     question = (
-        f"{book.name} has rows for several dates. Are they transactions to add up, or does each date list all that "
-        "was held?"
+        f"{book.name} has rows for several dates. Are they purchases and sales to add up, "
+        "or does each date list all that was held?"
     )
     raise InputError(ask(question, "purchases", "snapshots"))

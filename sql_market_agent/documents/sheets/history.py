@@ -4,7 +4,6 @@ import re
 from dataclasses import dataclass, replace
 from pathlib import PurePath
 
-import numpy as np
 import pandas as pd
 
 from sql_market_agent.documents.sheets.columns import only
@@ -135,5 +134,5 @@ def _column_each(book: Workbook, sheet: Sheet) -> list[Quotes]:
 def split_like_days(closes: "pd.Series[float]") -> pd.Index:
     """Days on which the price fell to about a half, a third and so on, or rose likewise."""
     ratio = (closes / closes.shift()).abs()
-    factor = np.maximum(ratio, 1 / ratio)
+    factor = ratio.where(ratio > 1, 1 / ratio)
     return closes.index[(factor > 1.85) & ((factor / factor.round() - 1).abs() < 0.08) | (factor > 3.5)]

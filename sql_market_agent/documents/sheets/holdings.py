@@ -21,12 +21,12 @@ from sql_market_agent.evidence.units import FRACTION, format_value
 from sql_market_agent.finance.holdings import MOST_HOLDINGS, Holding, Holdings, as_fractions
 
 _TEXTS = ("symbol", "isin", "name", "type", "section")
-_IDENTITY = ["symbol", "isin", "name", "type", "section", "price_currency", "currency"]
+_IDENTITY = [*_TEXTS, "price_currency", "currency", "day"]
 
 
 def read_holdings(book: Workbook, today: date) -> Holdings:
     tables = on_one_sheet(book, _holdings_tables(book), "holdings", "all sheets")
-    frames, days, notes = [], [], []
+    frames, days, notes = [], [], list[str]()
     for sheet in tables:
         rows, day, left_out = current_rows(book, sheet, today)
         frame = _frame(book, sheet, notes).loc[rows]
@@ -39,11 +39,7 @@ def read_holdings(book: Workbook, today: date) -> Holdings:
     else:
         frame["weight"] = math.nan
     notes += _against_total(book, tables, frame["value"].sum())
-    for sheet in book.sheets:
-        if sheet not in tables:
-            what = "transactions" if kind_of(sheet) == "transactions" else "another table"
-            where = f" of sheet {sheet.title}" if sheet.title else ""
-            notes.append(f"Not counted as holdings: {what}, in {name_rows([*sheet.lines])}{where}.")
+    notes += _not_counted([sheet for sheet in book.sheets if sheet not in tables])
     day = book.choices.dated or max(filter(None, days), default=None) or stated_day(book)
     return Holdings(book.name, tuple(_positions(frame, book.name)), day, tuple(dict.fromkeys(notes)))
 
@@ -63,6 +59,15 @@ def _holdings_tables(book: Workbook) -> list[Sheet]:
     if sheet.has("symbol", "isin", "name"):
         raise sheet.which("quantity", "each holding's quantity (or else its value or weight)")
     raise sheet.which("symbol", "the tickers")
+
+
+def _not_counted(others: list[Sheet]) -> list[str]:
+    lines: dict[tuple[str, str], list[int]] = {}
+    for sheet in others:
+        what = "transactions" if kind_of(sheet) == "transactions" else "other tables"
+        lines.setdefault((what, f" of sheet {sheet.title}" if sheet.title else ""), []).extend(sheet.lines)
+    parts = [f"{what} in {name_rows(rows)}{where}" for (what, where), rows in lines.items()]
+    return [f"Not counted as holdings: {'; '.join(parts)}."] if parts else []
 
 
 def _is_percent(sheet: Sheet) -> bool:
@@ -88,6 +93,8 @@ def _frame(book: Workbook, sheet: Sheet, notes: list[str]) -> pd.DataFrame:
     frame = pd.DataFrame(index=sheet.lines)
     for role in _TEXTS:
         frame[role] = text.values.fillna("") if (text := sheet.column(role)) else ""
+    dates = sheet.column("date") if book.choices.several_dates == "purchases" else None
+    frame["day"] = dates.settled().dt.strftime("%Y-%m-%d").fillna("") if dates else ""
     sizes = _sizes(sheet)
     for role, column in sizes.items():
         frame[role] = column.settled() * column.scale if column else math.nan
@@ -164,7 +171,14 @@ def _positions(frame: pd.DataFrame, file: str) -> Iterator[Holding]:
     merged: dict[tuple[object, ...], Holding] = {}
     for row in sums.reset_index().to_dict("records"):
         holding = _holding({str(name): None if cell != cell else cell for name, cell in row.items()})
-        key = (holding.label, holding.kind, holding.currency, holding.quantity is None, holding.value is None)
+        key = (
+            holding.label,
+            holding.kind,
+            holding.currency,
+            holding.day,
+            holding.quantity is None,
+            holding.value is None,
+        )
         merged[key] = merged[key].plus(holding) if key in merged else holding
     if len(merged) > MOST_HOLDINGS:
         raise _too_many(file)
@@ -188,6 +202,7 @@ def _holding(row: dict[str, Any]) -> Holding:
         value=row["value"],
         currency=row["currency"] or row["price_currency"] or None,
         weight=row["weight"],
+        day=date.fromisoformat(row["day"]) if row["day"] else None,
         lines=row["lines"],
     )
     if kind == "cash":

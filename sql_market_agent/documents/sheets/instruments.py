@@ -8,10 +8,13 @@ from sql_market_agent.finance.holdings import Kind
 _TICKER = re.compile(r"[A-Z]{1,6}(?:[-./ ][A-Z]{1,3}){0,2}|[A-Z0-9&-]{1,12}\.[A-Z]{1,3}|\d{4,6}|[A-Z][A-Z0-9]{1,4}")
 ISIN = re.compile(r"[A-Z]{2}[A-Z0-9]{9}\d")
 _US_LISTING = re.compile(r"^(?:NASDAQ|NYSE|NYSEARCA|AMEX|BATS):|^\$| US(?: EQUITY)?$|\.US$|:(?:XNAS|XNYS|ARCX)$|\*+$")
+_SHARE_CLASS = re.compile(r"^(BRK|BF)([AB])$")  # as Fidelity writes them
 _OPTION_SYMBOL = re.compile(r"-?[A-Z.]{1,6} *\d{6}[CP][\d.]+|[A-Z.]{1,6} \S*\d\S* \$?[\d.]+ (?:[CP]|CALL|PUT)")
 _OPTION_NAME = re.compile(r"^(?:CALL|PUT)\b.*\d|\d (?:CALL|PUT)$")
 _MONEY_FUND = re.compile(r"[A-Z]{3}XX|F?CASH|CORE")
-_CASH = re.compile(r"\b(?:CASH|MONEY MARKET|SWEEP|PENDING ACTIVITY|CORE ACCOUNT|BARGELD|LIQUIDITÄT|LIQUIDITÉS)\b")
+_CASH = re.compile(
+    r"\b(?:CASH|MONEY MARKET|DEPOSIT|SWEEP|PENDING ACTIVITY|CORE ACCOUNT|BARGELD|LIQUIDITÄT|LIQUIDITÉS)\b"
+)
 _BOND = re.compile(r"\b(?:BONDS?|FIXED INCOME|TREAS\w*|T-?BILLS?|GILTS?|CDS?|NOTES?|CPN|DUE|ANLEIHEN?)\b|\d ?%")
 _FUND = re.compile(r"\b(?:ETFS?|FUNDS?|UCITS)\b")
 
@@ -23,13 +26,16 @@ def classify(symbol: str, isin: str, name: str, category: str, priced_at_one: bo
     at a price of 1, or with none.
     """
     ticker, words, category = _US_LISTING.sub("", symbol.upper()), name.upper(), category.upper()
+    ticker = _SHARE_CLASS.sub(r"\1-\2", ticker)
     is_ticker = bool(_TICKER.fullmatch(ticker))
     if re.search(r"\bOPT(?:IONS?)?\b", category) or _OPTION_SYMBOL.fullmatch(ticker) or _OPTION_NAME.search(words):
         return "option", None
     is_cash = (
         _MONEY_FUND.fullmatch(ticker) or (len(ticker) == 3 and currency_code(ticker)) or ticker.startswith("CASH-")
     )
-    if priced_at_one and (is_cash or (not is_ticker and _CASH.search(f"{ticker} {words} {category}"))):
+    if is_cash and (priced_at_one or _CASH.search(words)):
+        return "cash", None
+    if priced_at_one and not is_ticker and _CASH.search(f"{ticker} {words} {category}"):
         return "cash", None
     if re.search(r"\b(?:FUT|FUTURES?|WARRANTS?|CFDS?|FOREX)\b", category):
         return "other", None

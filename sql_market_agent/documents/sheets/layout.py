@@ -79,8 +79,8 @@ def _has_value(row: Row) -> bool:
 
 
 def _is_heading(row: Row, following: Row, block: Block | None, after_gap: bool) -> bool:
-    if row[1:2] == ["Header"]:  # Interactive Brokers marks each row
-        return True
+    if row[1:2] == ["Header"] or (block and block.headings[1:2] == ["Header"]):  # Interactive Brokers marks each row
+        return row[1:2] == ["Header"]
     if _has_value(row):
         return not block and _is_periods(row)
     names = set(row) - {""}

@@ -1,8 +1,9 @@
 """From a file's bytes to a Workbook: cells, then layout, then columns."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 
 import pandas as pd
 
@@ -20,6 +21,8 @@ from sql_market_agent.evidence.markup import listing
 
 MOST_TABLES = 100
 
+_US_CLOCK = re.compile(r"\d:\d\d ?(?:[AaPp]\.?[Mm]\.?)? E[SD]?T\b")  # "7:00 AM ET" dates a file month first
+
 
 def read_workbook(content: bytes, name: str, choices: Choices) -> Workbook:
     worksheets = read_cells(content, name)
@@ -32,7 +35,7 @@ def read_workbook(content: bytes, name: str, choices: Choices) -> Workbook:
     _check_layout(name, [block for _, block in blocks], asides)
 
     drafts = [[draft_column(column) for column in _text_columns(block, choices)] for _, block in blocks]
-    day_first, mark = _conventions([draft for table in drafts for draft in table], choices)
+    day_first, mark = _conventions([draft for table in drafts for draft in table], asides, choices)
     sheets = tuple(
         Sheet(title, tuple(settle_column(draft, name, day_first, mark) for draft in table), tuple(block.shifted))
         for (title, block), table in zip(blocks, drafts, strict=True)
@@ -55,11 +58,24 @@ def _check_layout(name: str, blocks: list[Block], asides: list[Aside]) -> None:
         raise InputError(f"{name} is over the limit of {MOST_TABLES} tables. Attach the part that you need.")
 
 
+def _headings(block: Block) -> list[str]:
+    """DEGIRO gives a sum and its currency one heading over two columns. Here each gets its own."""
+    headings = [*block.headings]
+    for place, (heading, following) in enumerate(pairwise(block.headings)):
+        if not heading or following:
+            continue
+        for own, other in ((place, place + 1), (place + 1, place)):
+            codes = {row[own] for row in block.rows[:100] if row[own:]} - {""}
+            if codes and all(map(currency_code, codes)) and any(row[other] for row in block.rows[:100] if row[other:]):
+                headings[own], headings[other] = f"{heading} currency", heading
+    return headings
+
+
 def _text_columns(block: Block, choices: Choices) -> Iterator[Column]:
     index, names = pd.Index(block.lines), set[str]()
     several_symbols = len(set(block.symbols[1:])) > 1
     chosen = {heading_key(heading): role for role, heading in choices.columns}
-    written = zip_longest(block.headings, block.symbols, block.units, zip_longest(*block.rows, fillvalue=""))
+    written = zip_longest(_headings(block), block.symbols, block.units, zip_longest(*block.rows, fillvalue=""))
     for place, (heading, symbol, unit, cells) in enumerate(written):
         if not heading and not any(cells or ()):
             continue
@@ -76,14 +92,16 @@ def _text_columns(block: Block, choices: Choices) -> Iterator[Column]:
         yield Column(
             name, heading or name, place, "text", values, about.role, about.rank, currency, about.scale, None, symbol
         )
-    if len(set(block.sections)) > 1:
+    if all(block.sections) and len(set(block.sections)) > 1:
         sections = pd.Series(block.sections, index, dtype="str")
         yield Column(plain_name("section", "", names), "section", -1, "text", sections, "section")
 
 
-def _conventions(drafts: list[Draft], choices: Choices) -> tuple[bool | None, str | None]:
+def _conventions(drafts: list[Draft], asides: list[Aside], choices: Choices) -> tuple[bool | None, str | None]:
     """The file's date order and decimal mark: the user's, or else what its cells prove, if they agree."""
-    order = only(order for draft in drafts if isinstance(draft.parsed, Dates) for order in draft.parsed.orders)
+    orders = {order for draft in drafts if isinstance(draft.parsed, Dates) for order in draft.parsed.orders}
+    is_american = any(_US_CLOCK.search(aside.text) for aside in asides if aside.use == "note")
+    order = only(orders or [False] * is_american)
     mark = only(mark for draft in drafts if isinstance(draft.parsed, Numbers) for mark in draft.parsed.marks)
     return order if choices.day_first is None else choices.day_first, choices.decimal_mark or mark
 
