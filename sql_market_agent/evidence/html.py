@@ -16,12 +16,13 @@ from sql_market_agent.evidence.chart import Chart
 from sql_market_agent.evidence.figure import Figure, Passage
 from sql_market_agent.evidence.markup import MARK, UNSUPPORTED
 from sql_market_agent.evidence.provenance import cite, describe, footnote, footnote_numbers, footnoted_figures, summary
-from sql_market_agent.evidence.table import Cell, Table
+from sql_market_agent.evidence.table import Cell, Column, Table
 from sql_market_agent.evidence.vega import chart_png
 
 STYLE = files(__package__).joinpath("html.css").read_text(encoding="utf-8")
 UNVERIFIED = "Unverified: nothing that the tools found supports this number."
 MOST_NOTEBOOK_ROWS = 60
+COMPANY = "company:"  # what a symbol opens in the app begins with this
 
 _OUTSIDE = 'target="_blank" rel="noopener noreferrer"'
 
@@ -77,7 +78,7 @@ def table_html(table: Table, page: str = "") -> str:
         f'<th class="{kind}">{escape(col.name)}</th>' for col, kind in zip(table.columns, kinds, strict=True)
     )
     body = "".join(
-        f"<tr>{''.join(_cell(*parts, page) for parts in zip(row, printed, kinds, strict=True))}</tr>"
+        f"<tr>{''.join(_cell(*parts, page) for parts in zip(row, printed, kinds, table.columns, strict=True))}</tr>"
         for row, printed in zip(table.rows, printed_rows(table), strict=True)
     )
     return f'<div class="rows"><table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div>'
@@ -128,11 +129,15 @@ def _render(markdown: MarkdownIt, text: str, number: Callable[[re.Match[str]], s
     return re.sub(rf"<[^>]*>|{word}(\d+)x", restore, markdown.render(MARK.sub(hold, text)))
 
 
-def _cell(cell: Cell, printed: str, kind: str, page: str) -> str:
+def _cell(cell: Cell, printed: str, kind: str, column: Column, page: str) -> str:
     if isinstance(cell, Figure):
         return f'<td class="{kind}" data-value="{cell.value}">{figure_html(cell, page=page)}</td>'
     if isinstance(cell, int | float):
         return f'<td class="{kind}" data-value="{cell}">{escape(printed)}</td>'
+    if cell and column.opens == "company" and not page:
+        return f'<td class="{kind}"><a href="#" data-opens="{COMPANY}{escape(cell)}">{escape(cell)}</a></td>'
+    if cell and column.opens == "address":
+        return f'<td class="{kind}">{link_html("Open ↗", cell)}</td>'
     return f'<td class="{kind}{" missing" if cell is None else ""}">{link_html(printed, cell)}</td>'
 
 

@@ -57,7 +57,10 @@ def read_trades(filing: Filing, content: bytes) -> list[Trade]:
 
 def _trade(filing: Filing, form: etree._Element, line: etree._Element) -> Trade:
     owners = form.findall("reportingOwner")
-    price, held = _text(line, ".//transactionPricePerShare/value"), _text(line, ".//sharesOwnedFollowingTransaction/value")
+    price, held = (
+        _text(line, ".//transactionPricePerShare/value"),
+        _text(line, ".//sharesOwnedFollowingTransaction/value"),
+    )
     cited = {note.get("id") for note in line.iter("footnoteId")}
     notes = [_text(form, "remarks"), *(note.text or "" for note in form.iter("footnote") if note.get("id") in cited)]
     return Trade(

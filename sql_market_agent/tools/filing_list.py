@@ -12,6 +12,14 @@ from sql_market_agent.market.reports import matching
 from sql_market_agent.sources.sec_filings import Filing
 
 MOST_FILINGS = 40
+COLUMNS = (*(Column(name=name) for name in ("Filed", "Form", "Dated")), Column(name="Address", opens="address"))
+EVENTS = {  # by an 8-K's item
+    "1.01": "material agreement", "1.02": "agreement ended", "1.03": "bankruptcy", "1.05": "cybersecurity incident",
+    "2.01": "acquisition or disposal", "2.02": "earnings release", "2.03": "new debt", "2.04": "debt accelerated",
+    "2.05": "restructuring", "2.06": "impairment", "3.01": "listing notice", "3.02": "unregistered share sale",
+    "4.01": "change of auditor", "4.02": "past statements not to be relied on", "5.01": "change of control",
+    "5.02": "directors, officers or their pay", "5.03": "change to bylaws", "5.07": "shareholder vote",
+}  # fmt: skip
 
 
 def filing_list(market: Market, company: str, form: str | None, period: str | None) -> Result:
@@ -31,15 +39,17 @@ def filing_list(market: Market, company: str, form: str | None, period: str | No
         tables=(
             Table(
                 title=f"Filings of {filer}",
-                columns=tuple(Column(name=name) for name in ("Filed", "Form", "Dated", "Address")),
-                rows=tuple(
-                    (str(one.filed), _name(one), one.period_end and str(one.period_end), one.url)
-                    for one in found[:MOST_FILINGS]
-                ),
+                columns=COLUMNS,
+                rows=tuple(map(filing_row, found[:MOST_FILINGS])),
             ),
         ),
     )
 
 
+def filing_row(filing: Filing) -> tuple[str | None, ...]:
+    return str(filing.filed), _name(filing), filing.period_end and str(filing.period_end), filing.url
+
+
 def _name(filing: Filing) -> str:
-    return "8-K (earnings release)" if filing.is_earnings_release else filing.form
+    events = [EVENTS[item] for item in filing.items if item in EVENTS and filing.form.startswith("8-K")]
+    return f"{filing.form} ({'; '.join(events)})" if events else filing.form

@@ -142,10 +142,14 @@ def _row(filer: Filer, trade: Trade) -> tuple[Cell, ...]:
         source = Fact(provider="SEC", form=form, tag=tag, end=trade.day, filed=filing.filed, url=filing.url)
         return None if value is None else Figure(value=value, unit=unit, source=source, **about(what))
 
-    shares = fact("shares acquired" if trade.acquired else "shares disposed of", "transactionShares", trade.shares, SHARES)
+    shares = fact(
+        "shares acquired" if trade.acquired else "shares disposed of", "transactionShares", trade.shares, SHARES
+    )
     price = fact("price", "transactionPricePerShare", trade.price or None, "USD")
     held = fact("shares held after", "sharesOwnedFollowingTransaction", trade.held_after, SHARES)
-    value = shares and price and derive("shares * price", {"shares": shares, "price": price}, unit="USD", **about("value"))
+    value = (
+        shares and price and derive("shares * price", {"shares": shares, "price": price}, unit="USD", **about("value"))
+    )
     kind = CODES.get(trade.code, "Acquired" if trade.acquired else "Disposed of")
     marks = {"10b5-1 plan": trade.planned, "indirect": not trade.direct, "amendment": filing.form != "4"}
     who = f"{trade.insider} ({trade.role})" if trade.role else trade.insider

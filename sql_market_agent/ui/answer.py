@@ -6,13 +6,13 @@ from html import escape
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from sql_market_agent.evidence import Answer, Candles, Passage, Picture, Plot, Table
-from sql_market_agent.evidence.html import passage_html, readings_html, table_html, text_html
+from sql_market_agent.evidence import Answer, Candles, Chart, Passage, Picture, Plot, Table
+from sql_market_agent.evidence.html import COMPANY, passage_html, readings_html, table_html, text_html
 from sql_market_agent.evidence.provenance import counted, summary
 from sql_market_agent.evidence.units import FRACTION
 from sql_market_agent.evidence.vega import chart_spec
 from sql_market_agent.ui import offers
-from sql_market_agent.ui.downloads import offer_answers, offer_parts
+from sql_market_agent.ui.downloads import open_exports
 from sql_market_agent.ui.markup import literal, show_html
 from sql_market_agent.ui.session import Session
 from sql_market_agent.ui.source import open_figure, open_passage, open_table
@@ -29,20 +29,28 @@ def show_answer(session: Session, answer: Answer, key: str, newest: bool) -> Non
     if tools and (steps := _fold(f"{counted(len(answer.steps), 'step')}: {tools}", f"steps-{key}")):
         with steps:
             show_steps(answer.steps)
+    show_text(session, answer, key)
+    if newest:
+        offers.draw(session, answer)
+    show_charts(answer.charts)
+    show_tables(session, answer.tables, f"table-{key}")
+    show_passages(session, answer.passages, f"passages-{key}")
+    if not answer.error:
+        show_footer(answer, key)
+
+
+def show_text(session: Session, answer: Answer, key: str) -> None:
     text = f'<div class="failed">{text_html(answer)}</div>' if answer.error else text_html(answer)
     if clicked := show_html(readings_html(answer) + text, f"text-{key}"):
         open_figure(session, answer.cited[clicked])
-    if newest:
-        offers.draw(session, answer)
-    for chart in answer.charts:
+
+
+def show_charts(charts: Sequence[Chart]) -> None:
+    for chart in charts:
         if isinstance(chart, Picture):
             st.image(chart.png, alt=chart.title)
         else:
             _plot(chart)
-    _tables(session, answer.tables, f"table-{key}")
-    _passages(session, answer.passages, f"passages-{key}")
-    if not answer.error:
-        _footer(answer, key)
 
 
 @st.cache_resource(
@@ -53,7 +61,7 @@ def _plot(chart: Plot | Candles) -> None:
     st.vega_lite_chart(spec=chart_spec(chart), theme=None, width="stretch", alt=chart.title)
 
 
-def _tables(session: Session, tables: Sequence[Table], key: str) -> None:
+def show_tables(session: Session, tables: Sequence[Table], key: str) -> None:
     for index, table in enumerate(sorted(tables, key=lambda table: table.detail)):
         if not table.detail:
             _table(session, table, f"{key}-{index}")
@@ -72,6 +80,9 @@ def _table(session: Session, table: Table, key: str) -> None:
         _grid(table)
     if clicked in figures:
         open_figure(session, figures[clicked])
+    elif clicked and clicked.startswith(COMPANY):
+        session.show_company(clicked.removeprefix(COMPANY))
+        st.rerun()
     elif clicked and table.source:
         open_table(session, table.title, table.source)
 
@@ -88,7 +99,7 @@ def _grid(table: Table) -> None:
     st.dataframe(table.to_frame().set_axis(list(columns), axis="columns"), column_config=columns, hide_index=True)
 
 
-def _passages(session: Session, passages: Sequence[Passage], key: str) -> None:
+def show_passages(session: Session, passages: Sequence[Passage], key: str) -> None:
     drawn = [passage_html(passage, str(index)) for index, passage in enumerate(passages)]
     first, rest = drawn[:PASSAGES_IN_VIEW], drawn[PASSAGES_IN_VIEW:]
     clicked = show_html("".join(first), key) if first else None
@@ -99,15 +110,12 @@ def _passages(session: Session, passages: Sequence[Passage], key: str) -> None:
         open_passage(session, passages[int(clicked)])
 
 
-def _footer(answer: Answer, key: str) -> None:
+def show_footer(answer: Answer, key: str) -> None:
     sign = ":orange[:material/warning:] " if answer.unverified else ""
     with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
         st.caption(sign + literal(summary(answer)))
-        menu = st.popover("Export", type="tertiary", size="small", key=f"export-{key}", on_change="rerun")
-    if menu.open:
-        with menu.container(gap="xxsmall"):
-            offer_answers([answer], answer.question, key)
-            offer_parts(answer, key)
+        if st.button("Export", f"export-{key}", type="tertiary", size="small", icon=":material/download:"):
+            open_exports(answer)
 
 
 def _fold(label: str, key: str) -> DeltaGenerator | None:

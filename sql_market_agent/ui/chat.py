@@ -17,7 +17,7 @@ from sql_market_agent.ui.session import Opened, Session, current
 from sql_market_agent.ui.steps import show_steps
 
 # Only the end of a thread is drawn, so a long one is as quick as a short one.
-SHOWN_AT_FIRST = 3
+SHOWN_AT_FIRST = 2
 MOST_SHOWN_UNASKED = 10
 LIVE_SECONDS = 0.25
 
@@ -68,7 +68,7 @@ def _thread(session: Session, opened: Opened, job: Job | None) -> None:
         with st.container(key="newest" if newest else f"turn-{key}"):
             show_html(_question_html(answer), f"question-{key}", ("asked" if job else "answered") if newest else None)
             if job and newest:
-                _live(job)
+                show_live(job)
             else:
                 show_answer(session, answer, key, newest)
 
@@ -83,7 +83,7 @@ def _question_html(answer: Answer) -> str:
 
 
 @st.fragment(run_every=LIVE_SECONDS)
-def _live(job: Job) -> None:
+def show_live(job: Job) -> None:
     if job.done.is_set():
         st.rerun()
     with st.container():

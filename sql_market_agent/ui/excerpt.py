@@ -17,7 +17,7 @@ from sql_market_agent.ui.session import Session
 def show_excerpt(session: Session, find: Callable[[Market, Thread], Excerpt]) -> None:
     try:
         with st.spinner("Finding it in the document"):
-            excerpt = find(session.assistant.market(), session.assistant.thread(session.thread or ""))
+            excerpt = find(session.assistant.market(), session.thread_in_view())
     except AssistantError as error:
         st.caption(literal(str(error)))
         return

@@ -7,7 +7,8 @@ import streamlit as st
 
 from sql_market_agent.errors import AssistantError
 from sql_market_agent.sources import sample as sample_prices
-from sql_market_agent.ui import chat, sidebar
+from sql_market_agent.ui import sidebar
+from sql_market_agent.ui.desk.pages import navigate
 from sql_market_agent.ui.jobs import FAULT
 from sql_market_agent.ui.markup import asset, literal, style_page
 from sql_market_agent.ui.session import Session, begin
@@ -18,9 +19,8 @@ def draw(as_of: date | None = None, sample: bool = False) -> None:
     st.set_page_config(page_title="Market Agent", page_icon=asset("logo.svg"), initial_sidebar_state=272)
     st.logo(asset("logo.svg"), size="large")
     style_page()
-    home = st.Page(chat.draw, title="Chat", icon=":material/forum:", default=True)
-    page = st.navigation([home])
     session = begin(as_of, sample)
+    page = navigate(session)
     with st.container(key="banners", gap="xsmall"):
         _banners(session)
         with st.spinner("Opening the sample" if session.assistant.settings.sample else "Opening the database"):

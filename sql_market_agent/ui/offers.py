@@ -14,8 +14,9 @@ from sql_market_agent.ui.settings import contact_input, read_contact
 def draw(session: Session, answer: Answer) -> None:
     failures = " ".join(step.error for step in answer.steps if step.error)
     settings = session.assistant.settings
-    if not settings.contact and "MARKET_AGENT_CONTACT" in answer.marked + failures:
-        _ask_for_contact(session, answer)
+    if lacks_contact(session, answer) and ask_for_contact(session, "contact", "Save and ask again"):
+        session.ask(answer.question)
+        st.rerun()
     if not settings.sample and _yahoo_is_down(failures) and _nothing_is_stored(session):
         with st.container(border=True):
             st.markdown("**Try the app on sample prices meanwhile**")
@@ -33,16 +34,21 @@ def _nothing_is_stored(session: Session) -> bool:
     return not any(company.last_date for company in stored_companies(session.assistant.market().database).values())
 
 
-def _ask_for_contact(session: Session, answer: Answer) -> None:
-    with st.form("contact"):
+def lacks_contact(session: Session, answer: Answer) -> bool:
+    said = [answer.marked, *(step.error or "" for step in answer.steps)]
+    return not session.assistant.settings.contact and "MARKET_AGENT_CONTACT" in " ".join(said)
+
+
+def ask_for_contact(session: Session, key: str, label: str) -> bool:
+    """Whether one has just been given."""
+    with st.form(key):
         st.markdown("**The SEC asks who is reading its filings.** Tell it once, and the app remembers.")
         words = contact_input(None)
-        if not st.form_submit_button("Save and ask again", type="primary"):
-            return
+        if not st.form_submit_button(label, type="primary"):
+            return False
         try:
             session.change(contact=read_contact(words))
         except InputError as error:
             st.error(literal(str(error)))
-            return
-    session.ask(answer.question)
-    st.rerun()
+            return False
+    return True

@@ -13,12 +13,13 @@ from sql_market_agent.evidence import Answer
 from sql_market_agent.settings import read_settings
 from sql_market_agent.store.database import Database, open_database
 from sql_market_agent.store.preferences import load_preferences, save_preferences
-from sql_market_agent.store.threads import Heading, new_thread
+from sql_market_agent.store.threads import Heading, Thread, new_thread
 from sql_market_agent.ui import jobs
 
 REMEMBERED = ("contact", "model", "openai_base_url")  # the settings that outlast a session
 QUICK_SECONDS = 0.3  # an answer as quick as this is drawn at once, with no live view
 MOST_TITLE_CHARACTERS = 120
+CHAT = ""  # a page is named by its path
 
 
 @dataclass
@@ -38,10 +39,15 @@ class Session:
     thread: str | None
     opened: Opened | None = None
     headings: list[Heading] = field(default_factory=list)
+    page: str = CHAT
+    going: str | None = None  # the page that a click has asked for
+    company: str | None = None  # on the company page, as it was typed
+    parts: dict[str, tuple[float, Answer]] = field(default_factory=dict)  # the open page's, with when each was run
 
     def change(self, **settings: Any) -> None:
         """Use other settings from now on."""
         self.assistant = Assistant(self.as_of, settings=self.assistant.settings.model_copy(update=settings))
+        self.parts = {}
         if remembered := {name: settings[name] or "" for name in REMEMBERED if name in settings}:
             save_preferences(_home(self.assistant), self.assistant.owner, remembered)
 
@@ -56,6 +62,21 @@ class Session:
     def open(self, thread: str | None) -> None:
         self.thread, self.opened = thread, None
 
+    def go(self, page: str) -> None:
+        self.going = page
+
+    def show(self, thread: str | None) -> None:
+        self.open(thread)
+        self.go(CHAT)
+
+    def show_company(self, words: str) -> None:
+        self.company = words
+        self.go("company")
+
+    def thread_in_view(self) -> Thread:
+        """The one whose documents the page can cite."""
+        return self.assistant.thread(self.thread or "") if self.page == CHAT else self.assistant.desk()
+
     def read_threads(self) -> None:
         """Catch up with the database, to which another tab or a finished job may have added."""
         self.headings = self.assistant.threads()
@@ -68,17 +89,22 @@ class Session:
             self.opened.heading, self.opened.answers = heading, self.assistant.thread(heading.id).answers()
 
     def ask(self, question: str, files: Sequence[jobs.Attachment] = ()) -> None:
+        self.go(CHAT)
+        self.read_threads()
         if not self.thread:
             title = " ".join((question or files[0][0]).split())[:MOST_TITLE_CHARACTERS]
             self.thread = new_thread(self.assistant.market().database, self.assistant.owner, title).id
-        self.read_threads()
-        if self.opened and self.thread not in jobs.JOBS:
+            self.read_threads()
+        if (job := jobs.JOBS.get(self.thread)) and not job.done.is_set():
+            st.toast("This chat is still answering its last question. Ask again when it has finished.")
+        elif self.opened:
             self.opened.asked_here += 1
             jobs.start(self.assistant, question, files, self.thread, len(self.opened.answers)).done.wait(QUICK_SECONDS)
 
     def write_address(self) -> None:
         """The address holds what a reload should bring back."""
         parts = {"thread": self.thread, "as_of": self.as_of, "sample": self.assistant.settings.sample and "yes"}
+        parts["company"] = self.page == "company" and self.company
         wanted = {name: str(value) for name, value in parts.items() if value}
         if wanted != st.query_params.to_dict():
             st.query_params.from_dict(wanted)
@@ -94,7 +120,9 @@ def begin(as_of: date | None, sample: bool) -> Session:
             "sample": settings.sample or sample or "sample" in st.query_params
         }
         assistant = Assistant(as_of, settings=settings.model_copy(update=chosen))
-        st.session_state.session = Session(assistant, as_of, st.query_params.get("thread"))
+        st.session_state.session = Session(
+            assistant, as_of, st.query_params.get("thread"), company=st.query_params.get("company")
+        )
     return current()
 
 
@@ -108,7 +136,7 @@ def _saved(assistant: Assistant) -> dict[str, Any]:
     chosen: dict[str, Any] = {"contact": settings.contact or saved.get("contact") or None}
     if saved.get("model") and not settings.model:
         chosen["model"] = saved["model"]
-        if server := saved.get("openai_base_url"):  # OpenAI's key is not for that server
+        if (server := saved.get("openai_base_url")) and server != settings.openai_base_url:  # the key is not for it
             chosen |= {"openai_base_url": server, "openai_api_key": None}
     return chosen
 

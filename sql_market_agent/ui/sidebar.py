@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from sql_market_agent.store.threads import Heading
+from sql_market_agent.store.threads import Heading, search_threads
 from sql_market_agent.ui import settings
 from sql_market_agent.ui.downloads import offer_answers
 from sql_market_agent.ui.jobs import JOBS
@@ -14,7 +14,7 @@ MOST_LISTED = 25
 
 def draw(session: Session) -> None:
     with st.container(gap="xsmall"):
-        st.button("New chat", icon=":material/edit_square:", width="stretch", on_click=session.open, args=(None,))
+        st.button("New chat", icon=":material/edit_square:", width="stretch", on_click=session.show, args=(None,))
         if st.button("Settings", icon=":material/tune:", width="stretch"):
             settings.show(session)
         st.caption(literal(settings.model_in_words(session.assistant)), text_alignment="center")
@@ -27,7 +27,7 @@ def _threads(session: Session) -> None:
     wanted = st.text_input(
         hint, key="search", placeholder=hint, label_visibility="collapsed", icon=":material/search:", live=True
     )
-    found = [heading for heading in session.headings if _matches(heading, wanted)]
+    found = _matching(session, wanted) if wanted.strip() else session.headings
     with st.container(key="threads", gap=None):
         for heading in found[:MOST_LISTED]:
             if session.opened and heading.id == session.thread:
@@ -35,18 +35,19 @@ def _threads(session: Session) -> None:
             else:
                 _row(session, heading)
     if not found:
-        st.caption("No chat has that in its name.")
+        st.caption("No chat has those words.")
     elif len(found) > MOST_LISTED:
         st.caption(f"Search to find the {len(found) - MOST_LISTED:,} older ones.")
 
 
-def _matches(heading: Heading, wanted: str) -> bool:
-    return all(word in heading.title.casefold() for word in wanted.casefold().split())
+def _matching(session: Session, wanted: str) -> list[Heading]:
+    ids = search_threads(session.assistant.market().database, session.assistant.owner, wanted)
+    return [heading for heading in session.headings if heading.id in ids]
 
 
 def _row(session: Session, heading: Heading) -> None:
     title, key = literal(heading.title), f"thread-{heading.id}"
-    st.button(title, key, on_click=session.open, args=(heading.id,), type="tertiary", width="stretch", wrap=False)
+    st.button(title, key, on_click=session.show, args=(heading.id,), type="tertiary", width="stretch", wrap=False)
 
 
 def _open_row(session: Session, opened: Opened) -> None:
@@ -66,7 +67,7 @@ def _manage(session: Session, opened: Opened) -> None:
             st.rerun()
     if opened.answers:
         st.caption("Export the whole chat")
-        offer_answers(opened.answers, opened.heading.title, "thread")
+        offer_answers(opened.answers, opened.heading.title)
     with st.popover("Delete", icon=":material/delete:"):
         st.caption("Its answers and attached files are deleted for good.")
         if st.button("Delete this chat", type="primary"):

@@ -10,6 +10,7 @@ from sql_market_agent.market.companies import resolve
 from sql_market_agent.market.directory import Company
 from sql_market_agent.store.companies import stored_companies
 from sql_market_agent.store.watchlists import load_watchlists, save_watchlist
+from sql_market_agent.ui.desk.layouts import show_table_first, show_tiles
 from sql_market_agent.ui.desk.part import show_part
 from sql_market_agent.ui.markup import literal
 from sql_market_agent.ui.session import Session
@@ -135,16 +136,27 @@ def _overview(session: Session, company: Company) -> None:
     symbols = [company.symbol]
     show_part(session, "Price", str(company), "prices", companies=symbols, period=period)
     if not _is_past(session):
-        show_part(session, "Profile and key figures", str(company), "overview", company=company.symbol)
+        show_part(session, "Profile and key figures", str(company), "overview", show_tiles, company=company.symbol)
     elif not session.assistant.settings.sample:  # Yahoo's figures are today's, but the statements can be rewound
-        show_part(session, "Key figures", str(company), "financials", companies=symbols, metrics=KEY_FIGURES)
+        show_part(
+            session, "Key figures", str(company), "financials", show_tiles, companies=symbols, metrics=KEY_FIGURES
+        )
 
 
 def _statements(session: Session, company: Company) -> None:
     with st.container(horizontal=True):
         (name, statement), (_, period) = _pick("Statement", STATEMENTS), _pick("Periods", PERIODS)
     title = statement.capitalize() if statement else name
-    show_part(session, title, str(company), "financials", companies=[company.symbol], metrics=statement, period=period)
+    show_part(
+        session,
+        title,
+        str(company),
+        "financials",
+        show_table_first,
+        companies=[company.symbol],
+        metrics=statement,
+        period=period,
+    )
 
 
 def _segments(session: Session, company: Company) -> None:
@@ -155,16 +167,19 @@ def _segments(session: Session, company: Company) -> None:
 
 
 def _filings(session: Session, company: Company) -> None:
-    _, form = _pick("Form", FORMS)
+    with (controls := st.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="center")):
+        _, form = _pick("Form", FORMS)
     answer = show_part(session, "Filings", str(company), "filing", source=company.symbol, form=form, list=True)
-    listed = {str(row[-1]): f"{row[1]}, filed {row[0]}" for table in answer.tables for row in table.rows}
+    rows = (row for table in answer.tables for row in table.rows)
+    listed = {f"{filed} · {name} · {str(url).split('/')[-2]}": url for filed, name, *_, url in rows}
+    hint = "Read one in the chat"
     if listed and (
-        url := st.menu_button(
-            "Read one in the chat", listed, icon=":material/forum:", format_func=lambda url: literal(listed[url])
+        chosen := controls.selectbox(
+            hint, list(listed), None, placeholder=hint, label_visibility="collapsed", width=340
         )
     ):
         session.open(None)
-        session.ask(f"/filing {url}")
+        session.ask(f"/filing {listed[chosen]}")
         st.rerun()
 
 

@@ -14,12 +14,17 @@ from sql_market_agent.store.threads import new_thread
 from sql_market_agent.tools.definition import Tool
 from sql_market_agent.tools.running import REUSE_SECONDS
 from sql_market_agent.ui import offers
-from sql_market_agent.ui.answer import show_findings
+from sql_market_agent.ui.answer import show_footer, show_passages
+from sql_market_agent.ui.desk.layouts import show_chart_first
 from sql_market_agent.ui.markup import literal
 from sql_market_agent.ui.session import MOST_TITLE_CHARACTERS, Session
 
+Layout = Callable[[Session, Answer, str], None]
 
-def show_part(session: Session, title: str, about: str, tool: str | Tool, **args: Any) -> Answer:
+
+def show_part(
+    session: Session, title: str, about: str, tool: str | Tool, layout: Layout = show_chart_first, **args: Any
+) -> Answer:
     """Run a tool and draw its answer. `about` is what the page is about, for the name of a chat or an export."""
     key = f"desk-{'-'.join(title.lower().split())}"
     with st.container(key=f"part-{key}", gap="xsmall"):
@@ -47,7 +52,7 @@ def show_part(session: Session, title: str, about: str, tool: str | Tool, **args
                 icon=":material/forum:",
                 size="medium",
             )
-        _findings(session, answer, key)
+        _findings(layout, session, answer, key)
         if offers.lacks_contact(session, answer) and offers.ask_for_contact(session, f"contact-{key}", "Save"):
             st.rerun()
     return answer
@@ -83,9 +88,12 @@ def _load(session: Session, tool: str | Tool, args: dict[str, Any]) -> Answer:
 
 
 @st.fragment
-def _findings(session: Session, answer: Answer, key: str) -> None:
+def _findings(layout: Layout, session: Session, answer: Answer, key: str) -> None:
     """A fragment, so that a click in it redraws nothing else."""
-    show_findings(session, answer, key)
+    layout(session, answer, key)
+    show_passages(session, answer.passages, f"passages-{key}")
+    if not answer.error:
+        show_footer(answer, key)
 
 
 def _discuss(session: Session, answer: Answer) -> None:

@@ -1,0 +1,69 @@
+"""A watchlist's symbols, from what was typed and from a file."""
+
+import re
+from dataclasses import dataclass
+
+from sql_market_agent.documents.sheets.cells import read_cells
+from sql_market_agent.documents.sheets.choices import Choices
+from sql_market_agent.documents.sheets.headings import count_roles
+from sql_market_agent.documents.sheets.instruments import classify
+from sql_market_agent.documents.sheets.reading import read_workbook
+from sql_market_agent.documents.sheets.sheet import Sheet
+from sql_market_agent.errors import AssistantError, InputError, ServiceError
+from sql_market_agent.market.companies import as_symbol
+from sql_market_agent.market.market import Market
+from sql_market_agent.market.prices import ensure_prices
+from sql_market_agent.store.watchlists import MOST_SYMBOLS
+from sql_market_agent.tools.slash import company_names
+
+HEADING_ROWS = 30  # a table's headings come within this many rows
+
+
+@dataclass(frozen=True)
+class Symbols:
+    found: list[str]
+    problems: list[str]  # a sentence for each name that was left out
+
+
+def read_symbols(market: Market, typed: str, file: tuple[str, bytes] | None = None) -> Symbols:
+    names = list(dict.fromkeys([*_typed(market, typed), *(_in_file(market, *file) if file else ())]))
+    if len(names) > MOST_SYMBOLS:
+        raise InputError(f"A watchlist holds up to {MOST_SYMBOLS} companies. Split it in two.")
+    outcomes = [outcome for _, outcome in market.each("Looking up", lambda words: _symbol(market, words), names)]
+    return Symbols(
+        list(dict.fromkeys(outcome for outcome in outcomes if isinstance(outcome, str))),
+        list(dict.fromkeys(str(outcome) for outcome in outcomes if isinstance(outcome, AssistantError))),
+    )
+
+
+def _symbol(market: Market, words: str) -> str:
+    symbol = as_symbol(market, words)
+    try:
+        return ensure_prices(market, symbol).symbol
+    except ServiceError:  # an outage says nothing against the symbol
+        return symbol
+
+
+def _typed(market: Market, text: str) -> list[str]:
+    return company_names(market, re.sub(r"[,;\n\t]", " , ", text).split())
+
+
+def _in_file(market: Market, name: str, content: bytes) -> list[str]:
+    """A table's tickers or else its names, or every cell of a bare row or column."""
+    rows = [row for sheet in read_cells(content, name).values() for row in sheet if any(row)]
+    is_bare = len(rows) <= 1 or not any(any(row[1:]) for row in rows)
+    if is_bare and not any(map(count_roles, rows[:HEADING_ROWS])):
+        names = _typed(market, ",".join(cell for row in rows for cell in row))
+    else:
+        names = [words for sheet in read_workbook(content, name, Choices()).sheets for words in _securities(sheet)]
+    if not names:
+        raise InputError(f"No companies were found in {name}. Head their column Symbol, Ticker or Name.")
+    return names
+
+
+def _securities(sheet: Sheet) -> list[str]:
+    """A broker's export also lists cash, bonds and options, which have nothing to watch."""
+    columns = (sheet.column(role) for role in ("symbol", "isin", "name", "type"))
+    texts = [list(column.values.fillna("")) if column else [""] * len(sheet.lines) for column in columns]
+    kinds = (classify(*row, priced_at_one=True) for row in zip(*texts, strict=True) if any(row[:3]))
+    return [words for kind, words in kinds if kind == "security" and words]
