@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -16,7 +17,6 @@ PATIENCE_MS = 30_000  # only a failure waits this long
 MODEL_PATIENCE_MS = 900_000  # the model may have to be downloaded
 CHART = "[data-testid=stVegaLiteChart] :is(svg.marks, canvas)"
 REPLAY = Path(__file__).parents[2] / "shared" / "tools" / "replay.py"
-LAUNCH = "import datetime; from sql_market_agent.ui.launch import launch; launch(0, {as_of!r}, {sample})"
 
 
 class App:
@@ -40,7 +40,10 @@ class App:
         self.url = ready[1]
 
     def launch(self, as_of=TODAY, sample=False):
-        self.serve([sys.executable, "-c", LAUNCH.format(as_of=as_of, sample=sample)])
+        options = [*([f"--as-of={as_of}"] if as_of else []), *(["--sample"] if sample else [])]
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            port = free.getsockname()[1]
+        self.serve([Path(sys.executable).with_name("market-agent"), f"--port={port}", *options])
 
     def start(self, **options):
         """Start the app, or start it again, and open its first screen."""

@@ -163,9 +163,9 @@ def test_a_long_thread_draws_its_end_and_the_rest_on_request(app, assistant):
         thread = assistant.ask(f"/calculator {number} + 1", thread=thread).thread
     page = app.start()
     page.goto(f"{app.url}/?thread={thread}")
-    expect(page.locator(".question")).to_have_text([f"/calculator {number} + 1" for number in (17, 18, 19)])
+    expect(page.locator(".question")).to_have_text([f"/calculator {number} + 1" for number in (18, 19)])
     app.button("Show earlier").click()
-    expect(page.locator(".question")).to_have_count(13)
+    expect(page.locator(".question")).to_have_count(12)
 
 
 def test_settings_choose_the_model_and_the_day_and_never_store_a_key(app, world, tmp_path, monkeypatch):

@@ -15,6 +15,8 @@ from sql_market_agent.ui.markup import literal
 from sql_market_agent.ui.session import Session
 
 OWN, KEYED, SERVED = "Embedded", "OpenAI key", "Local server"
+OPENAI_URL = "https://api.openai.com/v1"
+AT_OPENAI = (None, OPENAI_URL)
 EARLIEST_DAY = date(1990, 1, 2)
 KEY_NOTE = "Keys are kept only while this tab stays loaded. To keep one, set it in the environment or in `.env`."
 
@@ -70,7 +72,7 @@ def _kind(assistant: Assistant) -> str | None:
     if assistant.models.is_embedded:
         return OWN
     if assistant.models.name.startswith("openai:"):
-        return SERVED if assistant.settings.openai_base_url else KEYED
+        return KEYED if assistant.settings.openai_base_url in AT_OPENAI else SERVED
     return None
 
 
@@ -78,22 +80,24 @@ def _embedded(assistant: Assistant) -> dict[str, Any]:
     st.caption(
         "Runs on this machine with no key, after one download of about 3 GB. It is small: ask one thing at a time."
     )
-    return {"model": assistant.models.name if assistant.models.is_embedded else EMBEDDED, "openai_base_url": None}
+    return {"model": assistant.models.name if assistant.models.is_embedded else EMBEDDED}
 
 
 def _openai(assistant: Assistant) -> dict[str, Any]:
-    in_use = _kind(assistant) == KEYED
-    known = assistant.settings.openai_api_key if in_use else None
-    key = _key_input("OpenAI key", known or read_settings().openai_api_key)
+    in_use, environment = _kind(assistant) == KEYED, read_settings()
+    known = (given.openai_api_key for given in (assistant.settings, environment) if given.openai_base_url in AT_OPENAI)
+    key = _key_input("OpenAI key", next(filter(None, known), None))
     name = st.text_input("Model name", (assistant.models.name if in_use else OPENAI).partition(":")[2], key="openai")
-    return {"model": f"openai:{name.strip()}", "openai_api_key": key, "openai_base_url": None}
+    url = OPENAI_URL if environment.openai_base_url else None  # or the client would fall back on the environment's
+    return {"model": f"openai:{name.strip()}", "openai_api_key": key, "openai_base_url": url}
 
 
 def _server(assistant: Assistant) -> dict[str, Any]:
     settings, in_use = assistant.settings, _kind(assistant) == SERVED
     note = "Any OpenAI-compatible server, such as Ollama, llama.cpp or vLLM."
     hint = "http://localhost:11434/v1"
-    url = st.text_input("Server address", settings.openai_base_url or "", placeholder=hint, help=note).strip()
+    last = "" if settings.openai_base_url in AT_OPENAI else str(settings.openai_base_url)
+    url = st.text_input("Server address", last, placeholder=hint, help=note).strip()
     name = st.text_input("Model name", assistant.models.name.partition(":")[2] if in_use else "", key="served")
     # A key goes only to the server that it was given for.
     known = settings.openai_api_key if url == settings.openai_base_url else None
