@@ -6,6 +6,7 @@ import pytest
 from hypothesis import settings
 
 from sql_market_agent import Assistant
+from sql_market_agent.errors import ServiceError
 from sql_market_agent.store.database import close_databases
 from tests.browser import REPLAY, app, chromium, replay  # noqa: F401
 from tests.postgres import Postgres, find_programs
@@ -79,3 +80,13 @@ def assistant(request):
     for name in {"database", "model"} & set(request.fixturenames):
         request.getfixturevalue(name)
     return Assistant(as_of=TODAY)
+
+
+@pytest.fixture
+def no_embedding(monkeypatch):
+    """The model that searches by meaning can't be had, as on a machine that is offline."""
+
+    def fail(_):
+        raise ServiceError("The model can't be downloaded.")
+
+    monkeypatch.setattr("sql_market_agent.documents.meaning.embed", fail)
