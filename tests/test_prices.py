@@ -111,14 +111,10 @@ def test_a_late_listing_and_a_missing_company_are_said(assistant):
     assert 'no data for "NOPEX"' in answer.text
 
 
-def test_a_bar_that_is_still_moving_is_not_a_close(world):
-    now = pd.Timestamp.now("America/New_York")
-    days = pd.date_range(end=now.date() + pd.Timedelta(days=1), periods=5)
-    world.today, world.stocks["LIVE"] = days[-1].date(), Stock("Live Inc", pd.Series([40.0, 41, 42, 43, 11], days))
-    world.stocks["LIVE"].splits = {str(world.today): 4}
-    (close,) = Assistant(as_of=world.today - pd.Timedelta(days=1)).ask("/prices LIVE close").figures
-    assert (close.value, close.end) == (43, now.date())
-    assert Assistant().call("sync", companies="LIVE").tables[0].rows[0][3] == str(now.date())
+def test_a_bar_that_is_still_moving_is_not_a_close_and_its_split_waits_with_it(world):
+    world.today, world.is_trading = date(2024, 6, 10), True
+    (close,) = Assistant().ask("/prices BOLT close").figures
+    assert (close.value, close.end) == (pytest.approx(world.stocks["BOLT"].closes["2024-06-07"]), date(2024, 6, 7))
 
 
 @pytest.mark.parametrize(

@@ -80,6 +80,7 @@ class Server(ThreadingHTTPServer):
 class World:
     def __init__(self):
         self.today = TODAY
+        self.is_trading = False  # whether today's session is still open
         self.stocks = stocks()
         self.requests = []
         self._routes = []
@@ -130,7 +131,12 @@ class World:
         bars.index = (bars.index + pd.Timedelta("09:30:00")).tz_localize(NEW_YORK).as_unit("s").astype("int64")
         bell = int(bars.index[-1])
         bars = bars[bars.index >= int(request.query.get("period1", bell))]
-        hours = {"timezone": "EST", "start": bell, "end": bell + 23400, "gmtoffset": -18000}
+        hours = {
+            "timezone": "EST",
+            "start": bell,
+            "end": 2**32 if self.is_trading else bell + 23400,
+            "gmtoffset": -18000,
+        }
         meta = {
             "symbol": symbol,
             "longName": stock.name,

@@ -12,9 +12,8 @@ BAR_COLUMNS = ("open", "high", "low", "close", "adj_close", "volume", "dividend"
 YEARLY_COLUMNS = ("total_return", "price_return", "volatility", "max_drawdown", "close", "avg_volume")
 
 
-def iso_days(index: pd.Index) -> list[str]:
-    days: list[str] = np.datetime_as_string(index.to_numpy(), "D").tolist()
-    return days
+def iso_days(index: pd.Index) -> tuple[str, ...]:
+    return tuple(np.datetime_as_string(index.to_numpy(), "D").tolist())
 
 
 def bases(bars: pd.DataFrame) -> list[tuple[str, str, float, float]]:

@@ -9,6 +9,7 @@ from sql_market_agent.errors import NoDataError
 from sql_market_agent.evidence import Candles, Chart, Column, Plot, Series, Table
 from sql_market_agent.evidence.table import plain_rows
 from sql_market_agent.evidence.units import NUMBER, SHARES
+from sql_market_agent.finance.history import iso_days
 from sql_market_agent.tools.price_metrics import Metric, Subject, outlying
 
 Kind = Literal["line", "candlestick", "rebased"]
@@ -52,17 +53,13 @@ def _shown(subject: Subject, bars: pd.DataFrame) -> tuple[pd.DataFrame, str]:
     return subject.history.bars.loc[: bars.index[-1]].tail(CONTEXT_DAYS), f"up to {subject.window.end}"
 
 
-def _days(index: pd.Index) -> tuple[str, ...]:
-    return tuple(index.to_numpy().astype("datetime64[D]").astype(str).tolist())
-
-
 def line_series(name: str, values: "pd.Series[float]", dots: bool = False) -> Series:
     """A long series keeps its ends, and the highest and lowest point of each stretch."""
     values = values.dropna()
     if len(values) > MOST_POINTS:
         stretches = values.groupby(pd.RangeIndex(len(values)) * (MOST_POINTS // 2) // len(values))
         values = values[values.index.isin([*stretches.idxmin(), *stretches.idxmax(), *values.index[[0, -1]]])]
-    return Series(name=name, x=_days(values.index), y=tuple(values.round(6).tolist()), dots=dots)
+    return Series(name=name, x=iso_days(values.index), y=tuple(values.round(6).tolist()), dots=dots)
 
 
 def _line(subject: Subject, metrics: Sequence[Metric]) -> Plot:
@@ -100,4 +97,4 @@ def _candles(subject: Subject) -> Candles:
             candles, size = dated.agg({**ways, "day": "last"}).set_index("day").dropna(), longer
     title = f"{subject.history.symbol} {size} prices, {label}"
     prices = {name: tuple(candles[name].round(6).tolist()) for name in ways}
-    return Candles(title=title, unit=subject.history.unit, x=_days(candles.index), **prices)
+    return Candles(title=title, unit=subject.history.unit, x=iso_days(candles.index), **prices)
