@@ -9,7 +9,7 @@ from sql_market_agent.evidence.markup import listing
 from sql_market_agent.evidence.units import FRACTION, MULTIPLE, NUMBER, SHARES
 from sql_market_agent.finance.amounts import AMOUNT, read_amount
 from sql_market_agent.finance.catalogue import catalogue
-from sql_market_agent.finance.fiscal_phrases import parse_periods
+from sql_market_agent.finance.fiscal_phrases import Periods, parse_periods
 from sql_market_agent.finance.periods import EARLIEST, parse_period
 from sql_market_agent.finance.sessions import step
 from sql_market_agent.store.facts import AMOUNTS, RATIOS
@@ -28,7 +28,7 @@ PRICE_MEASURES = {
     "total_return": _ENDS.format("b.adj_close / a.adj_close - 1"),
     "price_return": _ENDS.format("b.close / a.close - 1"),
     "close": _ENDS.format("b.close"),
-    "volatility": _OVER_DAYS.format(f"STDDEV(p.daily_return) * {252**0.5}"),
+    "volatility": _OVER_DAYS.format("STDDEV(p.daily_return) * SQRT(252)"),
     "avg_volume": _OVER_DAYS.format("AVG(p.volume)"),
     "total_volume": _OVER_DAYS.format("SUM(p.volume)"),
     "dividend": _OVER_DAYS.format("SUM(p.dividend)"),
@@ -137,8 +137,8 @@ def _span(phrase: str, today: date) -> tuple[str, str]:
         start = step(end + timedelta(days=1), -1)
     span = (
         f"span AS (SELECT symbol, MAX(CASE WHEN date < '{start}' THEN date END) AS opening, MAX(date) AS closing "
-        f"FROM prices WHERE date BETWEEN '{start - SLACK}' AND '{end}' GROUP BY symbol HAVING MAX(date) >= '{max(start, end - SLACK)}' "
-        f"AND MIN(date) < '{start}')"
+        f"FROM prices WHERE date BETWEEN '{start - SLACK}' AND '{end}' GROUP BY symbol "
+        f"HAVING MAX(date) >= '{max(start, end - SLACK)}' AND MIN(date) < '{start}')"
     )
     return span, period.label
 
@@ -147,9 +147,9 @@ def _statements(phrase: str | None, today: date, is_money: bool) -> tuple[str, s
     """Amounts in different currencies can't be compared, so those are of dollar reporters only."""
     periods = parse_periods(phrase or "ttm", today)
     test, label = (" AND f.currency = 'USD'", ", in USD") if is_money else ("", "")
-    if periods.kind == "ttm" and periods.is_latest:
+    if periods == Periods("ttm"):
         return f"JOIN financials_ttm f ON f.symbol = c.symbol{test}", f"TTM{label}"
-    if periods.kind == "year" and periods.is_latest:
+    if periods == Periods("year"):
         latest = "(SELECT MAX(fiscal_year) FROM financials g WHERE g.symbol = c.symbol)"
         return (
             f"JOIN financials f ON f.symbol = c.symbol AND f.fiscal_year = {latest}{test}",

@@ -21,7 +21,8 @@ def show_steps(steps: Sequence[Step]) -> None:
 
 def _label(step: Step) -> str:
     """The same from start to finish, or a step that is open would close."""
-    values = (", ".join(map(str, value)) if isinstance(value, list) else value for value in step.args.values())
+    given = (name if value is True else value for name, value in step.args.items())
+    values = (", ".join(map(str, value)) if isinstance(value, list) else value for value in given)
     about = " · ".join(str(value) for value in values if value)
     cut = "…" if len(about) > MOST_LABEL_CHARACTERS else ""
     return f"**{literal(step.tool)}** {literal(about[:MOST_LABEL_CHARACTERS])}{cut}"

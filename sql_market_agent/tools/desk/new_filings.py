@@ -33,8 +33,9 @@ def new_filings(context: Context, symbols: Names, since: date) -> Result:
     failures = {symbol: error for symbol, error in outcomes.items() if isinstance(error, AssistantError)}
     # Two share classes are one filer.
     by_filer = {found[0].cik: (symbol, found[1]) for symbol, found in outcomes.items() if isinstance(found, tuple)}
+    partial = bool(market.stale) or any(isinstance(error, ServiceError) for error in failures.values())
     if not by_filer:
-        raise min(failures.values(), key=lambda error: isinstance(error, NoDataError))
+        return Result(text=escape(" ".join(_unchecked(failures))), partial=partial)
     found = [(symbol, filing) for symbol, listed in by_filer.values() for filing in listed]
     notable = sorted((one for one in found if NOTABLE.covers(one[1])), key=lambda one: one[1].filed, reverse=True)
     table = Table(
@@ -46,7 +47,7 @@ def new_filings(context: Context, symbols: Names, since: date) -> Result:
         text=escape(_sentence(found, len(notable), since)),
         notes=tuple(map(escape, _unchecked(failures))),
         tables=(table,) if notable else (),
-        partial=any(isinstance(error, ServiceError) for error in failures.values()),
+        partial=partial,
     )
 
 
@@ -58,7 +59,7 @@ def _sentence(found: Sequence[Filed], notable: int, since: date) -> str:
     if routine := len(found) - notable - trades.total():
         besides.append(counted(routine, "routine form"))
     new = counted(notable, "new filing") if notable else "No new filings"
-    return f"{new} since {since}" + (f", besides {listing(besides)}." if besides else ".")
+    return f"{new} on or after {since}" + (f", besides {listing(besides)}." if besides else ".")
 
 
 def _unchecked(failures: dict[str, AssistantError]) -> list[str]:

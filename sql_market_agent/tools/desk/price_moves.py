@@ -54,10 +54,11 @@ def _row(market: Market, symbol: str, since: date) -> tuple[Cell, ...]:
 
 
 def _sentence(stated: list[Figure], since: date) -> str:
-    said = [f"{escape(str(move.company))} returned {move.mark}" for move in stated]
+    said = [f"{escape(str(move.company))} ({move.mark})" for move in stated]
     if not said:
-        return f"There is no new close since {since}."
-    return f"Since {since}, " + (f"{said[0]}." if len(said) == 1 else f"{said[0]}, the most, and {said[1]}, the least.")
+        return f"There is no close on or after {since}."
+    moved = f"the best was {said[0]} and the worst {said[1]}" if said[1:] else f"the only move was that of {said[0]}"
+    return f"From the last close before {since}, {moved}."
 
 
 def _shortened(notes: list[str]) -> list[str]:
