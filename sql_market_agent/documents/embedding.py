@@ -62,12 +62,12 @@ def _model() -> tuple[CompiledTokenizer, InferenceSession]:
 
 
 def _file(name: str) -> str:
+    import httpx2
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
-    from huggingface_hub.errors import HTTPError
 
     if isinstance(path := try_to_load_from_cache(MODEL, name), str):
         return path
     try:
         return hf_hub_download(MODEL, name)
-    except (OSError, HTTPError) as error:
+    except (OSError, httpx2.HTTPError) as error:
         raise ServiceError(f"The model {MODEL} can't be downloaded from Hugging Face.") from error

@@ -79,8 +79,8 @@ def topic_of(title: str) -> Topic | None:
 def mentions(body: Body) -> list[Mention]:
     """Every line that starts by naming an Item, other than in the middle of a sentence."""
     lines = list(_lines(body))
-    named = [(at, found) for at, (_, line) in enumerate(lines) if (found := _ITEM.match(line))]
-    named = [(at, found) for at, found in named if _stands_alone(body.blocks[lines[at][0]], found, lines[at - 1][1])]
+    named = [(at, item) for at, (_, line) in enumerate(lines) if (item := _ITEM.match(line))]
+    named = [(at, item) for at, item in named if _stands_alone(body.blocks[lines[at][0]], item, lines[at - 1][1])]
     ends = [*(at for at, _ in named[1:]), len(lines)]
     found = [_mention(item, body, lines[at:end]) for (at, item), end in zip(named, ends, strict=False)]
     is_8k = 2 * sum("." in mention.number for mention in found) > len(found)
@@ -100,7 +100,7 @@ def _lines(body: Body) -> Iterator[tuple[int, str]]:
 
 def _stands_alone(block: Block, item: re.Match[str], line_above: str) -> bool:
     title = item["title"]
-    if _ITEM.fullmatch(block.heading) and not block.is_line:
+    if _ITEM.fullmatch(block.heading) and (block.heading.isupper() or not block.is_line):
         return True
     if block.is_line and block.heading != block.text and _LEADS_ON.search(line_above):
         return False

@@ -1,7 +1,7 @@
 """Where in a document a value or a passage is printed."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
@@ -16,9 +16,11 @@ from sql_market_agent.evidence import Fact
 from sql_market_agent.finance.catalogue import catalogue
 
 SCALES = (1, 1e3, 1e6, 1e9)
+FEWEST_DIGITS = 4
 LEAST_CAPTION_LIKENESS = 60  # of 100
 
 _NUMBER = re.compile(r"(?<![\w.,])\d+(?:,\d{3})*(?:\.\d+)?")
+_NIL = re.compile(r"(?<!\S)[—–-]+(?!\S)")
 
 
 @dataclass(frozen=True)
@@ -40,14 +42,23 @@ def place_of_fact(document: Document, fact: Fact, value: float) -> Place | None:
         return max(
             tagged, key=lambda at: (at.block.page == fact.page, at.block.page in statements, bool(at.block.rows))
         )
-    captions = [fact.row] if fact.row else _captions(fact.tag or "")
-    pages = [fact.page] if fact.page else sorted(statements)
-    blocks = (block for page in document.pages if page.number in pages for block in page.blocks)
-    printed = [place for block in blocks for place in _printing(block, value, fact.scale)]
-    likeness = [max(fuzz.token_set_ratio(one.lower(), at.text.lower()) for one in captions) for at in printed]
-    if len(printed) == 1 and fact.page:
-        return printed[0]  # its caption may be on the line above
-    return printed[likeness.index(max(likeness))] if max(likeness, default=0) >= LEAST_CAPTION_LIKENESS else None
+    for pages in [{fact.page}] if fact.page else [statements, range(1, len(document.pages) + 1)]:
+        blocks = (block for page in document.pages if page.number in pages for block in page.blocks)
+        printed = [place for block in blocks for place in _printing(block, value, fact.scale)]
+        # One row alone with a number that is too long for chance needs no caption, which may be on the line above.
+        if len(printed) == 1 and (fact.page or len(f"{abs(value):.0f}".strip("0")) >= FEWEST_DIGITS):
+            return printed[0]
+        if place := _best_captioned(printed, [fact.row] if fact.row else _captions(fact.tag or "")):
+            return place
+    return None
+
+
+def _best_captioned(places: Sequence[Place], captions: Sequence[str]) -> Place | None:
+    def likeness(place: Place) -> float:
+        return max(fuzz.token_set_ratio(caption.lower(), place.text.lower()) for caption in captions)
+
+    best = max(places, key=likeness, default=None)
+    return best if best and likeness(best) >= LEAST_CAPTION_LIKENESS else None
 
 
 def places_of_text(document: Document, text: str, page: int) -> list[Place]:
@@ -113,7 +124,7 @@ def _printing(block: Block, value: float, scale: float | None) -> Iterator[Place
     sizes = [abs(value) / one for one in ([scale] if scale else SCALES)]
 
     def prints(text: str) -> bool:
-        numbers = (float(number.replace(",", "")) for number in _NUMBER.findall(text))
+        numbers = (float(number.replace(",", "")) for number in _NUMBER.findall(_NIL.sub("0", text)))
         return any(abs(number - size) <= 1e-9 * size for number in numbers for size in sizes)
 
     if not block.rows and prints(block.text):

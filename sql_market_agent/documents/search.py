@@ -82,7 +82,8 @@ def _by_word(held: Sequence[tuple[Document, Chunk]], question: Question) -> Scor
         pages[document, chunk.page].append(chunk.stems)
     by_page = dict(zip(pages, bm25(["".join(texts) for texts in pages.values()], question.terms), strict=True))
     own = bm25([chunk.stems for _, chunk in held], question.terms)
-    return own + PAGE_WEIGHT * np.array([by_page[document, chunk.page] for document, chunk in held]) * (own > 0)
+    around: Scores = np.array([by_page[document, chunk.page] for document, chunk in held])
+    return own + PAGE_WEIGHT * np.where(own > 0, around, 0)
 
 
 def _weights(held: Sequence[tuple[Document, Chunk]], question: Question) -> Scores:

@@ -93,7 +93,7 @@ def _for_fiscal_period(market: Market, filer: Filer, form: Form | None, periods:
         end: date | None = periods.day
     elif form == QUARTERLY and periods.kind == "year":
         ends = (_quarter_end(market, filer, max(places)[0], quarter) for quarter in (3, 2, 1))
-        return next(filter(None, (day and _ending(market, filer, QUARTERLY, day) for day in ends)), None)
+        return next(filter(None, (_ending(market, filer, QUARTERLY, day) for day in ends if day)), None)
     else:
         end = _quarter_end(market, filer, max(places)[0], 4 if form == ANNUAL else max(places)[1])
     if not end:

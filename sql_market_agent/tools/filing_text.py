@@ -45,7 +45,7 @@ def searched(market: Market, opened: Opened, query: str, section: str | None) ->
     first = findings.passages[0]
     return Result(
         text=_quoted(first, findings.quote) if findings.quote else f"See {_place(first)}, quoted below.",
-        reading=" · ".join(filter(None, [opened.reading, within and str(within), f'search for "{query[:80]}"'])),
+        reading=" · ".join(filter(None, [opened.reading, str(within or ""), f'search for "{query[:80]}"'])),
         notes=() if findings.by_meaning else (by_word,),
         tables=_tables(documents, findings.passages),
         passages=findings.passages,

@@ -8,8 +8,7 @@ from sql_market_agent.documents.items import topics
 from sql_market_agent.errors import InputError
 from sql_market_agent.finance.catalogue import find_metric, find_statement
 from sql_market_agent.finance.fiscal_phrases import parse_periods
-from sql_market_agent.market.companies import WELL_KNOWN
-from sql_market_agent.market.directory import aliases, directory, name_key
+from sql_market_agent.market.directory import WELL_KNOWN, aliases, directory, name_key
 from sql_market_agent.market.forms import is_form
 from sql_market_agent.market.reports import LATEST
 from sql_market_agent.tools.context import Context
