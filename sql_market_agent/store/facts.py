@@ -9,6 +9,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from sql_market_agent.evidence import Fact
+from sql_market_agent.finance.catalogue import catalogue
 from sql_market_agent.finance.reported import Reported
 from sql_market_agent.finance.summary import AMOUNTS, RATIOS, Summary
 from sql_market_agent.store.companies import companies, listings
@@ -126,16 +127,19 @@ def _summary(as_of: date | None, *period: sa.ColumnElement[Any]) -> sa.Select[*t
     )
 
 
+_UNITS = {name: catalogue()[name].unit for name in RATIOS}
 FINANCIALS = View(
     "financials",
     "One row for each company whose statements are loaded and each fiscal_year, as the company names it. Amounts are "
     "in whole units of currency; capex, buybacks and dividends_paid are positive. Margins, growth and returns are "
     "fractions. A value that is not reported is NULL.",
     lambda as_of: _summary(as_of, summaries.c.fiscal_year).where(summaries.c.fiscal_year.is_not(None)),
+    _UNITS,
 )
 FINANCIALS_TTM = View(
     "financials_ttm",
     "As financials, with one row for each company: its latest twelve months, to period_end. Use it when no fiscal "
     "year is named.",
     lambda as_of: _summary(as_of).where(summaries.c.fiscal_year.is_(None)),
+    _UNITS,
 )

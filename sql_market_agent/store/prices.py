@@ -152,7 +152,10 @@ PRICES = View(
     "its ex-date and split is the ratio on its day; both are 0 on other days.",
     _prices,
     dict.fromkeys(("open", "high", "low", "close", "adj_close", "dividend"), PRICE)
-    | {"volume": SHARES, "daily_return": FRACTION},
+    | {"volume": SHARES, "daily_return": FRACTION}
+    # What a screen computes from these rows, and names in its WITH tables.
+    | dict.fromkeys(("total_return", "price_return", "volatility", "max_drawdown", "best_day", "worst_day"), FRACTION)
+    | dict.fromkeys(("avg_volume", "total_volume"), SHARES),
 )
 YEARLY = View(
     "yearly",

@@ -14,7 +14,7 @@ from sql_market_agent.agents.small.choice import Complete, choose
 from sql_market_agent.agents.small.examples import bank
 from sql_market_agent.agents.small.forms import FORMS
 from sql_market_agent.agents.small.mentions import read_question
-from sql_market_agent.agents.small.own_form import own_example, own_form
+from sql_market_agent.agents.small.own_form import own_examples, own_form
 from sql_market_agent.agents.small.plain_forms import DECLINE
 from sql_market_agent.agents.small.question import Question
 from sql_market_agent.agents.small.screen_form import screen_among
@@ -67,7 +67,7 @@ class SmallModel(BaseChatModel):
         others = [tool for name, tool in self.tools.items() if name not in covered]
         forms = [form for form in FORMS if not form.tool or form.tool in list(self.tools)]
         forms += [own_form(tool, context.market, self.complete) for tool in others]
-        chosen = choose(_asked(context), forms, self.complete, [own_example(tool) for tool in others])
+        chosen = choose(_asked(context), forms, self.complete, own_examples(others))
         return [{"name": call.tool, "args": call.args, "id": f"chosen_{number}"} for number, call in enumerate(chosen)]
 
 

@@ -8,6 +8,8 @@ from sql_market_agent.agents.small.question import Call, Question
 
 Complete = Callable[[str, str], str]  # a prompt and a grammar, to the model's text
 
+ALWAYS_OFFERED = "decline"
+
 # The same for every question, so the engine reads it once.
 PREAMBLE = """Each question is sent to one desk.
 stock: share prices, returns and risk
@@ -26,8 +28,11 @@ decline: changing data, advice, or anything else
 
 
 def choose(question: Question, forms: Sequence[Form], complete: Complete, more: Sequence[Example] = ()) -> list[Call]:
+    """The model picks among the forms that can use what the question mentions and that like questions took."""
     offers = {form: offer for form in forms if (offer := form.offer(question)) is not None}
     examples = nearest(question.shown(metric="revenue"), [form.word for form in offers], list(more))
+    shortlist = {ALWAYS_OFFERED, *(example.form for example in examples)}
+    offers = {form: offer for form, offer in offers.items() if form.word in shortlist}
     prompt = PREAMBLE + "".join(map(str, examples)) + f"Q: {question.shown()}\nA:"
     choices = (literal(f" {form.word}") + (f' ": " {offer}' if offer else "") for form, offer in offers.items())
     grammar = "\n".join(

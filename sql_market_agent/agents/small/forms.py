@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
+from sql_market_agent.agents.small.analysis_forms import PORTFOLIO, REPORT, TABLE, VALUATION
 from sql_market_agent.agents.small.filing_form import PASSAGES
 from sql_market_agent.agents.small.follow_up import FOLLOW_UP
 from sql_market_agent.agents.small.form import Form
-from sql_market_agent.agents.small.holdings_forms import PORTFOLIO, TABLE, VALUATION
 from sql_market_agent.agents.small.plain_forms import DATE, DECLINE, MACRO, OVERVIEW, SEARCH, SYNC, TRENDS
 from sql_market_agent.agents.small.price_form import PRICES, named_measures
 from sql_market_agent.agents.small.question import Call, Question
@@ -47,6 +47,7 @@ FORMS = [
     PORTFOLIO,
     TABLE,
     VALUATION,
+    REPORT,
     SYNC,
     DECLINE,
 ]

@@ -73,19 +73,19 @@ class _Scanner:
         return [part for _, part in sorted(found.items())]
 
     def corrected(self, parts: Sequence[Part]) -> str:
-        def correct(part: Part) -> Part:
-            word = part.text
-            if (
-                "unknown" not in part.means
-                or not word.isalpha()
-                or word.isupper()
-                or is_known(word)
-                or is_common_word(word)
-            ):
-                return part
-            return replace(part, text=respelt(part.text) or self.names.misspelt(part.text) or part.text)
+        """The text with its slips of the keyboard put right. An English word is never taken for one."""
 
-        return spelt(map(correct, parts))
+        def is_slip(word: str) -> bool:
+            return word.isalpha() and not (word.isupper() or is_known(word) or is_common_word(word))
+
+        def correct(words: str) -> str:
+            if " " not in words:
+                return (respelt(words) or self.names.misspelt(words) or words) if is_slip(words) else words
+            symbol = any(map(is_slip, words.split())) and self.names.misspelt(words)
+            return symbol or " ".join(map(correct, words.split()))
+
+        runs = _joined_unknowns(parts)
+        return spelt(replace(part, text=correct(part.text)) if "unknown" in part.means else part for part in runs)
 
     def _meanings(self, phrase: str, is_word: bool) -> dict[str, str]:
         if is_word and re.match("https?://", phrase):

@@ -32,7 +32,11 @@ class Names:
         if self._is_ticker(phrase) or self._is_name(phrase):
             return phrase
         stem = phrase.removesuffix("s")  # a possessive without its apostrophe
-        return stem if len(stem) > 3 and stem != phrase and self.company(stem) and not self.is_partial(stem) else None
+        return (
+            stem
+            if len(stem) > 3 and stem != phrase and stem.isalpha() and self.company(stem) and not self.is_partial(stem)
+            else None
+        )
 
     def is_partial(self, phrase: str) -> bool:
         """Whether it names a company only by being how its name starts, as many plain words do."""

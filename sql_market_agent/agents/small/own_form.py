@@ -2,13 +2,14 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import Any
 
 from sql_market_agent.agents.small.choice import Complete
-from sql_market_agent.agents.small.examples import Example
+from sql_market_agent.agents.small.examples import Example, bank
 from sql_market_agent.agents.small.form import FILLED, Form, literal, one_of
+from sql_market_agent.agents.small.forms import FORMS
 from sql_market_agent.agents.small.question import Call, Question
 from sql_market_agent.agents.small.subjects import earlier_companies, with_unlisted
 from sql_market_agent.agents.small.sum_form import numbers
@@ -22,12 +23,17 @@ MOST_DESCRIPTION_CHARACTERS = 300
 
 
 def own_form(tool: Tool, market: Market, complete: Complete) -> Form:
-    return Form(tool.name, tool.name, lambda _: FILLED, partial(_fill, tool, market, complete))
+    return Form(_word(tool), tool.name, lambda _: FILLED, partial(_fill, tool, market, complete))
 
 
-def own_example(tool: Tool) -> Example:
-    """Its docstring's first line stands in for a question."""
-    return Example(tool.description.splitlines()[0][:120], tool.name)
+def own_examples(tools: Iterable[Tool]) -> list[Example]:
+    """For a tool with no examples in the bank, its docstring's first line stands in for a question."""
+    known = {example.form for example in bank()[0]}
+    return [Example(tool.description.splitlines()[0][:120], _word(tool)) for tool in tools if _word(tool) not in known]
+
+
+def _word(tool: Tool) -> str:
+    return f"{tool.name} tool" if any(form.word == tool.name for form in FORMS) else tool.name
 
 
 def _fill(tool: Tool, market: Market, complete: Complete, question: Question, _: str) -> list[Call]:
@@ -48,7 +54,9 @@ def _fill(tool: Tool, market: Market, complete: Complete, question: Question, _:
         f"{tool.name}({', '.join(options)}): {tool.description[:MOST_DESCRIPTION_CHARACTERS]}{notes}\n"
         f"Question: {question.text}\nThe arguments for {tool.name}, as JSON:\n"
     )
-    written = json.loads(complete(prompt, 'root ::= "{" ' + ' ", " '.join(fields) + ' "}"')) if fields else {}
+    only = {name: values[0] for name, values in options.items() if values}
+    is_open = any(len(values) > 1 for values in options.values()) or len({*map(str, only.values())}) < len(only)
+    written = json.loads(complete(prompt, 'root ::= "{" ' + ' ", " '.join(fields) + ' "}"')) if is_open else only
     args = {name: value for name, value in written.items() if value is not None}
     _check_numbers(tool, question, args)
     _check_companies(tool, question, args, market)

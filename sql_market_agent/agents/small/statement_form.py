@@ -25,6 +25,7 @@ UNNAMED = {
     "cash": ("cash", "operating cash flow"),
     "dividend": ("dividends paid", "dividend per share"),
     "income": ("net income",),
+    "earning": ("net income",),
     "research": ("research",),
     "share": ("shares outstanding", "share buybacks", "earnings per share"),
     "": ("revenue", "net income", "net margin", "total debt", "market cap", "price to earnings", "summary"),

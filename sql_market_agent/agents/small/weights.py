@@ -64,6 +64,8 @@ def _cache(name: str) -> Path:
 
 
 def _fill(draft: Path, name: str, report: Report) -> None:
+    import gguf
+
     from sql_market_agent.agents.small.conversion import convert
 
     folder = Path(name).expanduser()
@@ -73,7 +75,10 @@ def _fill(draft: Path, name: str, report: Report) -> None:
         return
     if not any(folder.glob("*.safetensors")):
         raise InputError(f"{name} holds no GGUF or safetensors weights. Check MARKET_AGENT_MODEL.")
-    convert(folder, draft / "model.gguf", lambda done: report(Progress("Preparing the model, once", done)))
+    try:
+        convert(folder, draft / "model.gguf", lambda done: report(Progress("Preparing the model, once", done)))
+    except (FileNotFoundError, KeyError, ValueError, gguf.QuantError) as error:
+        raise InputError(f"{name} can't be read as a model ({type(error).__name__}). Download it again.") from error
 
 
 def _download(name: str, draft: Path, report: Report) -> Path:

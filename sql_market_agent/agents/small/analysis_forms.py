@@ -1,4 +1,4 @@
-"""Portfolios, attached tables and valuations."""
+"""Portfolios, attached tables, valuations and reports."""
 
 import re
 
@@ -13,6 +13,7 @@ ASPECTS = (
     "summary", "value", "return", "risk", "concentration", "sectors", "contributions", "correlations", "stress test",
     "value at risk", "risk parity", "minimum variance", "rebalance",
 )  # fmt: skip
+PLANS = ("memo", "earnings", "peers")
 ASSUMPTIONS = ("growth", "margin", "discount rate", "terminal growth")
 
 
@@ -75,6 +76,16 @@ def _valuation(question: Question, said: str) -> list[Call]:
     return [call("valuation", company=company, peers=peers, years=years and int(years[0]), **rates)]
 
 
+def _offer_report(question: Question) -> str | None:
+    is_narrow = question.document or question.named("metric") or named_measures(question) or question.having("series")
+    return None if is_narrow or any(re.search(r"\d", phrase) for phrase in question.values("period")) else one_of(PLANS)
+
+
+def _report(question: Question, said: str) -> list[Call]:
+    return [call("research", plan=said, companies=companies(with_unlisted(question)))]
+
+
+REPORT = Form("report", "research", _offer_report, _report)
 PORTFOLIO = Form("portfolio", "portfolio", _offer_portfolio, _portfolio)
 TABLE = Form(
     "table",
