@@ -3,8 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from sql_market_agent.checking.citations import UNKNOWN, printed, with_true_marks
-from sql_market_agent.checking.cleaning import with_known_links
+from sql_market_agent.checking.citations import UNKNOWN, printed, tidied
 from sql_market_agent.checking.quotations import misquotations
 from sql_market_agent.checking.reading import PROGRAM, statements
 from sql_market_agent.checking.support import Support
@@ -26,7 +25,7 @@ def check(text: str, support: Support) -> Checked:
     if len(text) > MOST_CHARACTERS:
         text = text[:MOST_CHARACTERS].rpartition(" ")[0] + CUT
     figures = support.figures
-    text = with_true_marks(with_known_links(with_true_marks(text, figures), support.links), figures)
+    text = tidied(text, figures, support.links)
     text = PROGRAM.sub(lambda program: printed(program[0], figures), text)
     faults = ["A cited id is in no result."] if UNKNOWN in text else []
 

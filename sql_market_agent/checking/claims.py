@@ -11,7 +11,6 @@ from sql_market_agent.evidence.markup import MARK
 from sql_market_agent.evidence.units import DAYS, FRACTION, MULTIPLE, NUMBER, POINTS, SHARES
 from sql_market_agent.finance.amounts import AMOUNT, SCALES, SPELLED, Amount, read_amount, read_spelled
 
-SCALE_WORD = "thousand|million|billion|trillion"
 MOST_HEDGED = 0.05  # how far "about" or "over" may stretch a round number
 
 Hedge = Literal["about", "over", "under"]
@@ -23,16 +22,15 @@ _HEDGES: dict[Hedge, str] = {
 }
 _DOWN = r"f[ae]ll(?:s|en|ing)?|down|drop(?:s|ped|ping)?|declin\w+|decreas\w+|shr[aiu]nk\w*|slid\w*|slip\w*|s[au]nk"
 _DOWN += r"|contract(?:ed|ion)|dip(?:s|ped)?|plung\w+|tumbl\w+|slump\w*|narrowed|reduc\w+|lower|shed|retreated|eased"
-_UP = r"r[io]s(?:e[sn]?|ing)"
-_UP += r"|(?<!made )(?<!makes )(?<!make )up|gr[eo]w(?:s|n|ing|th)?|increas\w+|gain\w*|climb\w*|jump\w*|surg\w+|soar\w*|expan[ds]\w+"
-_UP += r"|advanc\w+|rall(?:y|ied)|higher"
+_UP = r"r[io]s(?:e[sn]?|ing)|(?<!made )(?<!makes )(?<!make )up|gr[eo]w(?:s|n|ing|th)?|increas\w+|gain\w*|climb\w*"
+_UP += r"|jump\w*|surg\w+|soar\w*|expan[ds]\w+|advanc\w+|rall(?:y|ied)|higher"
 _LOSS = r"los(?:s|ses|t|e|es|ing)|deficit|negative|minus"
 _FILLER = rf"(?: (?:by|of|was|is|were|an?|just|only|another|\w+ly|{'|'.join(_HEDGES.values())}))*:? ?[~≈]?$"
 _WORD_BEFORE = re.compile(rf"\b(?:(?P<down>{_DOWN})|(?P<up>{_UP})|(?P<loss>{_LOSS})){_FILLER}", re.I)
 _WORD_AFTER = re.compile(
     r" (?:(?:net|operating|total|annual|price|revenue|sales|year.over.year|yoy) )?"
-    r"(?:(?P<down>decline|drop|decrease|fall|lower|less(?= than|[.,]|$)|fewer|smaller|below|behind|reduction)|(?P<up>increase|rise|gain|higher|jump|growth)"
-    r"|(?P<loss>loss|deficit))\b",
+    r"(?:(?P<down>decline|drop|decrease|fall|lower|less(?= than|[.,]|$)|fewer|smaller|below|behind|reduction)"
+    r"|(?P<up>increase|rise|gain|higher|jump|growth)|(?P<loss>loss|deficit))\b",
     re.I,
 )
 _HEDGE = re.compile(
@@ -65,7 +63,7 @@ class Claim:
         """The least and the greatest size of which this is a fair statement."""
         assert self.amount
         size, slack = float(self.amount.value), self.amount.slack
-        step = 10.0 ** int(self.amount.value.normalize().as_tuple().exponent)  # of its last digit that isn't 0
+        step = 2 * replace(self.amount, value=self.amount.value.normalize()).slack  # of its last digit that isn't 0
         stretch = max(2 * slack, min(step, size * MOST_HEDGED))
         if self.hedge == "about":
             slack = max(slack, min(step / 2, size * MOST_HEDGED))

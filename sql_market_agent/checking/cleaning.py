@@ -11,7 +11,6 @@ from collections.abc import Callable, Collection
 
 from sql_market_agent.evidence.markup import link
 
-MOST_PASSES = 8
 REMOVED = "(link removed)"
 URL = re.compile(r"""(?:(?:https?|ftps?|file|wss?)://|www\.|mailto:|xmpp:)(?:[^\s<>()\[\]{}"`|]*[\w/=#-])?""", re.I)
 
@@ -20,7 +19,6 @@ _TARGET = r"""\(\s*<?(?P<url>(?:[^\s()<>]|\([^\s()]*\))*)>?(?:\s+["'(][^\n]{0,30
 _LINK_OR_URL = re.compile(rf"{_WORDS}{_TARGET}|{URL.pattern}", re.I)
 _EMAIL = re.compile(r"(?<=[\w.+-])\\?@(?=[\w-]+\.\w)")
 
-# Each is replaced in turn until none is left, since taking one out can join the halves of another.
 _HIDING: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     (r"&#?\w{1,32};", lambda entity: html.unescape(entity[0])),
     (r"\r\n?", "\n"),
@@ -44,13 +42,9 @@ _OPENING = re.compile(r"!(?=\[)|<(?=[A-Za-z/!?{])|\](?=[(:])")
 
 def in_plain_sight(text: str) -> str:
     """The text as a reader would see it: no entities, invisible characters, images or tags."""
-    for _ in range(MOST_PASSES):
-        before = text
-        for pattern, replacement in _HIDING:
-            text = re.sub(pattern, replacement, text)
-        if text == before:
-            return text
-    return re.sub(r"[&\\]", " ", text)
+    for pattern, replacement in _HIDING:
+        text = re.sub(pattern, replacement, text)
+    return text
 
 
 def with_known_links(text: str, known: Collection[str]) -> str:

@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import lru_cache, partial
 
 from sql_market_agent.checking.claims import Claim, find_claims
-from sql_market_agent.checking.fitting import Held, hold
+from sql_market_agent.checking.held import Held, hold
 from sql_market_agent.checking.literals import numbers_in
 from sql_market_agent.checking.reading import header_scale, sentences
 from sql_market_agent.checking.subjects import subjects
@@ -20,6 +20,7 @@ from sql_market_agent.evidence.units import COUNT, CURRENCY_SIGNS, FRACTION, NUM
 from sql_market_agent.finance.amounts import SCALES, SPELLED_NUMBERS
 
 SHOWN_ROWS = 40  # of a table, to a model
+LARGEST = 10**30
 
 Entry = tuple[float, Callable[[Vocabulary], Held]]
 
@@ -101,10 +102,12 @@ def _cell(table: Table, place: int, index: int, vocabulary: Vocabulary) -> Held:
         period=" to ".join(sorted(named.get("time", ()))) or None,
     )
     held = hold(figure, vocabulary)
-    about = held.about | {"metric": held.about["metric"] | named.get("metric", frozenset())}
+    about: Subject = {"metric": held.about["metric"] | named.get("metric", frozenset())}
+    if "quarter" in named:
+        about["quarter"] = named["quarter"]
     return replace(
         held,
-        about=about | ({"quarter": named["quarter"]} if "quarter" in named else {}),
+        about=held.about | about,
         powers=held.powers | {power},
         currencies=held.currencies or frozenset({unit} - {NUMBER, FRACTION}),
         is_hidden=table.detail or place >= SHOWN_ROWS,
@@ -152,7 +155,11 @@ def _claims(text: str) -> list[tuple[str, Claim]]:
         if re.search(r"\d|illion|percent", line)
         for _, sentence in sentences(line)
     )
-    return [(sentence, claim) for sentence in found for claim in find_claims(sentence) if not claim.cited]
+    return [(sentence, claim) for sentence in found for claim in find_claims(sentence) if _is_real(claim)]
+
+
+def _is_real(claim: Claim) -> bool:
+    return bool(claim.amount and claim.amount.value < LARGEST)
 
 
 def _signed(claim: Claim) -> float:

@@ -27,7 +27,7 @@ _STARTING_WITH_A_DIGIT = [
     rf"{DAY}(?: of)?[ -]{MONTH}",
     rf"{YEAR}(?:[-–/]\d\d{_END}|[AEF]\b)?",
     r"[1-4][QH](?: ?'?\d\d\b)?",
-    rf"\d+(?:\.\d+)?(?:-?(?:,|,? and|,? or| to)? ?\d+)*(?:-{_SPAN})",
+    rf"(?:\d{{1,3}}-?(?:,|,? and|,? or| to) ){{0,4}}\d+(?:\.\d+)?-{_SPAN}",
     rf"\d+(?:(?:[-–]| to | or | and )\d+)? {_SPAN}|\d+\.\d+ (?:year|month|second|hour)s\b",
     r"\d+(?:st|nd|rd|th)\b",
     r"(?:10|8|6|11|20|40)-[KQF]s?\b|(?:10|8)[KQ]s?\b(?! shares)|401\(?k\)?|10b5-1|3M(?=['’ ]|$)",

@@ -97,7 +97,7 @@ class _Vetting:
                 self.unsupported[amount.written] = None
             return found
         source = self.source(figure.source)
-        return source and (figure if source is figure.source else figure.model_copy(update={"source": source}))
+        return figure.model_copy(update={"source": source}) if source else None
 
     def source(self, source: Source) -> Source | None:
         if isinstance(source, Formula):

@@ -15,6 +15,8 @@ PROGRAM = re.compile(r"(?ims)^```(?:sql|python|py)\n.*?^```$")
 _SENTENCE_END = re.compile(
     r"(?<!\bvs)(?<!Inc)(?<!Corp)(?<!\bCo)(?<!U\.S)(?<!\bNo)(?<!^\d)[.!?][*_\"”)]* +(?=[A-Z*\"“\[])"
 )
+# The work on a sentence grows faster than its length, so an endless one is read in pieces.
+_PIECE = re.compile(r".{1,700}(?:$|[,;] )|.{1,700} (?=[A-Z])|.{1,700} |.+")
 _RULE = re.compile(r"[ |:]*-[ |:-]*")
 _CELL = re.compile(r"(?:\\\||\{\{.*?\}\}|[^|])+")
 _HEADING = re.compile(r" *(?:#+ .*|(?:\d+\. |[-*+] )?(?:\*\*[^*]+\*\*:?|.*:\**)) *")
@@ -25,7 +27,8 @@ _RELATIVE = re.compile(r"change|chg|yoy|y/y|over.year|Δ|% of|share of|\bvs\b", 
 _UNSCALED = re.compile(r"per.share|\beps\b|\bprice\b|\bclose\b|margin|\bratio|p/e", re.I)
 _CURRENCY = re.compile(rf"(?<![A-Za-z])(?:{'|'.join(map(re.escape, sorted(CURRENCIES, key=len, reverse=True)))})")
 _SCALE = re.compile(
-    r"(?:\b(?P<word>thousand|million|billion|trillion|bn|mn|mm)s?\b|(?:[$€£¥(,_]|\b(?:usd|eur|gbp|jpy)) ?(?P<letter>[kmbt])\b(?!/)"
+    r"(?:\b(?P<word>thousand|million|billion|trillion|bn|mn|mm)s?\b"
+    r"|(?:[$€£¥(,_]|\b(?:usd|eur|gbp|jpy)) ?(?P<letter>[kmbt])\b(?!/)"
     r"|(?P<zeros>['’$( ]000s?\b))",
     re.I,
 )
@@ -74,7 +77,7 @@ def header_scale(header: str) -> tuple[int, str]:
 def sentences(line: str) -> Iterator[tuple[int, str]]:
     start = 0
     for end in [*(found.end() for found in _SENTENCE_END.finditer(line)), len(line)]:
-        yield start, line[start:end]
+        yield from ((piece.start(), piece[0]) for piece in _PIECE.finditer(line, start, end))
         start = end
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from decimal import Decimal
 
-from sql_market_agent.checking.fitting import Held
+from sql_market_agent.checking.held import Held
 from sql_market_agent.checking.support import DISTINCTIVE_DIGITS, Support
 from sql_market_agent.evidence import Figure
 from sql_market_agent.evidence.units import COUNT, FRACTION, NUMBER

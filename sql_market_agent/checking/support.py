@@ -10,7 +10,8 @@ from operator import itemgetter
 from sql_market_agent.checking import gathering
 from sql_market_agent.checking.claims import Claim, scaled
 from sql_market_agent.checking.cleaning import URL
-from sql_market_agent.checking.fitting import POWERS, Held, hold, metric_words, sign_fits, subject_fault, unit_fits
+from sql_market_agent.checking.fitting import sign_fits, subject_fault, unit_fits
+from sql_market_agent.checking.held import POWERS, Held, hold, metric_words
 from sql_market_agent.checking.vocabulary import Subject, Vocabulary, known_metrics, own_name
 from sql_market_agent.evidence import Figure, Passage, Quote, Step
 from sql_market_agent.evidence.provenance import address
@@ -28,6 +29,7 @@ class Support:
         """`listed` gives well-known companies, from name in lower case to symbol, so that a wrong one is noticed."""
         self.steps, self.user_words, self._listed = steps, user_words, listed
         self.results = [step.result for step in steps if step.result]
+        self._described: dict[int, Held] = {}
 
     @cached_property
     def figures(self) -> dict[str, Figure]:
@@ -62,15 +64,15 @@ class Support:
         """The figure that a typed number states, or in a few words why there is none."""
         fault = "no result has this number"
         for held, power in self._near(claim):
-            is_quote = isinstance(held.figure.source, Quote)
+            is_vague = held.figure.source.kind in ("quote", "formula") and not held.figure.metric
             if not self._is_telling(claim, said, held, power):
                 continue
-            # A passage is read too loosely to overrule a figure that says this number is something else.
-            if is_quote and fault.startswith("it is") and _digits(claim) >= DISTINCTIVE_DIGITS:
+            # A passage or a bare sum can't overrule a figure that says this number is something else.
+            if is_vague and fault.startswith("it is") and _digits(claim) >= DISTINCTIVE_DIGITS:
                 continue
             if not (wrong := self._fault(claim, said, held)):
                 return _in_whole_units(held.figure, power, claim)
-            fault = fault if is_quote or fault.startswith("it is") else wrong
+            fault = fault if is_vague or fault.startswith("it is") else wrong
         if claim.amount and claim.amount.unit == POINTS:
             as_fraction = scaled(replace(claim, amount=replace(claim.amount, unit=NUMBER)), -2, FRACTION)
             return self.find(replace(as_fraction, is_change=True), said)
@@ -86,8 +88,10 @@ class Support:
             bisect_left(self._index, low, key=itemgetter(0)),
             bisect_right(self._index, high, key=itemgetter(0)),
         )
-        for _, _, describe in sorted(self._index[first:last], key=itemgetter(1))[:MOST_TRIED]:
-            yield describe(self.vocabulary)
+        for _, order, describe in sorted(self._index[first:last], key=itemgetter(1))[:MOST_TRIED]:
+            if order not in self._described:
+                self._described[order] = describe(self.vocabulary)
+            yield self._described[order]
 
     @cached_property
     def _index(self) -> list[tuple[float, int, Callable[[Vocabulary], Held]]]:
@@ -130,7 +134,7 @@ class Support:
             return False
         if claim.amount.unit != NUMBER or claim.amount.value.as_tuple().exponent:
             return True
-        is_named = said.get("metric", set()) & held.about.get("metric", set())
+        is_named = said.get("metric", frozenset()) & held.about.get("metric", frozenset())
         is_unitless = held.figure.unit == NUMBER and _digits(claim) >= DISTINCTIVE_DIGITS
         is_exact = abs(held.figure.value) * 10**power == claim.amount.value
         return bool(is_named) or is_unitless or is_exact or bool(claim.hedge and _digits(claim) >= DISTINCTIVE_DIGITS)

@@ -108,6 +108,7 @@ class Vocabulary:
         self._names = _by_first_words(tuple(listed.items()))
         self._own_names = _by_first_words.__wrapped__(tuple(companies.items()))
         self._listed = listed
+        self._subjects: dict[str, Subject] = {}
         names = {own_name(words) for words in metrics} - _EVERYDAY
         self._metrics = {tuple(name.split()): frozenset({name}) for name in names}
 
@@ -124,7 +125,9 @@ class Vocabulary:
         return sorted(found, key=lambda mention: mention.start)
 
     def subject(self, text: str) -> Subject:
-        return subject_of(self.mentions(text))
+        if text not in self._subjects:
+            self._subjects[text] = subject_of(self.mentions(text))
+        return dict(self._subjects[text])
 
     def _companies(self, text: str, tokens: list[tuple[str, int, int]], metrics: set[int]) -> Iterator[Mention]:
         named = _phrases(text, tokens, "company", self._own_names, self._names)
@@ -156,6 +159,10 @@ def phrase(words: str) -> Phrase:
     return tuple(word for word, _, _ in _tokens(words))
 
 
+def is_known(metric: str) -> bool:
+    return metric in catalogue() or metric in PRICE_METRICS
+
+
 @lru_cache(4096)
 def own_name(words: str) -> str:
     """The name under which a tool's own words for a metric are mentioned."""
@@ -165,7 +172,7 @@ def own_name(words: str) -> str:
 @lru_cache(4096)
 def known_metrics(name: str) -> frozenset[str]:
     """The metrics that a tool's own name for a figure or a column speaks of: "avg_net_margin" gives net_margin."""
-    if name in catalogue() or name in PRICE_METRICS:
+    if is_known(name):
         return frozenset({name})
     return subject_of(_phrases(name, _tokens(name), "metric", _metric_phrases())).get("metric", frozenset())
 

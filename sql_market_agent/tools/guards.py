@@ -10,10 +10,11 @@ from sql_market_agent.checking.support import Support
 from sql_market_agent.errors import InputError
 from sql_market_agent.evidence.markup import listing
 from sql_market_agent.market.directory import aliases, name_key, stored_directory, well_known
+from sql_market_agent.market.indicators import known_series
 from sql_market_agent.tools.context import Context
 
 # Arguments that are sent to a service as they are written, and those that are if they name no company we list.
-SEARCHES = {"search": ("query",), "trends": ("query", "keyword", "keywords")}
+SEARCHES = {"search": ("query",), "trends": ("keywords",)}
 LOOK_UPS = ("company", "companies", "benchmark", "peers", "source")
 _TICKER = re.compile(r"\^?[A-Za-z]{1,5}(?:[-.=][A-Za-z]{1,3})?|\d{4,6}\.[A-Z]{1,2}")
 
@@ -30,6 +31,7 @@ def keep_files_private(context: Context, tool: str, args: Mapping[str, Any]) -> 
     """
     sent = [words for name in SEARCHES.get(tool, ()) for words in _strings(args.get(name))]
     looked_up = [words for name in LOOK_UPS for words in _strings(args.get(name))]
+    sent += [name for name in _strings(args.get("series")) if tool == "macro" and not known_series(name[:200])]
     if not (sent or looked_up) or not (uploads := context.thread.uploads()):
         return
     known, files = stored_directory(context.market), {upload.name.casefold() for upload in uploads}
