@@ -1,0 +1,146 @@
+"""The pages beside the chat, in Chromium."""
+
+import threading
+from datetime import date
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from sql_market_agent.store.watchlists import load_watchlists, record_visit, save_watchlist
+from tests.browser import CHART
+from tests.dockets import Docket, serve_estimates, trade
+from tests.reports import Filer
+
+pytestmark = pytest.mark.browser
+
+
+def go(app, name):
+    app.page.get_by_test_id("stSidebarNav").get_by_role("link", name=name).click()
+    return app.page.locator(".st-key-desk")
+
+
+def enter(app, name, text):
+    app.page.get_by_role("textbox", name=name).fill(text)
+    app.page.keyboard.press("Enter")
+
+
+def test_the_company_page_loads_each_part_when_opened_and_outlives_a_failure(app, world, assistant):
+    Filer(1001, "ACME").serve(world)
+    docket = Docket(world)
+    docket.form4("2025-06-02", trade("S", 100, 50.5))
+    docket.file("8-K", "2025-06-03", "2.02")
+    mend = world.fail(503, "companyfacts")
+    page, desk = app.start(), go(app, "Company")
+    enter(app, "Name or ticker", "acme robotics")
+    expect(desk.locator(".failed")).to_contain_text("The SEC failed")
+    expect(desk.locator(CHART)).to_be_visible()
+    mend()
+    app.button("Try again").click()
+    desk.locator(".tiles").get_by_text("$2,200M").click()
+    expect(app.dialog).to_contain_text("ACME revenue")
+    page.keyboard.press("Escape")
+    assert not world.asked("form4|tavily")
+
+    for tab, shown in {
+        "Statements": "$2,100M",
+        "Segments": "Revenue by segment",
+        "Filings": "8-K (earnings release)",
+        "Estimates": "Estimates and earnings dates can't be rewound",
+        "News": "News can't be rewound",
+        "Insiders": "sold $5,050",
+    }.items():
+        page.get_by_role("tab", name=tab).click()
+        expect(desk).to_contain_text(shown)
+    assert assistant.threads() == []
+
+    app.button("Ask about this").click()
+    expect(app.newest).to_contain_text("sold $5,050")
+    assert [heading.title for heading in assistant.threads()] == ["Acme Robotics Inc. (ACME): Insider trades"]
+    assert app.outside_requests() == []
+
+
+def test_a_link_opens_a_company_with_todays_estimates_and_news(app, world):
+    serve_estimates(world)
+    story = {"title": "Acme wins an order", "url": "https://news.example/1", "content": "A big one."}
+    world.serve("api.tavily.com/search", {"results": [story]})
+    app.launch(as_of=None)
+    app.page.goto(f"{app.url}/company?company=ACME")
+    for tab, shown in {"Estimates": "next reports earnings on", "News": story["title"]}.items():
+        app.page.get_by_role("tab", name=tab).click()
+        expect(app.page.locator(".st-key-desk")).to_contain_text(shown)
+    app.button("Watch").click()
+    app.page.get_by_role("menuitem", name="My watchlist").click()
+    expect(app.page.get_by_text("Watched")).to_be_visible()
+
+
+def test_a_watchlist_is_typed_and_imported_and_shows_what_changed(app, world, assistant):
+    Docket(world).file("10-Q", "2025-06-12")
+    Path("more.csv").write_text("Ticker,Shares\nCRUD,5\n")
+    page, desk = app.start(as_of=None), go(app, "Watchlists")
+    page.get_by_role("textbox", name="Companies").fill("acme robotics, ZZZZ")
+    page.locator("input[type=file]").set_input_files("more.csv")
+    expect(desk).to_contain_text("more.csv")
+    app.button("Save").click()
+    expect(desk).to_contain_text('Left out of the list: Yahoo Finance has no data for "ZZZZ"')
+    expect(desk).to_contain_text("No new filings")
+
+    store = assistant.market().database
+    app.button("Edit").click()
+    expect(app.dialog).to_contain_text("ACME, CRUD")
+    assert load_watchlists(store, "local")["more"].visits == (date.today(),)
+    app.dialog.get_by_role("button", name="Delete").click()
+    app.button("Delete this list").click()
+    expect(desk).to_contain_text("Make a list")
+
+    save_watchlist(store, "local", "Robots", ["ACME"])
+    record_visit(store, "local", "Robots", date(2025, 6, 10))
+    page.reload()
+    expect(desk).to_contain_text("You last looked on 2025-06-10")
+    expect(desk).to_contain_text("1 new filing on or after 2025-06-10")
+    closes = world.stocks["ACME"].closes
+    expect(desk.locator("table").first).to_contain_text(f"{closes.iloc[-1] / closes['2025-06-09'] - 1:.2%}")
+    desk.get_by_role("link", name="ACME").first.click()
+    expect(page.get_by_role("heading", name="Acme Robotics Inc. (ACME)")).to_be_visible()
+
+
+def test_the_data_page_syncs_with_progress_and_the_screener_saves_a_screen(app, world, assistant):
+    Filer(1001, "ACME").serve(world)
+    assistant.call("sync", companies=["ACME", "BOLT", "CRUD"])
+    release = threading.Event()
+    world.serve("chart/CRUD", lambda _: release.wait(30) and (429, "slow down"))
+    page, desk = app.start(), go(app, "Data")
+    expect(desk).to_contain_text("Nothing has failed")
+    page.get_by_text("Statements too").click()
+    app.button("Sync").click()
+    expect(desk).to_contain_text("Loading prices: 2 of 3")
+    release.set()
+    expect(desk.locator("table").first).to_contain_text("prices of CRUD")
+
+    go(app, "Screener")
+    expect(desk).to_contain_text("3 of the 3 stored stocks match, and none lacked")
+    enter(app, "Value", "20%")
+    expect(desk).to_contain_text("1 of the 3 stored stocks matches, and 2 lacked")
+    desk.get_by_text("25.00%").click()
+    expect(app.dialog).to_contain_text("ACME net margin")
+    page.keyboard.press("Escape")
+    app.button("Save").click()
+    enter(app, "Name", "Fat margins")
+    expect(page.get_by_role("heading", name="Fat margins")).to_be_visible()
+    page.reload()
+    app.button("Saved screens").click()
+    page.get_by_role("menuitem", name="Fat margins").click()
+    expect(page.get_by_role("textbox", name="Value")).to_have_value("20%")
+    expect(desk).to_contain_text("1 of the 3 stored stocks matches")
+
+
+def test_a_chat_is_found_by_its_answer_from_any_page(app, assistant):
+    for command in ("/calculator 6 * 7", "/calculator 1 + 1"):
+        assistant.ask(command)
+    page, desk = app.start(), go(app, "Data")
+    expect(desk).to_contain_text("What is stored")
+    page.get_by_placeholder("Search chats").fill("42")
+    listed = page.locator(".st-key-threads").get_by_role("button")
+    expect(listed).to_have_count(1)
+    listed.click()
+    expect(app.newest).to_contain_text("42")
