@@ -29,6 +29,7 @@ PLAIN = [
 # Each is made by `NAME_tool(models)` in agents/NAME_tool.py.
 WITH_MODELS = [
     "sql",
+    "research",
 ]
 
 

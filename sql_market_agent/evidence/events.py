@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from sql_market_agent.evidence.answer import Step
+from sql_market_agent.evidence.result import Task
 
 
 @dataclass(frozen=True)
@@ -30,4 +31,11 @@ class Draft:
     text: str
 
 
-Event = StepStarted | StepFinished | Progress | Draft
+@dataclass(frozen=True)
+class Planned:
+    """The whole plan of a tool that takes many steps, each time that any of it changes."""
+
+    tasks: tuple[Task, ...]
+
+
+Event = StepStarted | StepFinished | Progress | Draft | Planned

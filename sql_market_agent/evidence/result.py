@@ -1,7 +1,21 @@
+from typing import Literal
+
+from pydantic import Field
+
 from sql_market_agent.evidence.chart import Chart
 from sql_market_agent.evidence.figure import Figure, Passage
 from sql_market_agent.evidence.record import Record
 from sql_market_agent.evidence.table import Table
+
+
+class Task(Record):
+    """One line in the plan of a tool that takes many steps."""
+
+    role: str
+    title: str
+    state: Literal["waiting", "running", "done", "failed"] = "waiting"
+    detail: str = ""  # what was read or decided, or why it failed
+    seconds: float = 0
 
 
 class Result(Record):
@@ -14,6 +28,9 @@ class Result(Record):
     tables: tuple[Table, ...] = ()
     charts: tuple[Chart, ...] = ()
     passages: tuple[Passage, ...] = ()
+    # For a text with headings: a table's or a chart's title, to the heading of the section that it ends.
+    placed: dict[str, str] = Field(default_factory=dict)
+    log: tuple[Task, ...] = ()
     partial: bool = False  # a service failed on part of it, so it is not reused
 
     def citable(self) -> dict[str, Figure]:

@@ -51,7 +51,7 @@ def valuation(
     parts: list[Result] = []
     failures: list[AssistantError] = []
     for part in (
-        lambda: discounted_cash_flow(context, loaded, given, years),
+        lambda: discounted_cash_flow(context, loaded, given, years).result,
         lambda: compare_with_peers(context, loaded, peers or ()),
     ):
         try:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 from sql_market_agent.errors import InputError, NoDataError, ServiceError
 from sql_market_agent.evidence import Figure, Result, escape
@@ -35,7 +36,16 @@ _BANKING = re.compile(r"(?i)\bbank|consumer finance|mortgage")
 _INSURING = re.compile(r"(?i)insurance(?! brokers)|managed health|healthcare plans")
 
 
-def discounted_cash_flow(context: Context, loaded: Loaded, given: Mapping[str, Assumption], years: int) -> Result:
+@dataclass(frozen=True)
+class Valued:
+    result: Result
+    dcf: Dcf
+    flows: Sequence[CashFlow]
+    price: Figure | None
+    implied: Figure | None  # the growth at which the value is the price
+
+
+def discounted_cash_flow(context: Context, loaded: Loaded, given: Mapping[str, Assumption], years: int) -> Valued:
     """Raises NoDataError, with the reason, for a company that a DCF doesn't suit."""
     try:
         return _valued(context, loaded, given, years)
@@ -51,7 +61,7 @@ def financial_kind(market: Market, statements: Statements) -> str | None:
     return "an insurer" if unlevered.is_insurer(statements) or _INSURING.search(trade) else None
 
 
-def _valued(context: Context, loaded: Loaded, given: Mapping[str, Assumption], years: int) -> Result:
+def _valued(context: Context, loaded: Loaded, given: Mapping[str, Assumption], years: int) -> Valued:
     market, statements, company = context.market, loaded.statements, loaded.statements.company
     if kind := financial_kind(market, statements):
         raw = "deposits and borrowing" if kind == "a bank" else "premiums and reserves"
@@ -83,8 +93,9 @@ def _valued(context: Context, loaded: Loaded, given: Mapping[str, Assumption], y
     dcf = Dcf(revenue, claims, shares, growth, margin, rate_used, terminal_used, years)
     price = price if shares else None
     say, title = Writing(), str(Company(company, statements.name))
-    _conclude(say, dcf, escape(title), price, unpriced)
-    return say.result(
+    implied = price and dcf.implied_growth(price)
+    _conclude(say, dcf, escape(title), price, implied, unpriced)
+    result = say.result(
         reading=f"{title} · DCF · from {latest.label}",
         notes=(
             *map(escape, [_cautions(statements, latest, flows, dcf), *loaded.notes]),
@@ -93,6 +104,7 @@ def _valued(context: Context, loaded: Loaded, given: Mapping[str, Assumption], y
         tables=valuation_tables.tables(dcf, chosen, flows, price),
         partial=isinstance(unpriced, ServiceError) or any(each.failed for each in chosen.values()),
     )
+    return Valued(result, dcf, flows, price, implied)
 
 
 def _price(statements: Statements) -> tuple[Figure | None, Exception]:
@@ -107,7 +119,9 @@ def _price(statements: Statements) -> tuple[Figure | None, Exception]:
     return price, NoDataError("no share count that covers every class is reported")
 
 
-def _conclude(say: Writing, dcf: Dcf, title: str, price: Figure | None, unpriced: Exception) -> None:
+def _conclude(
+    say: Writing, dcf: Dcf, title: str, price: Figure | None, implied: Figure | None, unpriced: Exception
+) -> None:
     if dcf.equity_value.value <= 0:
         verdict = (
             f"On these assumptions, the operations of {title} are worth {say(dcf.enterprise_value)}, which is less "
@@ -123,7 +137,6 @@ def _conclude(say: Writing, dcf: Dcf, title: str, price: Figure | None, unpriced
             f"On these assumptions, the equity of {title} is worth {say(dcf.value)}. It is not given per share or "
             f"set against a price: {escape(str(unpriced).rstrip('.'))}."
         )
-    implied = price and dcf.implied_growth(price)
     say.add(
         verdict,
         implied and f"All else equal, that price implies revenue growth of {say(implied)} a year.",

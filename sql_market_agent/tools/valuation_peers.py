@@ -23,6 +23,7 @@ from sql_market_agent.tools.valuation_dcf import financial_kind
 
 MOST_NAMED = 10
 FEWEST_FOR_A_MEDIAN = 2
+MEDIAN = "Peer median"
 MULTIPLES = (
     "market_cap",
     "pe_ratio",
@@ -153,7 +154,7 @@ def _gaps(everyone: Sequence[Measured], peers: Peers, named: bool) -> list[str]:
 def _table(everyone: Sequence[Measured], medians: dict[str, Figure], names: Sequence[str]) -> Table:
     columns = [(each.company, each.figures, each.period) for each in everyone]
     if medians:
-        columns.insert(1, ("Peer median", medians, ""))
+        columns.insert(1, (MEDIAN, medians, ""))
     rows: list[tuple[Cell, ...]] = [(_caption(name), *(held.get(name) for _, held, _ in columns)) for name in names]
     rows = [*(row for row in rows if any(row[1:])), ("Twelve months to", *(period for _, _, period in columns))]
     return headed("Beside its peers" if everyone[1:] else "Multiples", ["Measure", *(c[0] for c in columns)], rows)

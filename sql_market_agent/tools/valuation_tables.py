@@ -91,9 +91,13 @@ def _sensitivity(dcf: Dcf, title: str, field: str, name: str) -> Table:
     return headed(title, ["Discount rate ↓", *SHIFTS], rows)
 
 
+def step_in(company: str, name: str) -> Figure:
+    return assumed(company, f"step in {name}", STEPS[name], "between one case and the next")
+
+
 def _around(dcf: Dcf, base: Figure, name: str) -> list[Figure]:
     company = str(dcf.revenue.company)
-    parts = {"base": base, "step": assumed(company, f"step in {name}", STEPS[name], "for the sensitivity tables")}
+    parts = {"base": base, "step": step_in(company, name)}
     return [
         derive(shift, parts, label=f"{company} {side.lower()} {name} tried", unit=FRACTION) if shift else base
         for side, shift in SHIFTS.items()

@@ -1,0 +1,121 @@
+"""A bull case and a bear case, from those points in cases.toml that the company's figures bear out."""
+
+import re
+import tomllib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cache
+from importlib.resources import files
+from typing import Any, Literal
+
+from sql_market_agent.agents.research.business import Mix
+from sql_market_agent.evidence import Figure, Result, escape
+from sql_market_agent.evidence.units import FRACTION
+from sql_market_agent.evidence.writing import Writing
+from sql_market_agent.finance.arithmetic import derive, evaluate
+from sql_market_agent.finance.fiscal import FiscalPeriod
+from sql_market_agent.finance.statements import Statements
+from sql_market_agent.finance.unlevered import reported
+from sql_market_agent.tools.valuation_dcf import Valued
+from sql_market_agent.tools.valuation_tables import step_in
+
+Side = Literal["bull", "bear"]
+Facts = dict[str, Figure | str | bool]
+
+MOST_POINTS = 5
+MATERIAL_SHARE = 0.1
+
+
+@dataclass(frozen=True)
+class Case:
+    leads: tuple[str, ...]  # Markdown
+    result: Result
+
+
+@cache
+def _rules() -> dict[str, Any]:
+    return tomllib.loads((files(__package__) / "cases.toml").read_text("utf-8"))
+
+
+def statement_facts(statements: Statements, period: FiscalPeriod) -> Facts:
+    """The points speak of twelve months, so a lone quarter bears none out."""
+    measures = _rules()["measures"] if period.kind != "quarter" else {}
+    return {name: figure for name, formula in measures.items() if (figure := reported(statements, formula, period))}
+
+
+def mix_facts(mixes: Sequence[Mix]) -> Facts:
+    """Concentration is judged on the first split, and growth on any."""
+    if not mixes:
+        return {}
+    growing = [part for mix in mixes for part in mix.parts if part.growth and part.share.value >= MATERIAL_SHARE]
+    growing.sort(key=lambda part: part.growth.value if part.growth else 0)
+    picked = {"largest": mixes[0].parts[0]} | ({"weakest": growing[0], "fastest": growing[-1]} if growing else {})
+    facts: Facts = {"mix_year": str(mixes[0].parts[0].revenue.period)}
+    for name, part in picked.items():
+        facts |= {name: part.name, f"{name}_share": part.share} | (
+            {f"{name}_growth": part.growth} if part.growth else {}
+        )
+    return facts
+
+
+def valuation_facts(valued: Valued | None) -> Facts:
+    if not valued:
+        return {}
+    priced = valued.price and valued.dcf.value.value > 0
+    found = {"value": valued.dcf.value, "price": valued.price, "implied_growth": valued.implied} if priced else {}
+    return {name: figure for name, figure in (found | {"discount_rate": valued.dcf.rate}).items() if figure}
+
+
+def make_case(side: Side, facts: Facts, valued: Valued | None) -> Case:
+    say = Writing()
+    held: dict[str, Mapping[str, Any]] = {}
+    for rule in _rules()[side]:
+        if _holds(rule, facts):
+            held.setdefault(rule["topic"], rule)
+
+    def fill(template: str) -> str:
+        return re.sub(r"\{(\w+)\}", lambda name: _shown(say, facts[name[1]]), template)
+
+    points = {fill(rule["lead"]): fill(rule["text"]) for rule in list(held.values())[:MOST_POINTS]}
+    say.bullets([f"**{lead}.** {text}" for lead, text in points.items()])
+    if not points:
+        say.add(f"None of the usual points for a {side} case is borne out by the figures that are available.")
+    say.add(valued and _scenario(say, side, valued))
+    return Case(tuple(points), say.result())
+
+
+def _holds(rule: Mapping[str, Any], facts: Facts) -> bool:
+    tests = " ".join(rule["when"])
+    if not {*re.findall(r"[a-z_]+", tests), *re.findall(r"\{(\w+)\}", rule["lead"] + rule["text"])} <= facts.keys():
+        return False
+    values = {
+        name: Decimal(repr(fact.value) if isinstance(fact, Figure) else fact)
+        for name, fact in facts.items()
+        if not isinstance(fact, str)
+    }
+    sides = (test.split(">") for test in rule["when"])
+    return all(evaluate(left.strip(), values) > evaluate(right.strip(), values) for left, right in sides)
+
+
+def _shown(say: Writing, fact: Figure | str | bool) -> str:
+    return say(fact) if isinstance(fact, Figure) else escape(str(fact))
+
+
+def _scenario(say: Writing, side: Side, valued: Valued) -> str | None:
+    """The DCF with growth a step either way, and the best or the worst margin of those that it shows."""
+    dcf, company, is_bull = valued.dcf, str(valued.dcf.revenue.company), side == "bull"
+    margin = (max if is_bull else min)((flow.margin for flow in valued.flows), key=lambda figure: figure.value)
+    parts = {"base": dcf.growth, "step": step_in(company, "revenue growth")}
+    growth = derive(f"base {'+' if is_bull else '-'} step", parts, label=f"{company} {side} case growth", unit=FRACTION)
+    value = dcf.value_if(growth=growth, margin=margin)
+    if not value or value.value <= 0:
+        return None
+    worth = f"{say(value)} for the equity"
+    if valued.price:
+        worth = f"{say(value)} a share, {'above' if value.value > valued.price.value else 'below'} the close"
+        worth += f" of {say(valued.price)}"
+    return (
+        f"With growth assumed at {say(growth)} and its {'best' if is_bull else 'worst'} recent cash flow margin, "
+        f"{say(margin)} in {margin.period}, the DCF gives {worth}."
+    )

@@ -1,0 +1,127 @@
+"""The latest-earnings review: the release against the year before, and against the guidance given for it."""
+
+from datetime import timedelta
+
+from sql_market_agent.agents.research.guidance import Outlook, against_guidance, new_guidance, read_outlook
+from sql_market_agent.agents.research.paper import Paper, unavailable
+from sql_market_agent.agents.research.record import caption, with_growth
+from sql_market_agent.agents.research.releases import (
+    REPORTED_WITHIN,
+    Results,
+    filed_results,
+    last_releases,
+    release_documents,
+    released_results,
+)
+from sql_market_agent.agents.research.team import Job, Team, reading
+from sql_market_agent.errors import NoDataError
+from sql_market_agent.evidence import Cell, Result, escape
+from sql_market_agent.evidence.markup import link, listing
+from sql_market_agent.evidence.table import headed
+from sql_market_agent.evidence.units import FRACTION
+from sql_market_agent.evidence.writing import Writing
+from sql_market_agent.finance.unlevered import reported
+from sql_market_agent.market.filers import Filer, find_filer
+from sql_market_agent.market.statements import load_statements
+from sql_market_agent.sources.sec_filings import Filing
+from sql_market_agent.tools.context import Context
+from sql_market_agent.tools.prices import BENCHMARK, prices
+from sql_market_agent.tools.running import run_tool
+
+LINES = """revenue net_interest_income credit_loss_provision gross_margin operating_income operating_margin net_income
+eps_diluted operating_cash_flow free_cash_flow""".split()
+SOONEST = timedelta(days=7)  # after a quarter's end
+REACTION = timedelta(days=4)  # takes in the next trading day, even after a long weekend
+
+
+def earnings_review(team: Team, company: str) -> Result:
+    context, market, plan = team.context, team.context.market, team.plan
+    filer = team.do("filings", "Find the company", lambda: find_filer(market, company), str).needed()
+    listed = team.do("filings", "Find its last two releases", lambda: last_releases(market, filer), _dates)
+    latest = plan("filings", "Open the latest", lambda: release_documents(market, listed.needed()[0]))
+    before = plan("filings", "Read the earlier guidance", lambda: _earlier(context, listed.needed()), _counted)
+    filed = plan("fundamentals", "Load the statements", lambda: load_statements(market, f"CIK {filer.cik}").statements)
+    moved = plan("prices", "The shares since", lambda: _since(context, filer, listed.needed()[0]), reading("prices"))
+    released = plan("extractor", "Read the results", lambda: released_results(latest.needed()))
+    ahead = plan(
+        "extractor", "Read the new guidance", lambda: new_guidance(read_outlook(latest.needed()), before.value)
+    )
+    team.run(latest, before, filed, moved)
+    team.run(released, ahead)
+
+    results = released.value or filed_results(filed.needed())
+    release = listed.value[0] if listed.value else None
+    is_current = bool(release and SOONEST <= release.filed - results.quarter.end <= REPORTED_WITHIN)
+
+    def compare() -> Result:
+        if release and not is_current:
+            raise NoDataError("It needs the results in the latest release.")
+        return against_guidance(before.needed(), results, latest.value or [])
+
+    beaten = team.do("code", "Set the results against the guidance", compare)
+    quarter = results.quarter
+    paper = Paper(f"{filer}: {quarter.label} earnings review", f"As of {market.today} · quarter to {quarter.end}")
+    paper.section("Results", _origin(released, release, is_current, results), _year_on_year(results))
+    paper.section("Against guidance", beaten.value or unavailable("a comparison", beaten))
+    paper.section("Outlook", ahead.value or unavailable("new guidance", ahead))
+    paper.section("The shares", moved.value or unavailable("their move", moved))
+    return paper.result("Basis and limits")
+
+
+def _dates(releases: list[Filing]) -> str:
+    return "Filed on " + listing(str(release.filed) for release in releases)
+
+
+def _counted(outlook: Outlook) -> str:
+    return f"{len(outlook.guidance)} in {outlook.documents[0].title}"
+
+
+def _earlier(context: Context, releases: list[Filing]) -> Outlook:
+    if len(releases) < 2:
+        raise NoDataError("The SEC lists no release for the quarter before.")
+    return read_outlook(release_documents(context.market, releases[1]))
+
+
+def _origin(released: Job[Results], release: Filing | None, is_current: bool, results: Results) -> Result:
+    """Where the results are from. Those of an earlier quarter must not pass for the latest."""
+    named = link(f"the release of {release.filed}", release.index_url) if release else ""
+    if released.value:
+        return Result(text=f"From {named}, which is unaudited.")
+    why = unavailable("the release's own figures", released).text
+    if release and not is_current:
+        newer = f"**These are not the latest results.** They are those of {results.quarter.label}, from before {named}."
+        return Result(text=f"{newer}\n\n{why}")
+    return Result(text=f"{why} These are from its filed statements.")
+
+
+def _year_on_year(results: Results) -> Result:
+    statements, quarter, say = results.statements, results.quarter, Writing()
+    rows: list[tuple[Cell, ...]] = []
+    for name in LINES:
+        if now := reported(statements, name, quarter):
+            then = reported(statements, f"prior({name})", quarter)
+            formula = f"change({name})" if now.unit == FRACTION else f"growth({name})"
+            is_telling = then and (now.unit == FRACTION or then.value > 0 < now.value)
+            rows.append((caption(name), now, then, reported(statements, formula, quarter) if is_telling else None))
+    if not rows:
+        return Result(text=f"*No results for {quarter.label} could be read.*")
+    names = ("revenue", "operating_income", "net_income", "eps_diluted")
+    if clauses := list(filter(None, (with_growth(say, statements, name, quarter) for name in names))):
+        say.add(f"In {quarter.label}, {escape(statements.company)} had {listing(clauses)}.")
+    table = headed("Against the year before", ["", quarter.label, "A year before", "Change"], rows)
+    return say.result(
+        tables=(table,), notes=("A margin's change is in points. Analysts' estimates are not available.",)
+    )
+
+
+def _since(context: Context, filer: Filer, release: Filing) -> Result:
+    """From the close before the day of the release, since it may have come before the open or after the close."""
+    today = context.market.today
+    if not filer.symbol or release.filed >= today:
+        raise NoDataError("There has been no full day of trading since the release.")
+    period = f"{release.filed} to {min(release.filed + REACTION, today)}"
+    moved = run_tool(
+        context, prices, {"companies": [filer.symbol, BENCHMARK], "period": period, "metrics": ["total_return"]}
+    )
+    said = f"From the last close before the day of the release:\n\n{moved.text}"
+    return moved.model_copy(update={"text": said, "tables": (), "charts": ()})

@@ -1,0 +1,123 @@
+"""A question of the user's own: planned, worked on by specialists in parallel, calculated, drafted and reviewed."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+
+from sql_market_agent.agents.models import Models
+from sql_market_agent.agents.research.drafting import reviewed_draft
+from sql_market_agent.agents.research.extractors import EXTRACTORS, Reading, agreed_value, extract, share_of
+from sql_market_agent.agents.research.paper import joined
+from sql_market_agent.agents.research.planner import SPECIALISTS, Plan, PlannedStep, make_plan
+from sql_market_agent.agents.research.plans import run_plan
+from sql_market_agent.agents.research.team import Job, Team, reading
+from sql_market_agent.errors import AssistantError, InputError, NoDataError
+from sql_market_agent.evidence import Figure, Result, Step, escape
+from sql_market_agent.evidence.markup import MARK
+from sql_market_agent.evidence.wording import in_own_words
+from sql_market_agent.tools.calculator import calculator
+from sql_market_agent.tools.context import Context, Turn
+from sql_market_agent.tools.definition import Tool
+from sql_market_agent.tools.guards import keep_files_private, support_in
+from sql_market_agent.tools.running import run_step
+
+
+def inquire(team: Team, models: Models, question: str) -> Result:
+    outer = team.context
+    plan = team.do("planner", "Plan the work", lambda: make_plan(outer, models, question), _outline).needed()
+    if plan.ready:
+        keep_files_private(outer, "research", {"companies": plan.companies})
+        return run_plan(team, plan.ready, plan.companies)
+    if not plan.steps:
+        raise InputError(f"That can't be researched here. {' '.join(str(plan.decline).split())[:300]}")
+    # The specialists' steps are a turn of their own, so that the answer shows one result and not each of theirs.
+    desk = replace(outer, by="model", turn=Turn(outer.turn.question, outer.turn.earlier, outer.turn.stop))
+    jobs = {step.name: _assigned(team, desk, step) for step in plan.steps}
+    team.run(*jobs.values())
+    jobs |= _extracted(team, models, desk, [step for step in plan.steps if step.extract], jobs)
+    if formula := plan.formula:
+        team.do("code", f"Calculate {formula[:200]}", lambda: _calculated(desk, formula, jobs), reading("calculator"))
+    steps = desk.turn.steps
+    results = [step.result for step in steps if step.result]
+    if not results:
+        raise NoDataError(str(in_own_words(steps).error))
+    evidence = joined(*results)
+    gaps = tuple(escape(f"Not available: {step.error}") for step in steps if step.error)
+    try:
+        draft = reviewed_draft(team, models, question, steps, support_in(desk))
+    except AssistantError as error:
+        draft = Result(text=evidence.text, notes=(escape(f"These are the findings, with no conclusion. {error}"),))
+    whole = joined(draft, evidence.model_copy(update={"text": ""}), Result(text="", notes=gaps))
+    return team.sign(whole.model_copy(update={"reading": "; ".join(filter(None, (one.reading for one in results)))}))
+
+
+def _outline(plan: Plan) -> str:
+    return plan.decline or plan.ready or ", ".join(step.name for step in plan.steps)
+
+
+def _assigned(team: Team, desk: Context, step: PlannedStep) -> Job[Result]:
+    role, tool = SPECIALISTS[step.tool]
+    return team.plan(role, step.purpose[:120] or step.name, partial(_run, desk, tool, step.args), reading(tool.name))
+
+
+def _run(desk: Context, tool: Tool, args: Mapping[str, object]) -> Result:
+    step = run_step(desk, tool, args)
+    if not step.result:
+        raise NoDataError(str(step.error))
+    return step.result
+
+
+def _extracted(
+    team: Team, models: Models, desk: Context, steps: list[PlannedStep], found: Mapping[str, Job[Result]]
+) -> dict[str, Job[Result]]:
+    def read(step: PlannedStep, extractor: int) -> Reading:
+        return extract(team.context, models, str(step.extract), share_of(found[step.name].needed().passages, extractor))
+
+    def settle(wanted: str, readers: list[Job[Reading]]) -> Result:
+        readings = [job.value for job in readers if job.value] or [readers[0].needed()]
+        return agreed_value(wanted, readings)
+
+    readers = {
+        step.name: [
+            team.plan("extractor", f"Read for {step.extract}"[:120], partial(read, step, number), str)
+            for number in range(EXTRACTORS)
+        ]
+        for step in steps
+    }
+    team.run(*(job for jobs in readers.values() for job in jobs))
+    settled = {}
+    for step in steps:
+        job = team.do(
+            "code", f"Compare the readings of {step.name}", partial(settle, str(step.extract)[:200], readers[step.name])
+        )
+        settled[step.name] = _recorded(desk, "extract", job)
+    return settled
+
+
+def _recorded(desk: Context, name: str, job: Job[Result]) -> Job[Result]:
+    error = str(job.error) if job.error else None
+    desk.turn.record(Step(handle=desk.turn.new_handle(), tool=name, args={}, result=job.value, error=error))
+    return job
+
+
+def _calculated(desk: Context, formula: str, jobs: Mapping[str, Job[Result]]) -> Result:
+    """The calculator vets any number that the planner put in the formula."""
+    try:
+        expression = re.sub(r"[A-Za-z]\w*", lambda n: _value(n[0], jobs[n[0]]).id if n[0] in jobs else n[0], formula)
+    except NoDataError as error:
+        desk.turn.record(Step(handle=desk.turn.new_handle(), tool=calculator.name, args={}, error=str(error)))
+        raise
+    return _run(desk, calculator, {"expression": expression})
+
+
+def _value(name: str, job: Job[Result]) -> Figure:
+    """A step's main figure. One that states it for several periods or companies has not given one value."""
+    held = job.value.citable() if job.value else {}
+    stated = [held[mark["id"]] for mark in MARK.finditer(job.value.text if job.value else "") if mark["id"] in held]
+    if not stated:
+        raise NoDataError(f"The calculation needs {name}, which has no value.")
+    working = {part.id for part in stated[0].lineage()}
+    if job.task.role != "macro" and any(figure.id not in working for figure in stated):
+        raise NoDataError(f"The calculation needs one value of {name}, and several were found.")
+    return stated[0]

@@ -1,0 +1,194 @@
+"""The company memo: business, financials, share price, valuation, peers, risks, news, and the two cases."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+
+from sql_market_agent.agents.research import business, cases, news
+from sql_market_agent.agents.research.business import Mix
+from sql_market_agent.agents.research.cases import Case, Facts
+from sql_market_agent.agents.research.paper import Paper, showing, unavailable
+from sql_market_agent.agents.research.record import current_period, during, financial_record, with_growth
+from sql_market_agent.agents.research.shares import share_record, usual_pe
+from sql_market_agent.agents.research.team import Job, Team, reading
+from sql_market_agent.documents.terms import sentences
+from sql_market_agent.evidence import Figure, Result, escape
+from sql_market_agent.evidence.markup import link, listing
+from sql_market_agent.evidence.writing import Writing
+from sql_market_agent.finance.statements import Statements
+from sql_market_agent.market.directory import Company
+from sql_market_agent.market.quotes import Quotes
+from sql_market_agent.market.statements import Loaded, load_statements, newer_release
+from sql_market_agent.tools.context import Context
+from sql_market_agent.tools.filing_source import Opened, open_source
+from sql_market_agent.tools.macro import macro
+from sql_market_agent.tools.overview import overview
+from sql_market_agent.tools.valuation_dcf import YEARS, Valued, discounted_cash_flow, financial_kind
+from sql_market_agent.tools.valuation_peers import compare_with_peers
+from sql_market_agent.tools.valuation_tables import ASSUMPTIONS, GROWTH_SENSITIVITY
+
+SUMMARY_POINTS = 3
+LATE = timedelta(days=200)  # after a period's end, by when a newer report would be usual
+METHOD = (
+    "This memo was assembled by rule from filings and prices, with no model. The two cases are the points that the "
+    "figures bear out; they weigh no product, competitor or management, and are not a recommendation."
+)
+
+
+@dataclass(frozen=True)
+class Work:
+    record: Job[Result]
+    facts: Job[Facts]
+    shares: Job[Result]
+    bond: Job[Result]
+    valued: Job[Valued]
+    peers: Job[Result]
+    profile: Job[Result]
+    report: Job[Opened]
+    announced: Job[Result]
+    articles: Job[Result]
+    # These read the annual report, so they wait for it.
+    described: Job[Result]
+    products: Job[Mix]
+    segments: Job[Mix]
+    risks: Job[Result]
+    changes: Job[Result]
+
+    @property
+    def mixes(self) -> list[Mix]:
+        """Once each, since a company's segments may be its products."""
+        mixes = [job.value for job in (self.products, self.segments) if job.value]
+        return list({tuple(part.revenue.value for part in mix.parts): mix for mix in mixes}.values())
+
+
+def company_memo(team: Team, company: str, peers: Sequence[str]) -> Result:
+    market = team.context.market
+    loaded = team.do("fundamentals", "Load the statements", lambda: load_statements(market, company)).needed()
+    statements = loaded.statements
+    statements.quote = Quotes(market, statements, current=True)
+    work = _planned(team, loaded, peers)
+    jobs = list(vars(work).values())
+    team.run(*jobs[: jobs.index(work.described)])
+    team.run(*jobs[jobs.index(work.described) :])
+
+    facts = (work.facts.value or {}) | cases.mix_facts(work.mixes) | cases.valuation_facts(work.valued.value)
+    facts |= {"bond_yield": work.bond.value.figures[0]} if work.bond.value and statements.currency == "USD" else {}
+    bull, bear = (cases.make_case(side, facts, work.valued.value) for side in ("bull", "bear"))
+    name = str(Company(statements.company, statements.name))
+    paper = Paper(f"{name}: company memo", f"As of {market.today} · results to {current_period(statements).end}")
+    paper.section("Summary", _summary(team.context, loaded, work, bull, bear))
+    paper.section("Business", *_business(work))
+    paper.section("Financials", work.record.value or unavailable("the financial record", work.record))
+    paper.section("Share price", work.shares.value or unavailable("its prices", work.shares))
+    paper.section("Valuation", _valuation(work.valued))
+    paper.section("Peers", work.peers.value or unavailable("multiples", work.peers))
+    paper.section("Risks", work.risks.value or unavailable("its risk factors", work.risks))
+    if work.report.value:
+        paper.section("What changed", work.changes.value or unavailable("last year's risks", work.changes), level=3)
+    announced = work.announced.value or unavailable("its announcements", work.announced)
+    paper.section("News", announced, work.articles.value or unavailable("press coverage", work.articles))
+    paper.section("Bull case", bull.result)
+    paper.section("Bear case", bear.result, Result(text="", notes=(*map(escape, loaded.notes), METHOD)))
+    return paper.result("Basis and limits")
+
+
+def _planned(team: Team, loaded: Loaded, peers: Sequence[str]) -> Work:
+    context, statements, symbol = team.context, loaded.statements, loaded.statements.company
+    is_financial = bool(financial_kind(context.market, statements))
+    source = f"CIK {loaded.cik}" if loaded.cik else symbol
+    plan = team.plan
+    return Work(
+        plan("fundamentals", "Five years of results", lambda: financial_record(statements, is_financial)),
+        plan("fundamentals", "Measures for the two cases", lambda: _facts(context, statements, is_financial)),
+        plan("prices", "Returns and risk", lambda: share_record(context, [symbol]), reading("prices")),
+        team.call("macro", "The 10-year yield", macro, series=["10y treasury"]),
+        plan("valuation", "Discounted cash flow", lambda: discounted_cash_flow(context, loaded, {}, YEARS)),
+        plan("valuation", "Peers", lambda: compare_with_peers(context, loaded, peers), reading("valuation")),
+        team.call("fundamentals", "Profile", overview, company=symbol),
+        report := plan(
+            "filings", "Open the annual report", lambda: open_source(context, source, "annual", None), _named
+        ),
+        plan("news", "Announcements", lambda: news.announcements(context.market, loaded.cik)),
+        plan("news", "Press coverage", lambda: news.articles(context, statements.name, symbol), reading("search")),
+        plan("filings", "The business", lambda: business.description(report.needed())),
+        plan("filings", "Revenue by product", lambda: business.revenue_mix(context, report.needed(), "product")),
+        plan("filings", "Revenue by segment", lambda: business.revenue_mix(context, report.needed(), "segment")),
+        plan("filings", "Risk factors", lambda: business.main_risks(report.needed())),
+        plan("filings", "What changed in the risks", lambda: business.risk_changes(context, report.needed())),
+    )
+
+
+def _named(opened: Opened) -> str:
+    return opened.reading
+
+
+def _facts(context: Context, statements: Statements, is_financial: bool) -> Facts:
+    facts = cases.statement_facts(statements, current_period(statements))
+    if is_financial:  # an insurer's statements give these, though they mean nothing for it
+        facts = {
+            name: fact for name, fact in facts.items() if not name.startswith(("fcf", "roic", "net_cash", "lever"))
+        }
+    usual = usual_pe(context, statements.company) if "pe" in facts else None
+    return facts | {"is_financial": is_financial} | ({"pe_usual": usual} if usual else {})
+
+
+def _summary(context: Context, loaded: Loaded, work: Work, bull: Case, bear: Case) -> Result:
+    say, statements = Writing(), loaded.statements
+    period, facts = current_period(statements), work.facts.value or {}
+    size = list(filter(None, (with_growth(say, statements, name, period) for name in ("revenue", "net_income"))))
+    points = [f"**Results.** In {during(period)} it had {listing(size)}."] if size else []
+    if priced := _priced(say, work.valued.value, facts):
+        points.append(f"**Price.** {priced}")
+    for name, case in (("For", bull), ("Against", bear)):
+        points += [f"**{name}.** {'. '.join(case.leads[:SUMMARY_POINTS])}."] if case.leads else []
+    if release := newer_release(context.market, loaded):
+        newer = link(f"an earnings release filed on {release.filed}", release.index_url)
+        points.append(f"**Newer results exist.** The figures here don't include {newer}.")
+    elif context.market.today - period.end > LATE:
+        points.append(f"**These results are old.** No later statements could be had than those to {period.end}.")
+    gaps = {"the annual report": work.report, "prices": work.shares, "press coverage": work.articles}
+    if missing := [name for name, job in gaps.items() if job.error]:
+        points.append(f"**Not available:** {listing(missing)}.")
+    say.bullets(points)
+    return say.result()
+
+
+def _priced(say: Writing, valued: Valued | None, facts: Facts) -> str:
+    named = {"cap": "a market cap of", "pe": "a P/E of", "price_to_book": "a price to book of"}
+    if not facts.get("is_financial"):
+        del named["price_to_book"]
+    stated = [
+        f"{words} {say(figure)}" for name, words in named.items() if isinstance(figure := facts.get(name), Figure)
+    ]
+    said = [f"It has {listing(stated)}."] if stated else []
+    if valued and valued.price and valued.implied and valued.dcf.value.value > 0:
+        dcf = valued.dcf
+        said.append(
+            f"The close of {say(valued.price)} implies revenue growth of {say(valued.implied)} a year for {dcf.years} "
+            f"years. At an assumed {say(dcf.growth)}, drawn from its record, a DCF gives {say(dcf.value)} a share."
+        )
+    return " ".join(said)
+
+
+def _business(work: Work) -> list[Result]:
+    """Yahoo's profile stands in for an annual report that can't be read."""
+    described = work.described.value
+    if not described and work.profile.value and work.profile.value.passages:
+        profile = work.profile.value.passages[0]
+        cited = link("Yahoo Finance's profile, as of today", profile.url or "")
+        described = Result(text=f"> “{escape(business.opening(sentences(profile.text)))}” ({cited})")
+    parts = [described or unavailable("a description", work.described), business.mix_sentence(work.mixes)]
+    if work.mixes:
+        return [*parts, *(mix.result for mix in work.mixes)]
+    return [*parts, unavailable("revenue by segment", work.segments)] if described or work.report.value else parts
+
+
+def _valuation(job: Job[Valued]) -> Result:
+    if not job.value:
+        return Result(text=escape(str(job.error)))
+    result, company = showing(job.value.result, [ASSUMPTIONS, GROWTH_SENSITIVITY]), job.value.dcf.revenue.company
+    advice = (
+        "The defaults project the company's own past, and are a yardstick and not a forecast. Change them in the Excel "
+        f"export, or with /valuation {company} growth=8%."
+    )
+    return result.model_copy(update={"text": f"{result.text}\n\n{escape(advice)}"})

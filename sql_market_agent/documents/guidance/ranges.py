@@ -1,0 +1,83 @@
+"""A guided number or range: "between $1.1 and $1.2 billion", "$45.0 billion, plus or minus 2%", "$(0.10) - $(0.05)"."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from decimal import Decimal
+
+from sql_market_agent.evidence.units import FRACTION, NUMBER
+from sql_market_agent.finance.amounts import AMOUNT, SCALES, Amount, read_amount
+
+_TO = re.compile(r"(?i)\s*(?:to|[-–—]|through)\s*")
+_AND = re.compile(r"(?i)\s*and\s*")
+_EITHER_WAY = re.compile(r"(?i)[\s,(]*(?:respectively,? )?(?:plus or minus|\+ ?/ ?[-–−]|±)\s*")
+_BRACKETED = re.compile(r"(?P<sign>[$€£]?) ?\( ?(?P<inner>[$€£]?)(?P<digits>[\d,.]+) ?(?P<percent>%?)\)(?P<after> ?%)?")
+
+
+@dataclass(frozen=True)
+class Range:
+    """From `low` to `high`, or `low` give or take `margin`, or `low` alone."""
+
+    low: Amount
+    high: Amount | None
+    margin: Amount | None
+    start: int
+    end: int
+
+
+@dataclass(frozen=True)
+class _Number:
+    amount: Amount
+    power: int | None  # of the scale that it is written with
+    start: int
+    end: int
+
+
+def plain(text: str) -> str:
+    """With one space between words, footnote marks dropped, and a number in brackets written as negative."""
+    text = re.sub(r"(?<=[A-Za-z]) ?(?:\(\d\)|\*+)", "", " ".join(text.replace("‑", "-").split()))
+    text = re.sub(r"(?<=[$€£]) | (?=%)", "", text)
+
+    def negative(found: re.Match[str]) -> str:
+        sign, percent = found["sign"] + found["inner"], found["percent"] + (found["after"] or "").strip()
+        return f" −{sign}{found['digits']}{percent}" if sign or percent or "." in found["digits"] else found[0]
+
+    return _BRACKETED.sub(negative, text)
+
+
+def ranges(text: str) -> Iterator[Range]:
+    """`text` has been through `plain`. A bare whole number, such as a year, starts none."""
+    numbers = [_number(text, found) for found in AMOUNT.finditer(text)]
+    while numbers:
+        first = numbers.pop(0)
+        second = numbers[0] if numbers else None
+        between = text[first.end : second.start] if second else ""
+        is_between = _AND.fullmatch(between) and re.search(r"(?i)between\s*$", text[: first.start])
+        if second and (_TO.fullmatch(between) or is_between) and (pair := _pair(first, second)):
+            yield Range(*pair, None, first.start, numbers.pop(0).end)
+        elif second and _EITHER_WAY.fullmatch(between):
+            yield Range(first.amount, None, second.amount, first.start, numbers.pop(0).end)
+        elif first.amount.unit != NUMBER or first.power or re.search(r"[.,]", first.amount.written):
+            yield Range(first.amount, None, None, first.start, first.end)
+
+
+def _number(text: str, found: re.Match[str]) -> _Number:
+    amount, start = read_amount(found), found.start()
+    if re.search(r"−$|(?:^|(?:of|to|and|be|between) )-$", text[:start]):
+        amount, start = replace(amount, value=-amount.value), start - 1
+    return _Number(amount, SCALES[found["scale"].lower()] if found["scale"] else None, start, found.end())
+
+
+def _pair(first: _Number, second: _Number) -> tuple[Amount, Amount] | None:
+    """Each end takes the unit and the scale that only the other is written with."""
+    low, high = first.amount, second.amount
+    if low.unit == NUMBER and high.unit == FRACTION:
+        low = replace(low, value=low.value / Decimal(100))
+    elif NUMBER not in (low.unit, high.unit) and low.unit != high.unit:
+        return None
+    if second.power and not first.power:
+        low = replace(low, value=low.value.scaleb(second.power))
+    unit = high.unit if low.unit == NUMBER else low.unit
+    if unit == NUMBER and not re.search(r"[.,]", low.written + high.written) and not second.power:
+        return None
+    return replace(low, unit=unit), replace(high, unit=unit)

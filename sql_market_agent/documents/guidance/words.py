@@ -1,0 +1,111 @@
+"""Measures, bases and periods as a release words them."""
+
+import re
+import tomllib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from importlib.resources import files
+from typing import Literal
+
+Basis = Literal["GAAP", "adjusted"]
+
+_WORDS = tomllib.loads((files(__package__) / "words.toml").read_text("utf-8"))
+JOINING, LEADING = frozenset(_WORDS["joining"].split()), frozenset(_WORDS["leading"].split())
+ADJUSTED = re.compile(rf"\b(?:{_WORDS['adjusted']})\b", re.IGNORECASE)
+GAAP = re.compile(r"(?<!non-)(?<!non )\bgaap\b", re.IGNORECASE)
+
+_ORDINALS = ("first", "second", "third", "fourth")
+_MONTHS = "january february march april may june july august september october november december".replace(" ", "|")
+_YEAR = r"(?:(?:fiscal[\ -]?(?:year\ )?|fy\ ?)['’]?(?:20)?\d\d|20\d\d)\b"
+PERIOD = re.compile(
+    rf"""(?:{_YEAR}\ )?(?:fiscal\ )?
+      (?:(?P<ordinal>{"|".join(_ORDINALS)})[\ -](?:fiscal\ )?quarter|\bq(?P<number>[1-4])|\b(?P<before>[1-4])q(?:\d\d)?
+        |(?P<coming>(?:next|current|{_MONTHS})\ quarter|(?:quarter|three\ months)\ ending))
+      (?:,?\ (?:of\ )?{_YEAR})?(?:,?\ (?:ending\ |ended\ )?(?:{_MONTHS})\ \d+,\ 20\d\d)?
+    |(?P<other>(?:first|second)[\ -]half|(?:six|nine)\ months|year[\ -]to[\ -]date|long[\ -]term|remainder\ of|\bby\ {_YEAR})
+      (?:\ (?:of\ )?{_YEAR})?
+    |(?P<whole>(?:full[\ -](?:fiscal\ )?year|(?:fiscal\ )?year\ ending\ \w+\ \d+,|the\ (?:fiscal\ )?year)(?:\ (?:of\ )?{_YEAR})?
+      |(?<![\d$.,])(?<!,\ ){_YEAR}(?:\ full[\ -]year)?)""",
+    re.IGNORECASE | re.VERBOSE,
+)
+
+
+@dataclass(frozen=True)
+class Measure:
+    name: str  # in the catalogue
+    label: str
+    kind: Literal["money", "per_share", "fraction"]
+    says: str
+    rows: tuple[str, ...]  # its captions in a table, after "adjusted" or "non-GAAP"
+    is_cost: bool = False
+
+
+@dataclass(frozen=True)
+class When:
+    kind: Literal["quarter", "year", "other"]
+    quarter: int | None = None  # None for "the coming quarter"
+    year: int | None = None
+
+    def __str__(self) -> str:
+        year = f" FY{self.year}" if self.year else ""
+        if self.kind == "year":
+            return year.strip() or "the full year"
+        return f"Q{self.quarter}{year}" if self.quarter else "the coming quarter"
+
+
+@dataclass(frozen=True)
+class Mention:
+    measure: Measure
+    bases: tuple[Basis, ...]  # two for "GAAP and non-GAAP gross margins", and none if it doesn't say
+    start: int
+    end: int
+    is_whole: bool  # of the company, and not of some part of it
+    is_loss: bool
+
+
+MEASURES = {name: Measure(name, **row | {"rows": tuple(row["rows"])}) for name, row in _WORDS["measures"].items()}
+_BASIS = rf"(?:(?:u\.s\. )?gaap|{_WORDS['adjusted']})"
+_MENTION = re.compile(
+    rf"(?<![\w-])(?P<bases>{_BASIS}(?: and {_BASIS})? )?(?:total |net |consolidated )??"
+    + f"(?:{'|'.join(f'(?P<{measure.name}>{measure.says})' for measure in MEASURES.values())})(?![a-z])",
+    re.IGNORECASE,
+)
+
+
+def mentions(text: str) -> Iterator[Mention]:
+    for found in _MENTION.finditer(text):
+        measure = next(measure for name, measure in MEASURES.items() if found[name])
+        before = re.findall(r"[\w’']+|[^\w\s]", PERIOD.sub(" , ", text[: found.start()]).lower())
+        while before and before[-1] in ("total", "net", "consolidated"):
+            before.pop()
+        is_whole = not before or not before[-1][0].isalpha() or before[-1] in LEADING
+        is_whole &= before[-2:] != ["cost", "of"] and before[-2:-1] not in (["%"], ["percent"], ["percentage"])
+        words = found[0].lower()
+        is_loss = "loss" in words and "(loss)" not in words
+        yield Mention(measure, bases_in(found["bases"] or ""), found.start(), found.end(), is_whole, is_loss)
+
+
+def bases_in(text: str) -> tuple[Basis, ...]:
+    """In the order that they are named."""
+    named: list[tuple[re.Match[str] | None, Basis]] = [(GAAP.search(text), "GAAP"), (ADJUSTED.search(text), "adjusted")]
+    return tuple(basis for _, basis in sorted((found.start(), basis) for found, basis in named if found))
+
+
+def periods_in(text: str) -> list[When]:
+    return list(dict.fromkeys(map(_when, PERIOD.finditer(text))))
+
+
+def only_joins(text: str) -> bool:
+    """Whether the words between a measure and its number leave it the same measure."""
+    bare = GAAP.sub("", ADJUSTED.sub("", PERIOD.sub("", text)))
+    return all(word in JOINING for word in re.findall(r"[^\W\d]+", bare.lower()))
+
+
+def _when(found: re.Match[str]) -> When:
+    # The date that a period ends on may fall in another year than the one that it is named for.
+    named = re.findall(r"(?:20)?(\d\d)\b", re.sub(r"(?i)\w+ \d+, 20\d\d", "", found[0]))
+    year = 2000 + int(named[-1]) if named else None
+    if found["other"] or found["whole"]:
+        return When("other" if found["other"] else "year", None, year)
+    number = _ORDINALS.index(found["ordinal"].lower()) + 1 if found["ordinal"] else found["number"] or found["before"]
+    return When("quarter", int(number) if number else None, year)
