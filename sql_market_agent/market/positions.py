@@ -163,7 +163,7 @@ def _from_value(rates: Rates, holding: Holding, history: History, bars: pd.DataF
     if holding.value is None or not then or not rate:
         return replace(_as_written(holding), history=history)
     local = holding.value * rate / then * float(bars["close"].loc[: history.bars.index[-1]].iloc[-1])
-    return Position(holding, history, None, local, history.unit)
+    return Position(holding, history, None, local, holding.currency and history.unit)
 
 
 def _price_to_compare(rates: Rates, holding: Holding, history: History, day: date) -> float | None:

@@ -1,7 +1,7 @@
 """A thread's attached tables: as they were read, by the names that SQL and Python know, and as price histories."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import PurePath
@@ -94,10 +94,10 @@ def named_tables(thread: Thread, code: str | None = None) -> Iterator[NamedTable
             yield NamedTable(own, book, sheet)
 
 
-def file_histories(market: Market, book: Workbook) -> list[History]:
-    """The file's prices up to the market's day, for each symbol in it."""
+def file_histories(market: Market, book: Workbook, wanted: Collection[str]) -> list[History]:
+    """The file's prices up to the market's day, for the wanted symbols, or else for each in it."""
     histories = []
-    for quotes in read_quotes(book):
+    for quotes in read_quotes(book, wanted):
         bars, notes = daily_bars(quotes, book.name)
         bars = bars.loc[: pd.Timestamp(market.today)]
         if bars.empty:

@@ -68,7 +68,10 @@ def _in_the_file(portfolio: Portfolio, today: date) -> tuple[list[str], list[Fig
     groups = defaultdict(list)
     for holding in (position.holding for position in portfolio.positions if position.holding.value is not None):
         groups[holding.currency or portfolio.currency].append(holding)
-    if not file or not groups:
+    lacking = [
+        position for position in portfolio.positions if position.holding.value is None and position.quantity != 0
+    ]
+    if not file or not groups or (lacking and all(one.kind == "cash" for group in groups.values() for one in group)):
         return [], []
     sums = {}
     for currency, holdings in groups.items():
@@ -80,7 +83,7 @@ def _in_the_file(portfolio: Portfolio, today: date) -> tuple[list[str], list[Fig
         value = round(sum(holding.value or 0 for holding in holdings), 6)
         label = f"Value of the {currency} rows of {file}"
         sums[currency] = Figure(label=label, value=value, unit=currency, source=source, metric="value", end=day)
-    said = f"The rows of {escape(file)}{f', dated {day},' if day else ''} add up to "
+    said = f"The rows of {escape(file)}{f', dated {day},' if day else ''} {'that have a value ' if lacking else ''}add up to "
     parts = listing(figure.mark for figure in sums.values())
     on = min(day or today, today)
     rates = {currency: _rate(portfolio, currency, on) for currency in sums if currency != portfolio.currency}

@@ -56,7 +56,7 @@ def from_file(
         return PriceFile(), [*companies]
     from sql_market_agent.market.uploads import file_histories, open_workbook
 
-    histories = file_histories(context.market, open_workbook(context.thread, context.upload(file), read_as))
-    own, asked = {history.symbol.casefold() for history in histories}, {name.casefold() for name in companies}
-    named = [history for history in histories if history.symbol.casefold() in asked]
-    return PriceFile(tuple(named or histories), not period), [name for name in companies if name.casefold() not in own]
+    book = open_workbook(context.thread, context.upload(file), read_as)
+    histories = file_histories(context.market, book, companies)
+    own = {history.symbol.casefold() for history in histories}
+    return PriceFile(tuple(histories), not period), [name for name in companies if name.casefold() not in own]

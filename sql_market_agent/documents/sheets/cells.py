@@ -11,7 +11,7 @@ from datetime import date
 from functools import reduce
 from itertools import islice
 
-from charset_normalizer import from_bytes
+from bs4 import UnicodeDammit
 
 from sql_market_agent.documents.sheets.headings import count_roles
 from sql_market_agent.errors import InputError
@@ -35,9 +35,9 @@ def read_cells(content: bytes, name: str) -> dict[str, list[Row]]:
         raise _too_big(name, f"{MOST_BYTES // 2**20} MB")
     if content.startswith((_ZIP, _OLD_EXCEL)):
         return _excel(content, name)
-    decoded = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
-    if decoded is None or "\0" in (text := str(decoded)):
-        raise InputError(f"{name} is not CSV, TSV or Excel. Save it as one of those, and attach that.")
+    text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    if "\0" in text:
+        raise InputError(f"{name} has NUL bytes, so it is not plain CSV or TSV. Save it as one of those, or as Excel.")
     return {"": _delimited(text, name)}
 
 

@@ -1,6 +1,7 @@
 """A table of prices as bars by date: one symbol, a column of symbols, or a column for each."""
 
 import re
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from pathlib import PurePath
 
@@ -9,10 +10,12 @@ import pandas as pd
 from sql_market_agent.documents.sheets.columns import only
 from sql_market_agent.documents.sheets.headings import PENCE, currency_code
 from sql_market_agent.documents.sheets.kinds import kind_of, on_one_sheet
-from sql_market_agent.documents.sheets.sheet import Sheet, Workbook, name_rows
+from sql_market_agent.documents.sheets.sheet import Column, Sheet, Workbook, name_rows
 from sql_market_agent.errors import InputError
 from sql_market_agent.evidence.units import NUMBER, is_money
 from sql_market_agent.finance.history import BAR_COLUMNS
+
+MOST_SYMBOLS = 100
 
 _PRICES = ["open", "high", "low", "close", "adj_close"]
 _WITHIN_A_DAY = {"open": "first", "high": "max", "low": "min", "close": "last", "adj_close": "last"}
@@ -29,18 +32,28 @@ class Quotes:
     adjusted_only: bool = False
 
 
-def read_quotes(book: Workbook) -> list[Quotes]:
+def read_quotes(book: Workbook, wanted: Collection[str]) -> list[Quotes]:
+    """Of the wanted symbols, or of all if the file has none of those."""
+
+    def picked(symbols: Iterable[str]) -> list[str]:
+        every, folded = [*dict.fromkeys(symbols)], {symbol.casefold() for symbol in wanted}
+        chosen = [symbol for symbol in every if symbol.casefold() in folded] or every
+        if len(chosen) > MOST_SYMBOLS:
+            raise InputError(f"{book.name} has prices of over {MOST_SYMBOLS} symbols. Name some, or use /sql.")
+        return chosen
+
     sheet = _price_table(book)
-    if symbols := [*dict.fromkeys(column.symbol for column in sheet.columns if column.symbol)]:
+    if symbols := picked(column.symbol for column in sheet.columns if column.symbol):
         parts = {name: tuple(column for column in sheet.columns if column.symbol in (name, None)) for name in symbols}
         return [_quotes(book, Sheet(sheet.title, columns), name) for name, columns in parts.items()]
     if not sheet.has("close", "price", "adj_close"):
-        return _column_each(book, sheet)
+        columns = _price_columns(sheet)
+        return [_from_column(book, sheet, columns[heading]) for heading in picked(columns)]
     whole = _quotes(book, sheet, PurePath(book.name).stem)
     if not (names := sheet.column("symbol", "isin", "name")):
         return [whole]
-    groups = whole.rows.groupby(names.values.fillna(whole.symbol), sort=False)
-    return [replace(whole, symbol=str(symbol), rows=rows) for symbol, rows in groups]
+    each = names.values.fillna(whole.symbol)
+    return [replace(whole, symbol=symbol, rows=whole.rows[each == symbol]) for symbol in picked(each.unique())]
 
 
 def daily_bars(quotes: Quotes, file: str) -> tuple[pd.DataFrame, list[str]]:
@@ -99,36 +112,34 @@ def _quotes(book: Workbook, sheet: Sheet, symbol: str) -> Quotes:
     notes = [*book.caveats(sheet), *(note for column in used.values() for note in column.caveats())]
     if close.role == "adj_close":
         notes.append(f"{book.name} has only adjusted closes, which are not the prices as traded.")
-    stated = (
-        {currency_code(code) for code in codes.values.dropna().unique()} if (codes := sheet.column("currency")) else ()
-    )
-    unit = book.choices.currency or (only(stated) if stated else close.unit)
-    if unit == PENCE:
-        prices = rows.columns.intersection(_PRICES)
-        rows[prices], unit = rows[prices] / 100, "GBP"
-        notes.append(f"{book.name} is in pence; its prices are given here in GBP.")
-    return Quotes(symbol, rows, unit if unit and is_money(unit) else NUMBER, tuple(notes), close.role == "adj_close")
+    codes = sheet.column("currency")
+    unit = only(map(currency_code, codes.values.dropna().unique())) if codes else close.unit
+    return _in_major_units(book, Quotes(symbol, rows, unit or NUMBER, tuple(notes), close.role == "adj_close"))
 
 
-def _column_each(book: Workbook, sheet: Sheet) -> list[Quotes]:
-    """Columns headed by tickers, such as Date, AAPL, MSFT."""
-    dates = _dates(sheet)
-    numeric = [
-        column for column in sheet.columns if column.kind == "number" or (column.question and column.role != "date")
-    ]
-    if not numeric or any(
-        column.role or not re.fullmatch(r"[A-Z0-9^=.\-]{1,12}", column.heading) for column in numeric
-    ):
+def _price_columns(sheet: Sheet) -> dict[str, Column]:
+    """The only column of numbers, or several headed by tickers: Date, AAPL, MSFT."""
+    numeric = [one for one in sheet.columns if one.kind == "number" or (one.question and one.role != "date")]
+    are_tickers = all(not one.role and re.fullmatch(r"[A-Z0-9^=.-]{1,12}", one.heading) for one in numeric)
+    if not numeric or not (are_tickers or (len(numeric) == 1 and numeric[0].role in (None, "value"))):
         raise sheet.which("close", "the closing prices")
-    return [
-        Quotes(
-            column.heading,
-            pd.DataFrame({"date": dates, "close": column.settled()}).loc[column.values.first_valid_index() :],
-            book.choices.currency or column.unit or NUMBER,
-            (*book.caveats(sheet), *column.caveats()),
-        )
-        for column in numeric
-    ]
+    return {column.heading: column for column in numeric}
+
+
+def _from_column(book: Workbook, sheet: Sheet, column: Column) -> Quotes:
+    rows = pd.DataFrame({"date": _dates(sheet), "close": column.settled()}).loc[column.values.first_valid_index() :]
+    return _in_major_units(
+        book, Quotes(column.heading, rows, column.unit or NUMBER, (*book.caveats(sheet), *column.caveats()))
+    )
+
+
+def _in_major_units(book: Workbook, quotes: Quotes) -> Quotes:
+    unit = book.choices.currency or quotes.unit
+    if unit != PENCE:
+        return replace(quotes, unit=unit if is_money(unit) else NUMBER)
+    pounds = {name: quotes.rows[name] / 100 for name in _PRICES if name in quotes.rows}
+    note = f"{book.name} is in pence; its prices are given here in GBP."
+    return replace(quotes, rows=quotes.rows.assign(**pounds), unit="GBP", notes=(*quotes.notes, note))
 
 
 def split_like_days(closes: "pd.Series[float]") -> pd.Index:

@@ -17,7 +17,7 @@ from sql_market_agent.documents.sheets.kinds import kind_of, on_one_sheet
 from sql_market_agent.documents.sheets.numbers import read_numbers
 from sql_market_agent.documents.sheets.sheet import Column, Sheet, Workbook, name_rows
 from sql_market_agent.errors import InputError
-from sql_market_agent.evidence.units import FRACTION, format_value
+from sql_market_agent.evidence.units import FRACTION, NUMBER, format_value
 from sql_market_agent.finance.holdings import MOST_HOLDINGS, Holding, Holdings, as_fractions
 
 _TEXTS = ("symbol", "isin", "name", "type", "section")
@@ -29,16 +29,14 @@ def read_holdings(book: Workbook, today: date) -> Holdings:
     frames, days, notes = [], [], list[str]()
     for sheet in tables:
         rows, day, left_out = current_rows(book, sheet, today)
-        frame = _frame(book, sheet, notes).loc[rows]
-        frames.append(_without_totals(frame, notes))
+        frames.append(_without_totals(_frame(book, sheet, notes).loc[rows], notes))
         days.append(day)
-        notes += [*left_out, *book.caveats(sheet)]
+        notes += [*left_out, *book.caveats(sheet), *_against_total(book, sheet, frames[-1]["value"].sum())]
     frame = pd.concat(frames)
     if frame[["quantity", "value"]].isna().all(axis=None):
         frame["weight"] = as_fractions(frame["weight"], any(_is_percent(sheet) for sheet in tables))
     else:
         frame["weight"] = math.nan
-    notes += _against_total(book, tables, frame["value"].sum())
     notes += _not_counted([sheet for sheet in book.sheets if sheet not in tables])
     day = book.choices.dated or max(filter(None, days), default=None) or stated_day(book)
     return Holdings(book.name, tuple(_positions(frame, book.name)), day, tuple(dict.fromkeys(notes)))
@@ -139,20 +137,24 @@ def _without_totals(frame: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     return frame.drop(totals)
 
 
-def _against_total(book: Workbook, tables: list[Sheet], added: float) -> list[str]:
-    """Say so if the file has totals, and neither one of them nor their sum is what its rows add up to."""
-    value = _sizes(tables[0])["value"]
-    if not value or len(tables) > 1 or len(book.sheets) > 1:
+def _against_total(book: Workbook, sheet: Sheet, added: float) -> list[str]:
+    """Say so if the table has totals, and neither one of them nor their sum is what its rows add up to."""
+    if not (value := _sizes(sheet)["value"]):
         return []
-    cells = [aside.cells[value.place] for aside in book.asides if aside.use == "total" and aside.cells[value.place :]]
-    mark = "," if value.read_as else "."
-    totals = (read_numbers(pd.Series(cells, dtype="str")).values(mark).dropna() * value.scale).tolist() if cells else []
+    starts = [other.lines[0] for other in book.sheets if other.title == sheet.title]
+    end = min((start for start in starts if start > sheet.lines[-1]), default=math.inf)
+    rows = [
+        one
+        for one in book.asides
+        if one.use == "total" and one.sheet == sheet.title and sheet.lines[0] < one.line < end
+    ]
+    if not (cells := [row.cells[value.place] for row in rows if row.cells[value.place :]]):
+        return []
+    totals = (read_numbers(pd.Series(cells)).values("," if value.read_as else ".").dropna() * value.scale).tolist()
     if not totals or any(math.isclose(added, total, abs_tol=1) for total in (*totals, sum(totals))):
         return []
-    stated = format_value(sum(totals), value.unit or "number")
-    return [
-        f"The file's own total{'s come to' if totals[1:] else ' is'} {stated}, which is not what its rows add up to."
-    ]
+    stated = f"{'totals come to' if totals[1:] else 'total is'} {format_value(sum(totals), value.unit or NUMBER)}"
+    return [f"The file's own {stated}, which is not what its rows add up to."]
 
 
 def _positions(frame: pd.DataFrame, file: str) -> Iterator[Holding]:

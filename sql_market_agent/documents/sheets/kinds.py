@@ -19,10 +19,9 @@ _DEALING = (
 def kind_of(sheet: Sheet) -> Kind:
     if _is_transactions(sheet):
         return "transactions"
-    if sheet.has("date") and sheet.has("close", "price", "adj_close") and not sheet.has("quantity", "weight", "amount"):
-        dates = sheet.column("date")
-        if not sheet.has("value") or (dates and dates.values.nunique() > 1):
-            return "prices"
+    is_sized = sheet.has("quantity", "weight", "amount") or (sheet.has("value") and not sheet.has("open", "volume"))
+    if sheet.has("date", "trade_date") and sheet.has("close", "price", "adj_close") and not is_sized:
+        return "prices"
     if sheet.has("symbol", "isin", "name") and sheet.has("quantity", "value", "weight", "amount"):
         return "holdings"
     return "other"
@@ -41,7 +40,7 @@ def _is_transactions(sheet: Sheet) -> bool:
         return True
     if not sheet.has("quantity", "amount", "value") or (sheet.has("value") and not is_dated):
         return False
-    return _share(sheet, ("action", "type", "name", None), _DEALING) >= 0.3
+    return _share(sheet, ("action", "type", *(("name", None) if is_dated else ())), _DEALING) >= 0.3
 
 
 def _share(sheet: Sheet, roles: tuple[str | None, ...], pattern: str) -> float:

@@ -14,7 +14,7 @@ MOST_PREAMBLE_ROWS = 15
 _VALUE = re.compile(r"\t[^\w\t]*(?:[A-Z]{3} ?-?)?\d[^a-zA-Z\t]*(?:[A-Za-z]{1,3}|[eE][-+]?\d+)?\t")
 _TOTAL = re.compile(
     r"(?:(?:grand|account|portfolio|positions|overall) |sub[- ]?)?totals?|sub[- ]?total .*"
-    r"|sum|summe|gesamt|totaal|totale",
+    r"|(?-i:[Ss]um)|summe|gesamt|totaal|totale",
     re.IGNORECASE,
 )
 _TOTAL_OF = re.compile(r"totals?\b.*|.*\btotals?", re.IGNORECASE)
@@ -86,6 +86,8 @@ def _is_heading(row: Row, following: Row, block: Block | None, after_gap: bool) 
     names = set(row) - {""}
     if len(names) < 2 or not block:
         return not block and (len(names) > 1 or (len(row) > 1 and not row[0] and bool(row[-1])))
+    if block.rows and not after_gap and not _has_value(block.rows[-1]):  # a table of text goes on
+        return row == block.headings
     roles = count_roles(names)
     if not block.rows:  # a title or a row of group names, then the real heading
         return (roles, len(names)) > (count_roles(block.headings), len(set(block.headings) - {""}))

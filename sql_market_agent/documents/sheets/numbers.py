@@ -11,8 +11,8 @@ from sql_market_agent.documents.sheets.headings import CURRENCIES
 from sql_market_agent.finance.amounts import SCALES
 
 _DIGITS = r"[.,]?[0-9](?:[0-9.,'’ ]*[0-9])?(?:[eE][-+]?[0-9]{1,3})?"
-_WITH_POINT = r"(?:\d*|[1-9]\d{0,2}(?:[,'’ ]\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3})(?:\.\d+)?(?:[eE][-+]?\d+)?"
-_WITH_COMMA = r"(?:\d*|[1-9]\d{0,2}(?:[.'’ ]\d{3})+)(?:,\d+)?(?:[eE][-+]?\d+)?"
+_WITH_POINT = r"\d*(?:\.\d+)?(?:[eE][-+]?\d+)?|(?:[1-9]\d{0,2}(?:[,'’ ]\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3})(?:\.\d+)?"
+_WITH_COMMA = r"\d*(?:,\d+)?(?:[eE][-+]?\d+)?|[1-9]\d{0,2}(?:[.'’ ]\d{3})+(?:,\d+)?"
 _SIGN = "|".join(map(re.escape, sorted(CURRENCIES, key=len, reverse=True)))
 _AROUND = re.compile(
     rf"[-–+(]?(?P<before>{_SIGN})?[-–+(]?0\.?(?P<scale>%|(?i:[kmbt]|mm|mn|bn))?\)?(?P<after>{_SIGN})?[-)%]?"
@@ -65,7 +65,7 @@ def read_numbers(cells: "pd.Series[str]") -> Numbers:
     is_number = dress["sign"].notna() & ~((dress["exponent"] != "") & digits.str.contains("[eE]"))
 
     def under(pattern: str, mark: str) -> "pd.Series[float]":
-        fits = is_number & digits.str.fullmatch(pattern)
+        fits = is_number & digits.str.fullmatch(f"(?:{pattern})")
         bare = digits[fits].str.replace(f"[^-+0-9eE{mark}]", "", regex=True).str.replace(",", ".")
         values = (bare + dress["exponent"][fits].astype("str")).astype("float64[pyarrow]").astype(float)
         return (values[np.isfinite(values)] * dress["sign"]).reindex(cells.index)
