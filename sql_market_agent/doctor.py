@@ -10,6 +10,7 @@ from sql_market_agent.assistant import Assistant
 from sql_market_agent.errors import AssistantError, ServiceError
 from sql_market_agent.sources import lists, search, yahoo
 from sql_market_agent.store.companies import stored_companies
+from sql_market_agent.store.reader import require_reader
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,7 @@ def _finding(part: str, assistant: Assistant) -> Finding:
 
 def _database(assistant: Assistant) -> str:
     database = assistant.market().database
+    require_reader(database)
     address = database.engine.url.set(query={}).render_as_string(hide_password=True)
     return f"{address} holds {len(stored_companies(database))} symbols."
 

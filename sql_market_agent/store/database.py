@@ -19,6 +19,8 @@ from sql_market_agent.store.migrate import migrate
 
 metadata = sa.MetaData()
 
+CONNECTING = {"connect_timeout": 10}
+
 
 class Database:
     def __init__(self, url: str) -> None:
@@ -28,8 +30,8 @@ class Database:
         migrate(self)
 
     @contextmanager
-    def read(self) -> Iterator[sa.Connection]:
-        with self._reporting(), self.engine.connect() as connection:
+    def read(self, login: sa.Engine | None = None) -> Iterator[sa.Connection]:
+        with self._reporting(), (login or self.engine).connect() as connection:
             yield connection
 
     @contextmanager
@@ -125,7 +127,7 @@ def _engine(url: str) -> sa.Engine:
             address.set(drivername="postgresql+psycopg"),
             pool_pre_ping=True,
             max_overflow=25,
-            connect_args={"connect_timeout": 10},
+            connect_args=CONNECTING,
         )
     if address.get_backend_name() != "sqlite" or address.database in (None, "", ":memory:"):
         raise InputError("MARKET_AGENT_DATABASE_URL must look like sqlite:///FILE or postgresql://USER@HOST/NAME.")

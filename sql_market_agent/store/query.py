@@ -1,27 +1,24 @@
 """Running a guarded query where the database itself refuses writes, hides private tables and keeps the time limit."""
 
-import hashlib
 import sqlite3
 import statistics
 import threading
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
 from datetime import date
-from functools import cache
 from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
-from sqlalchemy.sql.util import find_tables
 
 from sql_market_agent.errors import InputError, ServiceError, StoppedError
 from sql_market_agent.evidence.table import Plain, plain
 from sql_market_agent.store.database import Database
 from sql_market_agent.store.query_guard import Query, rewrite
-from sql_market_agent.store.view import View
-from sql_market_agent.store.views import VIEWS
+from sql_market_agent.store.reader import as_reader
+from sql_market_agent.store.views import stored_tables
 
 SECONDS = 10
 MOST_ROWS = 10_000
@@ -41,11 +38,6 @@ def run_query(database: Database, query: Query, as_of: date | None, stop: thread
     return QueryRows(tuple(columns), tuple(tuple(map(plain, row)) for row in rows[:MOST_ROWS]), len(rows) > MOST_ROWS)
 
 
-def _stored_tables(views: Iterable[View]) -> set[str]:
-    selects = [view.select(as_of) for view in views for as_of in (None, date.today())]
-    return {table.name for select in selects for table in find_tables(select) if isinstance(table, sa.Table)}
-
-
 def _too_slow() -> InputError:
     return InputError(f"The query ran past its limit of {SECONDS} seconds. Narrow it by symbol or date.")
 
@@ -56,7 +48,7 @@ def _refused(cause: object) -> InputError:
 
 def _on_sqlite(database: Database, query: Query, as_of: date | None, stop: threading.Event) -> tuple[list[str], Any]:
     address = Path(str(database.engine.url.database)).resolve().as_uri() + "?mode=ro"
-    visible, deadline = _stored_tables(query.views), time.monotonic() + SECONDS
+    visible, deadline = stored_tables(query.views), time.monotonic() + SECONDS
     visible |= {table.stored_name for table in query.attached}
 
     def authorize(action: int, table: str | None, _: str | None, schema: str | None, __: str | None) -> int:
@@ -114,13 +106,10 @@ def _aggregate(function: Callable[..., float]) -> Any:
 def _on_postgres(database: Database, query: Query, as_of: date | None, stop: threading.Event) -> tuple[list[str], Any]:
     import psycopg
 
-    role = _reader_role(database)
-    with database.read() as connection:
-        _load_attached(connection, query, role)
+    with as_reader(database) as connection:
+        _load_attached(connection, query)
         connection.exec_driver_sql(f"SET TRANSACTION READ ONLY; SET LOCAL statement_timeout = {SECONDS * 1000}")
         schema = connection.scalar(sa.select(sa.func.current_schema()))
-        if role:
-            connection.exec_driver_sql(f"SET LOCAL ROLE {role}")
         driver: Any = connection.connection.driver_connection
         finished = threading.Event()
         threading.Thread(target=_cancel_on_stop, args=(driver, stop, finished), daemon=True).start()
@@ -138,14 +127,13 @@ def _on_postgres(database: Database, query: Query, as_of: date | None, stop: thr
             finished.set()
 
 
-def _load_attached(connection: sa.Connection, query: Query, role: str | None) -> None:
+def _load_attached(connection: sa.Connection, query: Query) -> None:
     """They go when the transaction is rolled back, as it always is."""
     import psycopg
 
     try:
         for table in query.attached:
             table.load(connection.connection.driver_connection, query.columns_of(table))
-            connection.exec_driver_sql(f'GRANT SELECT ON pg_temp."{table.stored_name}" TO {role or "CURRENT_USER"}')
     except psycopg.Error as error:
         cause = str(error).splitlines()[0]
         raise ServiceError(f"The database can't hold the attached table: {cause}. Use /python on it instead.") from None
@@ -156,22 +144,3 @@ def _cancel_on_stop(driver: Any, stop: threading.Event, finished: threading.Even
         if stop.is_set():
             driver.cancel_safe()
             return
-
-
-@cache
-def _reader_role(database: Database) -> str | None:
-    """A role that can read only market tables. A user who may not create roles has the guard alone to hide the rest."""
-    with database.write() as connection:
-        user, schema, may_create = connection.exec_driver_sql(
-            "SELECT rolname, current_schema(), rolsuper OR rolcreaterole FROM pg_roles WHERE rolname = current_user"
-        ).one()
-        if not may_create:
-            return None
-        role = "market_reader_" + hashlib.sha256(user.encode()).hexdigest()[:8]
-        connection.execute(sa.select(sa.func.pg_advisory_xact_lock(sa.func.hashtext(role))))
-        if not connection.scalar(sa.select(sa.func.to_regrole(role))):
-            connection.exec_driver_sql(f"CREATE ROLE {role} NOLOGIN; GRANT {role} TO CURRENT_USER")
-        quoted = connection.dialect.identifier_preparer.quote_schema(schema)
-        connection.exec_driver_sql(f"GRANT USAGE ON SCHEMA {quoted} TO {role}")
-        connection.exec_driver_sql(f"GRANT SELECT ON {', '.join(_stored_tables(VIEWS))} TO {role}")
-        return role
