@@ -95,6 +95,21 @@ def sync(symbols: tuple[str, ...], list_name: str | None, financials: bool) -> N
 
 
 @main.command()
+@click.option("--check", is_flag=True, help="Only report whether a scheduler is running and reaches its database.")
+def schedule(check: bool) -> None:
+    """Keep refreshing stored prices, statements, filing lists and macro series after each market close."""
+    from sql_market_agent.market.schedule import is_alive, keep_fresh
+    from sql_market_agent.settings import read_settings
+
+    settings = read_settings(sample=False)
+    if not check:
+        click.echo("Stored data is refreshed at 18:00 in New York on each trading day (Ctrl+C stops it).")
+        keep_fresh(settings, lambda line: click.echo(f"{datetime.now():%Y-%m-%d %H:%M} {line}"))
+    elif not is_alive(settings):
+        raise click.ClickException("No scheduler has reached the database lately. Start one, or read its log.")
+
+
+@main.command()
 @click.option("--file", "files", multiple=True, type=click.Path(exists=True, path_type=Path), help="Offer a file.")
 @as_of_option
 @sample_option

@@ -13,10 +13,10 @@ MAX_AGE = timedelta(hours=1)
 YEAR = timedelta(days=366)
 
 
-def submissions(market: Market, cik: int) -> Submissions:
+def submissions(market: Market, cik: int, max_age: timedelta = MAX_AGE) -> Submissions:
     """The company's name and newest filings, whatever the market's day."""
     try:
-        return _page(market, cik, submissions_url(cik), f"list of filings of CIK {cik}", MAX_AGE)
+        return _page(market, cik, submissions_url(cik), f"list of filings of CIK {cik}", max_age)
     except NoDataError:
         raise NoDataError(f"The SEC lists no filings for CIK {cik}. Give the filing's address, or attach it.") from None
 

@@ -35,9 +35,9 @@ def history(market: Market, indicator: Indicator) -> History:
     return _load(market, indicator, inputs)
 
 
-def ensure_series(market: Market, indicator: Indicator) -> None:
+def ensure_series(market: Market, indicator: Indicator, max_age: timedelta | None = None) -> None:
     for part in indicator.fetched:
-        market.refresh(f"FRED series {part.fred}", MAX_AGE, partial(_fetch, market, part))
+        market.refresh(f"FRED series {part.fred}", max_age or MAX_AGE, partial(_fetch, market, part))
 
 
 def months_before(day: date, months: int) -> date:

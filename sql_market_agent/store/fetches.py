@@ -35,6 +35,11 @@ def last_fetch(database: Database, name: str) -> Fetch:
     return Fetch(*row) if row else Fetch(name)
 
 
+def all_fetches(database: Database) -> list[Fetch]:
+    with database.read() as connection:
+        return [Fetch(*row) for row in connection.execute(fetches.select().order_by(fetches.c.name))]
+
+
 def record_success(database: Database, name: str) -> None:
     with database.write() as connection:
         upsert(connection, fetches, [{"name": name, "fetched": time.time(), "failed": None, "error": None}])

@@ -9,7 +9,7 @@ from sql_market_agent.store.companies import StoredCompany, stored_companies
 from sql_market_agent.store.database import Database
 from sql_market_agent.store.downloads import downloads
 from sql_market_agent.store.facts import Reporter, reporters, summaries
-from sql_market_agent.store.fetches import Fetch, fetches
+from sql_market_agent.store.fetches import Fetch, all_fetches
 
 
 @dataclass(frozen=True)
@@ -27,5 +27,4 @@ def take_inventory(database: Database) -> Inventory:
         reported = connection.execute(sa.select(reporters, latest.scalar_subquery()).order_by(reporters.c.symbol))
         statements = {Reporter(*row[:-1]): row[-1] for row in reported}
         documents = connection.scalar(sa.select(sa.func.count()).where(downloads.c.thread.is_(None))) or 0
-        fetched = {row.name: Fetch(*row) for row in connection.execute(fetches.select().order_by(fetches.c.name))}
-    return Inventory(priced, statements, documents, fetched)
+    return Inventory(priced, statements, documents, {fetch.name: fetch for fetch in all_fetches(database)})
