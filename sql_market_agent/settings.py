@@ -1,5 +1,6 @@
 """What the user can configure, read from the environment and from `.env`."""
 
+import os
 from pathlib import Path
 from typing import Any, Literal
 
@@ -37,6 +38,15 @@ class Settings(BaseSettings):
     max_seconds: PositiveFloat = 180
     max_tokens: PositiveInt = 150_000
 
+    listen: str = "127.0.0.1"
+    in_container: bool = False  # so whoever publishes the port decides who can reach it
+    # Sign-in needs all five.
+    url: str | None = None  # the app's address in a browser
+    oidc_issuer: str | None = None
+    oidc_client_id: str | None = None
+    oidc_client_secret: SecretStr | None = None
+    users: str | None = None  # email addresses, @domains, or * for all whom the provider lets in
+
     openai_api_key: SecretStr | None = Field(default=None, validation_alias="OPENAI_API_KEY")
     openai_base_url: str | None = Field(default=None, validation_alias="OPENAI_BASE_URL")
     tavily_api_key: SecretStr | None = Field(default=None, validation_alias="TAVILY_API_KEY")
@@ -55,8 +65,9 @@ class Settings(BaseSettings):
 
 
 def read_settings(**overrides: Any) -> Settings:
+    """MARKET_AGENT_SECRETS may name a folder of further settings: a file for each, named as its variable is."""
     try:
-        return Settings(**overrides)
+        return Settings(_secrets_dir=os.environ.get(f"{PREFIX}SECRETS") or None, **overrides)
     except ValidationError as error:
         problem = error.errors()[0]
         raise InputError(f"{PREFIX}{str(problem['loc'][0]).upper()} is not valid: {problem['msg']}.") from None
