@@ -14,6 +14,7 @@ from sql_market_agent.evidence.answer import Answer
 from sql_market_agent.evidence.cells import is_numeric, printed_rows
 from sql_market_agent.evidence.chart import Chart
 from sql_market_agent.evidence.figure import Figure, Passage
+from sql_market_agent.evidence.layout import parts
 from sql_market_agent.evidence.markup import MARK, UNSUPPORTED
 from sql_market_agent.evidence.provenance import cite, describe, footnote, footnote_numbers, footnoted_figures, summary
 from sql_market_agent.evidence.table import Cell, Column, Table
@@ -100,17 +101,17 @@ def notebook_html(answer: Answer) -> str:
         f'<li id="{page}{figure.id}">{_render(_CHECKED, footnote(figure, numbers), lambda mark: "")}</li>'
         for figure in footnoted_figures(answer)
     )
-    parts = [
-        readings_html(answer),
-        text_html(answer, page),
-        *map(_picture, answer.charts),
-        *(_notebook_table(table, page) for table in answer.tables),
+    pieces = [readings_html(answer)]
+    for part in parts(answer):
+        pieces += [text_html(part.words, page), *map(_picture, part.charts)]
+        pieces += [_notebook_table(table, page) for table in part.tables]
+    pieces += [
         *map(passage_html, answer.passages),
         f'<ol class="footnotes">{notes}</ol>' if notes else "",
         f'<p class="reading">{escape(summary(answer))}</p>',
     ]
     # The last two classes keep MathJax from reading "$5 to $6" as a formula.
-    return f'<style>{STYLE}</style><div class="evidence tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
+    return f'<style>{STYLE}</style><div class="evidence tex2jax_ignore mathjax_ignore">{"".join(pieces)}</div>'
 
 
 def _render(markdown: MarkdownIt, text: str, number: Callable[[re.Match[str]], str]) -> str:

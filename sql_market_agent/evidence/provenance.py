@@ -27,7 +27,8 @@ def describe(source: Source) -> str:
             return _joined(report, source.tag, span(source.start, source.end), *place, accession)
         case Rows():
             rows = f"{counted(source.count, 'row')} from {source.provider}"
-            return _joined(source.method, rows, span(source.start, source.end))
+            days = span(source.start, source.end)
+            return _joined(source.method, rows, days not in source.method and days)
         case Formula():
             return spell(source, lambda name, _: name.replace("_", " "))
         case Code():
@@ -110,9 +111,9 @@ def footnotes(answer: Answer) -> str:
     return "\n".join(f"{numbers[figure.id]}. {footnote(figure, numbers)}" for figure in footnoted_figures(answer))
 
 
-def numbered_text(answer: Answer) -> str:
-    """An answer's text as Markdown, with its footnote's number after each figure."""
-    numbers = footnote_numbers(answer)
+def numbered_text(answer: Answer, known: Mapping[str, int] | None = None) -> str:
+    """An answer's text as Markdown, with its footnote's number after each figure. `known` numbers a larger whole."""
+    numbers = known or footnote_numbers(answer)
 
     def number(mark: re.Match[str]) -> str:
         return mark[0] if mark["id"] == UNSUPPORTED else rf"{mark[0]} \[{numbers[mark['id']]}\]"

@@ -22,13 +22,14 @@ def write(answers: Sequence[Answer]) -> bytes:
 
 def _blocks(report: Report) -> Iterator[str]:
     answer = report.answer
-    yield f"# {escape(answer.question)}"
+    yield f"# {escape(report.title)}"
     yield from (f"*{escape(reading)}*" for reading in report.readings)
-    yield numbered_text(answer)
-    for chart in answer.charts:
-        yield f"![{escape(chart.title)}](data:image/png;base64,{base64.b64encode(chart_png(chart)).decode()})"
-    for exhibit in report.exhibits:
-        yield from (f"**{escape(exhibit.table.title)}**", _table(exhibit, report), escape(exhibit.caption))
+    for section in report.sections:
+        yield numbered_text(section.words, report.numbers).strip()
+        for chart in section.charts:
+            yield f"![{escape(chart.title)}](data:image/png;base64,{base64.b64encode(chart_png(chart)).decode()})"
+        for exhibit in section.exhibits:
+            yield from (f"**{escape(exhibit.table.title)}**", _table(exhibit, report), escape(exhibit.caption))
     for passage in report.passages:
         yield f"> “{escape(passage.text)}”\n>\n> — {link(cite(passage), passage.url or '')}"
     if report.footnotes:
@@ -44,7 +45,7 @@ def _table(exhibit: Exhibit, report: Report) -> str:
         _line("---:" if is_numeric(table, index) else "---" for index in range(len(table.columns))),
     ]
     for row, printed in zip(table.rows, printed_rows(table), strict=True):
-        notes = [rf" \[{number}\]" if (number := report.number(cell)) else "" for cell in row]
+        notes = [rf" \[{number}\]" if (number := report.number(exhibit, cell)) else "" for cell in row]
         lines.append(_line(escape(words) + note for words, note in zip(printed, notes, strict=True)))
     return "\n".join(lines)
 

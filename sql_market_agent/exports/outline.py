@@ -19,7 +19,7 @@ _MARKDOWN = MarkdownIt("js-default", {"maxNesting": 20}).disable(["image", "stri
 class Node:
     kind: str  # markdown-it's name for it, or "figure" or "unverified"
     text: str = ""
-    target: str = ""  # a link's address, a figure's id, or a numbered list's first number
+    target: str = ""  # a link's address, a figure's id, a heading's tag, or a numbered list's first number
     children: tuple["Node", ...] = ()
 
     def words(self) -> str:
@@ -48,7 +48,7 @@ def outline(marked: str, cited: Mapping[str, Figure]) -> tuple[Node, ...]:
             return Node(node.type, children=tuple(pieces(node.content)))
         if node.type in ("fence", "code_block"):
             return Node("fence", "".join(piece.words() for piece in pieces(node.content)).rstrip())
-        target = str(node.attrs.get("href") or node.attrs.get("start", ""))
+        target = str(node.attrs.get("href") or node.attrs.get("start", node.tag if node.type == "heading" else ""))
         kind = "inline" if node.type == "link" and not is_web(target) else node.type
         return Node(kind, target=target, children=tuple(map(read, node.children)))
 

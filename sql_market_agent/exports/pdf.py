@@ -15,7 +15,7 @@ from sql_market_agent.evidence.cells import is_numeric, printed_rows
 from sql_market_agent.evidence.provenance import cite, summary
 from sql_market_agent.evidence.vega import chart_png
 from sql_market_agent.exports.outline import is_web, outline
-from sql_market_agent.exports.report import Exhibit, Report, report
+from sql_market_agent.exports.report import Exhibit, Report, Section, report
 
 MOST_COLUMNS = 7  # across a page; a wider table continues below, with its first column again
 
@@ -23,26 +23,21 @@ MOST_COLUMNS = 7  # across a page; a wider table continues below, with its first
 def write(answers: Sequence[Answer]) -> bytes:
     with TemporaryDirectory() as name:
         folder = Path(name)
-        sections = [_section(report(answer), folder, place) for place, answer in enumerate(answers)]
-        (folder / "answers.json").write_text(json.dumps(sections), "utf-8")
+        written = [_answer(report(answer), folder, place) for place, answer in enumerate(answers)]
+        (folder / "answers.json").write_text(json.dumps(written), "utf-8")
         (folder / "pdf.typ").write_bytes((files(__package__) / "pdf.typ").read_bytes())
         return typst.compile(str(folder / "pdf.typ"), root=name)
 
 
-def _section(report: Report, folder: Path, place: int) -> dict[str, Any]:
+def _answer(report: Report, folder: Path, place: int) -> dict[str, Any]:
     answer = report.answer
-    charts = [f"chart-{place}-{number}.png" for number in range(len(answer.charts))]
-    for name, chart in zip(charts, answer.charts, strict=True):
-        (folder / name).write_bytes(chart_png(chart))
     return {
         "place": place,
-        "question": " ".join(answer.question.split()),
+        "question": " ".join(report.title.split()),
         "readings": report.readings,
         "summary": summary(answer),
-        "body": [asdict(node) for node in outline(answer.marked, answer.cited)],
+        "sections": [_section(one, report, folder, f"{place}-{number}") for number, one in enumerate(report.sections)],
         "numbers": report.numbers,
-        "charts": [{"file": name, "title": chart.title} for name, chart in zip(charts, answer.charts, strict=True)],
-        "tables": [_table(exhibit, report) for exhibit in report.exhibits],
         "passages": [
             {
                 "text": " ".join(passage.text.split()),
@@ -55,10 +50,21 @@ def _section(report: Report, folder: Path, place: int) -> dict[str, Any]:
     }
 
 
+def _section(section: Section, report: Report, folder: Path, place: str) -> dict[str, Any]:
+    charts = {f"chart-{place}-{number}.png": chart for number, chart in enumerate(section.charts)}
+    for name, chart in charts.items():
+        (folder / name).write_bytes(chart_png(chart))
+    return {
+        "body": [asdict(node) for node in outline(section.words.marked, section.words.cited)],
+        "charts": [{"file": name, "title": chart.title} for name, chart in charts.items()],
+        "tables": [_table(exhibit, report) for exhibit in section.exhibits],
+    }
+
+
 def _table(exhibit: Exhibit, report: Report) -> dict[str, Any]:
     table, width = exhibit.table, len(exhibit.table.columns)
     rows = [
-        [{"text": words, "note": report.number(cell)} for cell, words in zip(row, printed, strict=True)]
+        [{"text": words, "note": report.number(exhibit, cell)} for cell, words in zip(row, printed, strict=True)]
         for row, printed in zip(table.rows, printed_rows(table), strict=True)
     ]
     starts = range(1, max(width, 2), MOST_COLUMNS - 1)

@@ -12,7 +12,8 @@
 #show link: set text(fill: blue)
 #show raw: set text(8pt)
 #show heading.where(level: 1): set block(above: 2.2em, below: 0.7em)
-#show heading.where(level: 2): set text(12pt)
+#show heading.where(level: 2): set text(13pt)
+#show heading.where(level: 3): set text(10.5pt)
 #show heading.where(level: 2): set block(above: 1.5em, below: 0.7em)
 
 #let small(words) = text(9pt, fill: grey, words)
@@ -54,7 +55,7 @@
     enum(start: if node.target == "" { 1 } else { int(node.target) }, ..each(node.children))
   } else if kind == "bullet_list" { list(..each(node.children)) }
   else if kind == "paragraph" { inner() + parbreak() }
-  else if kind == "heading" { heading(level: 2, inner()) }
+  else if kind == "heading" { heading(level: if node.target in ("h1", "h2") { 2 } else { 3 }, inner()) }
   else if kind == "blockquote" { block(stroke: (left: 1.5pt + rule), inset: (left: 10pt, y: 2pt), inner()) }
   else if kind == "fence" { block(fill: rgb("#f5f6f8"), inset: 8pt, width: 100%, raw(node.text, block: true)) }
   else if kind == "code_inline" { text(font: "DejaVu Sans Mono", 0.8em, inner()) }
@@ -67,7 +68,7 @@
 }
 
 #let exhibit(shown, answer) = {
-  heading(level: 2, shown.title)
+  heading(level: 3, shown.title)
   for part in shown.parts {
     let columns = part.map(index => shown.columns.at(index))
     // Each note has the same room, so that the digits above one another line up.
@@ -88,15 +89,17 @@
   heading(level: 1, text(if answer.question.len() > 140 { 12pt } else { 17pt }, wrapping(answer.question)))
   block(below: 0.8em, sticky: true, small((..answer.readings, answer.summary).map(wrapping).join("\n")))
   block(below: 1.1em, sticky: true, line(length: 100%, stroke: 0.7pt + ink))
-  for node in answer.body { draw(node, answer) }
-  for chart in answer.charts {
-    block(above: 1.4em, width: 100%, layout(page => {
-      let drawn = image(chart.file, width: page.width * 0.85, alt: chart.title)
-      if measure(drawn).height > 210mm { drawn = image(chart.file, height: 210mm, alt: chart.title) }
-      align(center, drawn)
-    }))
+  for section in answer.sections {
+    for node in section.body { draw(node, answer) }
+    for chart in section.charts {
+      block(above: 1.4em, width: 100%, layout(page => {
+        let drawn = image(chart.file, width: page.width * if answer.sections.len() > 1 { 0.7 } else { 0.85 }, alt: chart.title)
+        if measure(drawn).height > 210mm { drawn = image(chart.file, height: 210mm, alt: chart.title) }
+        align(center, drawn)
+      }))
+    }
+    for shown in section.tables { exhibit(shown, answer) }
   }
-  for shown in answer.tables { exhibit(shown, answer) }
   if answer.passages != () { heading(level: 2)[Passages] }
   for passage in answer.passages {
     block(stroke: (left: 1.5pt + rule), inset: (left: 10pt, y: 2pt), {
@@ -106,14 +109,17 @@
     })
   }
   if answer.footnotes != () {
+    let many = answer.footnotes.len() > 100
+    if many { pagebreak(weak: true) }
     heading(level: 2)[Sources]
-    set text(8.5pt)
+    set text(if many { 6.5pt } else { 8.5pt })
     set par(leading: 0.5em)
-    grid(columns: (auto, 1fr), column-gutter: 7pt, row-gutter: 0.7em, align: (right, left),
+    let notes = grid(columns: (auto, 1fr), column-gutter: 7pt, row-gutter: 0.7em, align: (right, left),
       ..answer.footnotes.enumerate(start: 1).map(((number, nodes)) => (
         [#text(fill: grey, str(number))#anchor(answer, number)],
         nodes.map(node => draw(node, answer)).sum(default: []),
       )).flatten(),
     )
+    if many { columns(2, gutter: 12pt, notes) } else { notes }
   }
 }

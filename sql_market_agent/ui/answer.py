@@ -1,13 +1,14 @@
 """One finished answer: its steps, text, charts, tables and passages."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from html import escape
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from sql_market_agent.evidence import Answer, Candles, Chart, Passage, Picture, Plot, Table
+from sql_market_agent.evidence import Answer, Candles, Chart, Figure, Passage, Picture, Plot, Table
 from sql_market_agent.evidence.html import COMPANY, passage_html, readings_html, table_html, text_html
+from sql_market_agent.evidence.layout import parts
 from sql_market_agent.evidence.provenance import counted, summary
 from sql_market_agent.evidence.units import FRACTION
 from sql_market_agent.evidence.vega import chart_spec
@@ -21,6 +22,8 @@ from sql_market_agent.ui.steps import show_steps
 MOST_HTML_ROWS = 500  # a longer table of plain values goes in a grid, which draws only the rows in view
 PASSAGES_IN_VIEW = 3
 
+Opening = Callable[[Session, Figure], None]  # what a click on a number does
+
 
 @st.fragment
 def show_answer(session: Session, answer: Answer, key: str, newest: bool) -> None:
@@ -29,19 +32,21 @@ def show_answer(session: Session, answer: Answer, key: str, newest: bool) -> Non
     if tools and (steps := _fold(f"{counted(len(answer.steps), 'step')}: {tools}", f"steps-{key}")):
         with steps:
             show_steps(answer.steps)
-    show_text(session, answer, key)
-    if newest:
-        offers.draw(session, answer)
-    show_charts(answer.charts)
-    show_tables(session, answer.tables, f"table-{key}")
+    for place, part in enumerate(parts(answer)):
+        own = f"{key}-part{place}" if place else key
+        show_text(session, part.words, own, with_readings=not place)
+        if newest and not place:
+            offers.draw(session, answer)
+        show_charts(part.charts)
+        show_tables(session, part.tables, f"table-{own}")
     show_passages(session, answer.passages, f"passages-{key}")
     if not answer.error:
         show_footer(answer, key)
 
 
-def show_text(session: Session, answer: Answer, key: str) -> None:
+def show_text(session: Session, answer: Answer, key: str, with_readings: bool = True) -> None:
     text = f'<div class="failed">{text_html(answer)}</div>' if answer.error else text_html(answer)
-    if clicked := show_html(readings_html(answer) + text, f"text-{key}"):
+    if clicked := show_html((readings_html(answer) if with_readings else "") + text, f"text-{key}"):
         open_figure(session, answer.cited[clicked])
 
 
@@ -61,25 +66,26 @@ def _plot(chart: Plot | Candles) -> None:
     st.vega_lite_chart(spec=chart_spec(chart), theme=None, width="stretch", alt=chart.title)
 
 
-def show_tables(session: Session, tables: Sequence[Table], key: str) -> None:
+def show_tables(session: Session, tables: Sequence[Table], key: str, opening: Opening = open_figure) -> None:
     for index, table in enumerate(sorted(tables, key=lambda table: table.detail)):
         if not table.detail:
-            _table(session, table, f"{key}-{index}")
+            _table(session, table, f"{key}-{index}", opening)
         elif rows := _fold(f"{table.title} ({counted(len(table.rows), 'row')})", f"fold-{key}-{index}"):
             with rows:
-                _table(session, table, f"{key}-{index}")
+                _table(session, table, f"{key}-{index}", opening)
 
 
-def _table(session: Session, table: Table, key: str) -> None:
+def _table(session: Session, table: Table, key: str, opening: Opening) -> None:
     figures = {figure.id: figure for figure in table.figures()}
     in_grid = len(table.rows) > MOST_HTML_ROWS and not figures
     source = '<a href="#" data-opens="source">Source</a>' if table.source else ""
-    heading = f'<p class="heading"><b>{"" if table.detail else escape(table.title)}</b>{source}</p>'
+    title = "" if table.detail else f"<b>{escape(table.title)}</b>"  # a folded table's is on its fold
+    heading = f'<p class="heading">{title}{source}</p>'
     clicked = show_html(heading + ("" if in_grid else table_html(table)), key)
     if in_grid:
         _grid(table)
     if clicked in figures:
-        open_figure(session, figures[clicked])
+        opening(session, figures[clicked])
     elif clicked and clicked.startswith(COMPANY):
         session.show_company(clicked.removeprefix(COMPANY))
         st.rerun()

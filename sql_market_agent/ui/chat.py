@@ -14,7 +14,7 @@ from sql_market_agent.ui.answer import show_answer
 from sql_market_agent.ui.jobs import JOBS, Job
 from sql_market_agent.ui.markup import literal, show_html
 from sql_market_agent.ui.session import Opened, Session, current
-from sql_market_agent.ui.steps import show_steps
+from sql_market_agent.ui.steps import show_plan, show_steps
 
 # Only the end of a thread is drawn, so a long one is as quick as a short one.
 SHOWN_AT_FIRST = 2
@@ -88,6 +88,7 @@ def show_live(job: Job) -> None:
         st.rerun()
     with st.container():
         show_steps(list(job.steps.values()))
+        show_plan(job.plan)
     progress = job.progress
     if job.draft:
         show_html(draft_html(job.draft), "draft")
@@ -96,4 +97,4 @@ def show_live(job: Job) -> None:
     else:
         working = "Writing; the numbers are not checked yet" if job.draft else "Working"
         doing = "Stopping" if job.stop.is_set() else progress.text if progress else working
-        st.caption(f":shimmer[{literal(doing)}] · {time.monotonic() - job.started:.0f} s")
+        st.markdown(f":small[:shimmer[{literal(doing)}] :gray[· {time.monotonic() - job.started:.0f} s]]")

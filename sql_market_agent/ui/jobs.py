@@ -6,7 +6,8 @@ from collections.abc import Sequence
 
 from sql_market_agent.assistant import Assistant
 from sql_market_agent.evidence import Answer, Step
-from sql_market_agent.evidence.events import Draft, Event, Progress, StepFinished, StepStarted
+from sql_market_agent.evidence.events import Draft, Event, Planned, Progress, StepFinished, StepStarted
+from sql_market_agent.evidence.result import Task
 
 Attachment = tuple[str, bytes]
 
@@ -22,6 +23,7 @@ class Job:
         self.answer = Answer(question=question, marked=FAULT, error=FAULT, files=names, thread=thread)
         self.position = position  # how many answers come before it in its thread
         self.steps: dict[str, Step] = {}
+        self.plan: tuple[Task, ...] = ()
         self.progress: Progress | None = None
         self.draft = ""
         self.started = time.monotonic()
@@ -44,6 +46,8 @@ class Job:
                 pass  # one item of a load mustn't take the place of the whole load's bar
             case Progress():
                 self.progress = event
+            case Planned(tasks):
+                self.plan = tasks
             case Draft(text):
                 self.progress, self.draft = None, text
 

@@ -6,10 +6,17 @@ from collections.abc import Sequence
 import streamlit as st
 
 from sql_market_agent.evidence import Code, Figure, Step, Table
+from sql_market_agent.evidence.result import Task
 from sql_market_agent.ui.markup import literal
 
 LANGUAGES = {("sql", "query"): "sql", ("python", "code"): "python"}  # the arguments that are programs
 MOST_LABEL_CHARACTERS = 90
+SIGNS = {
+    "waiting": ":gray[:material/radio_button_unchecked:]",
+    "running": ":blue[:material/pending:]",
+    "done": ":green[:material/check_circle:]",
+    "failed": ":orange[:material/error:]",
+}
 
 
 def show_steps(steps: Sequence[Step]) -> None:
@@ -17,6 +24,17 @@ def show_steps(steps: Sequence[Step]) -> None:
         icon = ":material/check_circle:" if step.result else ":material/error:" if step.error else "spinner"
         with st.expander(_label(step), icon=icon, type="step"):
             _details(step)
+
+
+def show_plan(tasks: Sequence[Task], in_full: bool = False) -> None:
+    """A line for each task. In full, it has the task's time and what it read or decided."""
+    lines = []
+    for task in tasks:
+        lines.append(f"{SIGNS[task.state]} :gray[{literal(task.role)}] {literal(task.title)}")
+        if in_full:
+            lines[-1] += f" :small[:gray[{literal(' · '.join(filter(None, [f'{task.seconds:.2f} s', task.detail])))}]]"
+    if lines:
+        st.markdown("  \n".join(lines))
 
 
 def _label(step: Step) -> str:
@@ -39,6 +57,7 @@ def _details(step: Step) -> None:
     if step.error:
         st.caption(literal(step.error))
     elif step.result:
+        show_plan(step.result.log, in_full=True)
         st.caption(f"Result {step.handle}, in {step.seconds:.2f} s")
 
 
