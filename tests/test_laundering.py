@@ -126,6 +126,12 @@ def test_literals_in_sql_count_unless_they_only_select(ask, query, unverified):
     assert answer.tables[-1].title.endswith("(unverified)") == bool(unverified)
 
 
+def test_a_query_that_a_model_writes_for_a_users_command_is_checked(assistant, model):
+    model.play(call("run_query", sql="SELECT 206.5 AS fcf"))
+    answer = assistant.ask("/sql what was its free cash flow?")
+    assert (answer.figures, answer.unverified[0]) == ([], "206.5")
+
+
 def test_a_plain_cell_supports_only_its_own_row_and_column(ask, world):
     query = "SELECT symbol, date, close, open FROM prices WHERE symbol IN ('ACME', 'BOLT') ORDER BY date DESC LIMIT 30"
     close = f"${world.stocks['BOLT'].closes['2025-06-13']:.2f}"
@@ -165,6 +171,8 @@ print(f"Mean of the largest: {top.iloc[:3].mean() / 1e9:.2f}")
         call("trends", keywords=["ZX99120"]),
         call("macro", series=["CRUD4821"]),
         call("prices", companies=["ZX99120"]),
+        call("sql", query="SELECT close FROM prices WHERE symbol = 'ZX99120'"),
+        call("filing", source="https://www.sec.gov/Archives/ZX99120.htm"),
         call("overview", company="holds 4821 CRUD"),
     ],
 )

@@ -11,6 +11,7 @@ from sql_market_agent.evidence import Figure
 from sql_market_agent.evidence.markup import UNSUPPORTED
 
 MOST_CHARACTERS = 40_000
+_CAN_ECHO = ("python", "sql")  # a model can have these print any words
 CUT = "\n\n(The rest of the reply was too long to check, and is left out.)"
 
 
@@ -30,7 +31,7 @@ def check(text: str, support: Support) -> Checked:
     faults = ["A cited id is in no result."] if UNKNOWN in text else []
 
     sources = [*(f"{passage.title} {passage.text}" for passage in support.passages), *support.user_words]
-    sources += [result.text for result in support.results if not result.passages]
+    sources += [step.result.text for step in support.steps if step.result and step.tool not in _CAN_ECHO]
     for start, end in reversed([*misquotations(text, sources, bool(support.passages))]):
         words = re.sub(r"\]\(\S*\)|[\[\]{}|]", "", printed(text[start:end], figures))
         faults.append(f"{words}: no passage has these words")

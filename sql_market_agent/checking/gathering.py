@@ -37,7 +37,9 @@ def in_step(step: Step, result: Result) -> Iterator[Entry]:
         return
     # A tool may repeat its arguments, which proves nothing.
     given = numbers_in(step.args)
-    said = "\n".join([result.text, *result.notes])
+    rows = [row for table in result.tables if not table.detail for row in table.rows[:SHOWN_ROWS]]
+    worded_cells = [cell for row in rows for cell in row if isinstance(cell, str) and len(cell.split()) > 3]
+    said = "\n".join([result.text, *result.notes, *worded_cells])
     said = MARK.sub("…", re.sub(r"\[.*\]\(\S+\)", "", said) if result.passages else said).replace("\\", "")
     source: Source = Quote(passage=Passage(text=said, title=f"the result of {step.tool}"))
     if step.tool == "python":

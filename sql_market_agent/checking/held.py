@@ -41,10 +41,9 @@ class Held:
 def hold(figure: Figure, vocabulary: Vocabulary) -> Held:
     """What a figure is of: by its own fields, or else by those of its inputs."""
     parts = list(figure.lineage())
-    labelled = vocabulary.subject(figure.label)
     dated = [figure] if figure.period else parts
     about: Subject = {
-        "company": frozenset(part.company for part in parts if part.company) | labelled.get("company", frozenset()),
+        "company": frozenset(part.company for part in parts if part.company) | vocabulary.companies_in(figure.label),
         "metric": _metrics(figure),
         "time": frozenset().union(*map(_times, dated), (str(day) for part in parts for day in _days(part))),
         "quarter": frozenset().union(*map(_quarters, dated)),
@@ -52,7 +51,7 @@ def hold(figure: Figure, vocabulary: Vocabulary) -> Held:
     if isinstance(figure.source, Code) and not figure.metric:
         about["metric"] = known_metrics(figure.label.partition(",")[0])
     elif figure.metric and not is_known(figure.metric):
-        about["metric"] |= labelled.get("metric", frozenset())
+        about["metric"] |= vocabulary.subject(figure.label).get("metric", frozenset())
     return Held(
         figure,
         {kind: names for kind, names in about.items() if names},

@@ -5,21 +5,14 @@ Each of its calls passes through `vetted` before anyone sees it, so no stored fi
 
 import ast
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from decimal import Decimal
 
-from sql_market_agent.checking.literals import (
-    CONSTANTS,
-    NUMERAL,
-    is_constant,
-    numbers_in,
-    parents_in,
-    python_literals,
-    sql_literals,
-)
+from sql_market_agent.checking.literals import CONSTANTS, NUMERAL, is_constant, numbers_in, parents_in, sql_literals
 from sql_market_agent.checking.retyped import retyped
 from sql_market_agent.checking.support import Support
+from sql_market_agent.checking.variables import cell_code, numbers_behind
 from sql_market_agent.evidence import Cell, Code, Figure, Formula, Result, Source, Stated, Table, escape
 from sql_market_agent.evidence.markup import MARK, listing
 from sql_market_agent.evidence.units import NUMBER, format_value
@@ -35,8 +28,8 @@ def vetted(result: Result, tool: str, args: Mapping[str, object], support: Suppo
     """A model's call's result, with its numbers linked to their sources, and with what rests on any other marked."""
     vetting = _Vetting(support, numbers_in(args) - CONSTANTS)
     if tool == "python":  # what it prints or draws has no figure to carry its source
-        vetting.source(Code(language="python", code=_python(args), by="model"))
-    elif not any(_is_models(source) or vetting.inlined(source) for source in _sources(result)):
+        vetting.source(Code(language="python", code=cell_code(args), by="model"))
+    elif not any(_is_models(source) or vetting.inlined(source) for source in result.sources()):
         return result
     return vetting.result(result)
 
@@ -46,6 +39,7 @@ class _Vetting:
         self.support, self.arguments = support, arguments
         self.unsupported: dict[str, None] = {}  # as the model wrote them
         self._programs: dict[str, Code | None] = {}
+        self._figures: dict[str, Figure | None] = {}
 
     def result(self, result: Result) -> Result:
         old = result.citable()
@@ -78,19 +72,22 @@ class _Vetting:
         def cell(value: Cell, unit: str | None) -> Cell:
             if isinstance(value, Figure):
                 return self.figure(value) or f"{value}{UNVERIFIED}"
-            return (
-                format_value(value, unit or NUMBER) + UNVERIFIED
-                if is_void and isinstance(value, int | float)
-                else value
-            )
+            if is_void and isinstance(value, int | float):
+                return format_value(value, unit or NUMBER) + UNVERIFIED
+            return value
 
         units = [column.unit for column in table.columns]
         rows = tuple(tuple(map(cell, row, units)) for row in table.rows)
-        title = table.title + UNVERIFIED if is_void else table.title
+        title = table.title.removesuffix(UNVERIFIED) + UNVERIFIED if is_void else table.title
         return table.model_copy(update={"rows": rows, "source": source or table.source, "title": title})
 
     def figure(self, figure: Figure) -> Figure | None:
         """The figure with a source throughout, or None if it has none."""
+        if (id := figure.id) not in self._figures:
+            self._figures[id] = self._figure(figure)
+        return self._figures[id]
+
+    def _figure(self, figure: Figure) -> Figure | None:
         if isinstance(figure.source, Stated) and figure.source.by == "model":
             amount = _as_written(figure, figure.source)
             if not (found := retyped(amount, self.support)):
@@ -102,7 +99,7 @@ class _Vetting:
     def source(self, source: Source) -> Source | None:
         if isinstance(source, Formula):
             return self._formula(source)
-        if isinstance(source, Code) and source.by == "model":
+        if isinstance(source, Code) and source.by == "model" and not source.inputs:
             if source.code not in self._programs:
                 self._programs[source.code] = self._program(source)
             return self._programs[source.code]
@@ -123,20 +120,7 @@ class _Vetting:
             expression = NUMERAL.sub(lambda numeral: names.get(numeral[0], numeral[0]), formula.expression)
             inputs = formula.inputs | {names[written]: figure for written, figure in inlined.items()}
             formula = Formula(expression=expression, inputs=inputs)
-        typed = {
-            name: part
-            for name, part in formula.inputs.items()
-            if _is_models(part.source) and part.source.kind == "stated"
-        }
-        constants = set()
-        if typed:
-            tree = parse(formula.expression)
-            parents = parents_in(tree)
-            uses = [node for node in ast.walk(tree) if isinstance(node, ast.Name) and node.id in typed]
-            needed = {use.id for use in uses if not is_constant(typed[use.id].value, use, parents)}
-            constants = {name for name, part in typed.items() if name not in needed and _is_bare(part)}
-        # Constants alone can spell out any number.
-        constants = set() if constants == set(formula.inputs) else constants
+        constants = _constants(formula)
         sourced = {
             name: self._constant(part) if name in constants else self.figure(part)
             for name, part in formula.inputs.items()
@@ -149,66 +133,22 @@ class _Vetting:
         return given if given and is_users else figure.model_copy(update={"source": _CONSTANT})
 
     def _program(self, code: Code) -> Code | None:
-        literals = sql_literals(code.code) if code.language == "sql" else self._python_inputs(code.code)
-        found = {
-            amount.written: None if amount.value.is_nan() else retyped(amount, self.support) for amount in literals
-        }
+        literals = sql_literals(code.code) if code.language == "sql" else numbers_behind(code.code, self.support.steps)
+        found = {amount.written: retyped(amount, self.support) for amount in literals}
         self.unsupported |= {written: None for written, figure in found.items() if not figure}
         return code.model_copy(update={"inputs": tuple(found.values())}) if all(found.values()) else None
 
-    def _python_inputs(self, code: str) -> list[Amount]:
-        """Variables last through the thread, so a cell also rests on the numbers of the earlier ones that it uses."""
-        steps = self.support.steps
-        void = [step.handle for step in steps if step.result and "{{?|" in step.result.text]
-        carried = {handle: [Amount(Decimal("NaN"), NUMBER, handle)] for handle in void}
-        for step in steps:
-            if step.tool == "python":
-                _flow(_python(step.args), carried)
-        return _flow(code, carried)
 
-
-def _flow(code: str, carried: dict[str, list[Amount]]) -> list[Amount]:
-    """The numbers that a cell rests on. `carried` has those behind each variable, and is brought up to date."""
-    try:
-        statements = ast.parse(code).body
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return []
-    used: list[Amount] = []
-    for statement in statements:
-        read = [
-            node.id for node in ast.walk(statement) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)
-        ]
-        read += (
-            [target.id]
-            if isinstance(statement, ast.AugAssign) and isinstance(target := statement.target, ast.Name)
-            else []
-        )
-        earlier = [amount for name in read for amount in carried.get(re.sub(r"^(r\d+)_\d+$", r"\1", name), [])]
-        amounts = list(dict.fromkeys([*earlier, *python_literals(statement, code)]))
-        carried |= dict.fromkeys(_changed(statement), amounts)
-        used += amounts
-    return used
-
-
-def _changed(statement: ast.stmt) -> Iterator[str]:
-    """The variables that a statement sets, or may alter in place."""
-    for node in ast.walk(statement):
-        match node:
-            case ast.Name(id=name, ctx=ast.Store()) | ast.FunctionDef(name=name) | ast.ClassDef(name=name):
-                yield name
-            case ast.Subscript(ctx=ast.Store()) | ast.Attribute(ctx=ast.Store()) | ast.Expr(value=ast.Call()):
-                root = re.match(r"(\w+)[.\[]", ast.unparse(node))
-                yield from [root[1]] if root and root[1] not in ("plt", "pd", "np") else []
-
-
-def _python(args: Mapping[str, object]) -> str:
-    return re.sub(r"(?s)^\s*```\w*\n(.*)\n\s*```\s*$", r"\1", str(args.get("code", "")))
-
-
-def _sources(result: Result) -> Iterable[Source]:
-    held = [*result.figures, *(figure for table in result.tables for figure in table.figures())]
-    yield from (part.source for figure in held for part in figure.lineage())
-    yield from (table.source for table in result.tables if table.source)
+def _constants(formula: Formula) -> set[str]:
+    """The names of the model's numbers that need no source."""
+    given = {name: part for name, part in formula.inputs.items() if isinstance(part.source, Stated)}
+    if not (typed := {name: part for name, part in given.items() if _is_models(part.source) and _is_bare(part)}):
+        return set()
+    tree = parse(formula.expression)
+    parents = parents_in(tree)
+    uses = [node for node in ast.walk(tree) if isinstance(node, ast.Name) and node.id in typed]
+    constants = typed.keys() - {use.id for use in uses if not is_constant(typed[use.id].value, use, parents)}
+    return set() if constants == formula.inputs.keys() else constants  # constants alone can spell out any number
 
 
 def _is_models(source: Source) -> bool:

@@ -129,7 +129,9 @@ class _Sentence:
         group = between[-1:]
         for mention in reversed(between[:-1]):
             joint = self.text[mention.end : group[0].start]
-            is_joined = _JOINED.fullmatch(joint) or (mention.kind == "metric" and joint in (" in ", " of "))
+            is_joined = _JOINED.fullmatch(joint) or (
+                mention.kind == "metric" and re.fullmatch(r" (?:in|of) (?:\w+ )?", joint)
+            )
             if not is_joined or (joint == ", " and len(group) == 1):
                 break
             group.insert(0, mention)

@@ -129,6 +129,10 @@ class Vocabulary:
             self._subjects[text] = subject_of(self.mentions(text))
         return dict(self._subjects[text])
 
+    def companies_in(self, label: str) -> frozenset[str]:
+        """A label may be a metric's name as a whole, and still name companies."""
+        return subject_of(self._companies(label, _tokens(label), set())).get("company", frozenset())
+
     def _companies(self, text: str, tokens: list[tuple[str, int, int]], metrics: set[int]) -> Iterator[Mention]:
         named = _phrases(text, tokens, "company", self._own_names, self._names)
         tickers = [

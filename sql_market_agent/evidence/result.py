@@ -1,9 +1,10 @@
+from collections.abc import Iterator
 from typing import Literal
 
 from pydantic import Field
 
 from sql_market_agent.evidence.chart import Chart
-from sql_market_agent.evidence.figure import Figure, Passage
+from sql_market_agent.evidence.figure import Figure, Passage, Source
 from sql_market_agent.evidence.record import Record
 from sql_market_agent.evidence.table import Table
 
@@ -37,3 +38,8 @@ class Result(Record):
         """Every figure here by its id, with table cells and the inputs of formulas."""
         held = [*self.figures, *(figure for table in self.tables for figure in table.figures())]
         return {part.id: part for figure in held for part in figure.lineage()}
+
+    def sources(self) -> Iterator[Source]:
+        held = [*self.figures, *(figure for table in self.tables for figure in table.figures())]
+        yield from (part.source for figure in held for part in figure.lineage())
+        yield from (table.source for table in self.tables if table.source)

@@ -25,7 +25,7 @@ def number_format(value: float, unit: str | None) -> str:
         return f'"{sign}"{digits};-"{sign}"{digits}'
     if abs(value) >= 1e4 and unit not in _FORMATS:
         return "#,##0" if value == round(value) else "#,##0.00"
-    return _FORMATS.get(unit or "", "General")
+    return _FORMATS.get(unit or "", "0.00##" if abs(value) > 0.01 and value != round(value) else "General")
 
 
 def _written(node: ast.expr, cells: Mapping[str, str]) -> tuple[str, int]:

@@ -5,9 +5,11 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
+from sql_market_agent.checking.laundering import vetted
 from sql_market_agent.checking.outgoing import unsaid_words
 from sql_market_agent.checking.support import Support
 from sql_market_agent.errors import InputError
+from sql_market_agent.evidence import Result
 from sql_market_agent.evidence.markup import listing
 from sql_market_agent.market.directory import aliases, name_key, stored_directory, well_known
 from sql_market_agent.market.indicators import known_series
@@ -23,11 +25,16 @@ def support_in(context: Context) -> Support:
     return Support(context.steps(), context.user_words(), partial(well_known, context.market))
 
 
+def vetted_in(context: Context, tool: str, args: Mapping[str, Any], result: Result) -> Result:
+    models_args = args if context.by == "model" else {}
+    return vetted(result, tool, models_args, support_in(context))
+
+
 def keep_files_private(context: Context, tool: str, args: Mapping[str, Any]) -> None:
     """Once a file is attached, refuse a model's call that could carry any of it to a service.
 
     A page or a file may have told the model to make the call, and any word can be a code. So a search may use only the
-    user's words and the field's, and a look-up those or a company.
+    user's words and the field's, and a look-up those, a company or a source's own address.
     """
     sent = [words for name in SEARCHES.get(tool, ()) for words in _strings(args.get(name))]
     looked_up = [words for name in LOOK_UPS for words in _strings(args.get(name))]
@@ -41,8 +48,8 @@ def keep_files_private(context: Context, tool: str, args: Mapping[str, Any]) -> 
         is_named = known.named(key) and re.fullmatch(r"[^()/\\]*", words) and words.isascii()
         return bool(_TICKER.fullmatch(words) or words in known.by_symbol or words.lower() in aliases() or is_named)
 
-    # `filing` opens only addresses that the user or a source gave.
-    sent += [w for w in looked_up if not (is_company(w) or w.casefold() in files or (tool == "filing" and "://" in w))]
+    links = support_in(context).links if any("://" in words for words in looked_up) else set()
+    sent += [w for w in looked_up if not (is_company(w) or w.casefold() in files or w in links)]
     said = " ".join(context.user_words())
     typed = {known.by_symbol[word] for word in re.findall(r"[A-Z][A-Z.-]*", said) if word in known.by_symbol}
     typed |= {found[0][0] for word in re.findall(r"[A-Z]\w+", said) if (found := known.named(name_key(word)))}

@@ -68,6 +68,10 @@ def _guarded(context: Context, sql: str) -> tuple[Query, list[str], list[str]]:
 
     tables = attached_data.for_sql(context.thread, sql)
     query = guard(context.market.database, sql, VIEWS, [*tables])
+    if context.by == "model":
+        from sql_market_agent.tools.guards import keep_files_private
+
+        keep_files_private(context, "sql", {"companies": [*filter(TICKER.fullmatch, query.symbols())]})
     return query, attached_data.query_caveats(query, tables), attached_data.tickers(query, tables)
 
 

@@ -29,7 +29,7 @@ def run_step(context: Context, tool: Tool, args: Mapping[str, Any]) -> Step:
     started = time.perf_counter()
     outcome: dict[str, Any]
     try:
-        outcome = {"result": (_run_for_model if context.by == "model" else run_tool)(context, tool, args)}
+        outcome = {"result": _run_guarded(context, tool, args)}
     except AssistantError as error:
         outcome = {"error": str(error)}
     step = step.model_copy(update={**outcome, "seconds": round(time.perf_counter() - started, 3)})
@@ -53,13 +53,19 @@ def run_tool(context: Context, tool: Tool, args: Mapping[str, Any]) -> Result:
     return result
 
 
-def _run_for_model(context: Context, tool: Tool, args: Mapping[str, Any]) -> Result:
-    """A model's every call passes here, so none can send a file's contents out or pass off a number as traced."""
-    from sql_market_agent.checking.laundering import vetted
-    from sql_market_agent.tools.guards import keep_files_private, support_in
+def _run_guarded(context: Context, tool: Tool, args: Mapping[str, Any]) -> Result:
+    """Every step passes here, so that no model can send a file's contents out or pass off a number as traced."""
+    if context.by == "model":
+        from sql_market_agent.tools.guards import keep_files_private
 
-    keep_files_private(context, tool.name, args)
-    return vetted(run_tool(context, tool, args), tool.name, args, support_in(context))
+        keep_files_private(context, tool.name, args)
+    result = run_tool(context, tool, args)
+    # A user's command may have had a model write its query.
+    if context.by == "model" or any(getattr(source, "by", None) == "model" for source in result.sources()):
+        from sql_market_agent.tools.guards import vetted_in
+
+        return vetted_in(context, tool.name, args, result)
+    return result
 
 
 def _is_private(context: Context, tool: Tool) -> bool:
