@@ -46,7 +46,7 @@ def trade(code, shares, price, held=5000, ownership="D"):
         </ownershipNature></nonDerivativeTransaction>"""
 
 
-def serve_estimates(world, days_ahead=(20,), quoted_in="USD", eps_in="USD"):
+def serve_estimates(world, days_ahead=(20,), quoted_in="USD", eps_in="USD", year=8e9):
     """Each earnings day is given as 01:00 in Greenwich on the day after, which is that evening in New York."""
 
     def spread(mean, **currency):
@@ -59,11 +59,12 @@ def serve_estimates(world, days_ahead=(20,), quoted_in="USD", eps_in="USD"):
 
     moments = [datetime.combine(date.today() + timedelta(days + 1), time(1), UTC).timestamp() for days in days_ahead]
     past = {"quarter": {"raw": 1743379200}, "currency": "USD", "epsEstimate": {"raw": -0.5}, "epsActual": {"raw": -0.4}}
+    trends = [trend("0q", "2031-03-31", 1.5, 2e9), trend("+1q", "2031-06-30", 0, 0), trend("0y", "2031-12-31", 0, year)]
     reply = {
         "quoteType": {"longName": "Acme Robotics Inc.", "timeZoneFullName": "America/New_York"},
         "price": {"currency": quoted_in},
         "calendarEvents": {"earnings": {"earningsDate": moments, "isEarningsDateEstimate": len(moments) > 1}},
-        "earningsTrend": {"trend": [trend("0q", "2031-03-31", 1.5, 2e9), trend("+1q", "2031-06-30", 0, 0)]},
+        "earningsTrend": {"trend": trends},
         "earningsHistory": {"history": [past]},
         "financialData": {"targetMeanPrice": 440, "numberOfAnalystOpinions": 9},
         "recommendationTrend": {"trend": [{"period": "0m", "buy": 7, "sell": 2}]},

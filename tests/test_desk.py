@@ -14,6 +14,7 @@ from sql_market_agent.tools.desk.price_moves import price_moves
 from sql_market_agent.tools.desk.screen import MEASURES, screen
 from sql_market_agent.tools.desk.stored_data import stored_data
 from sql_market_agent.tools.desk.symbols import read_symbols
+from sql_market_agent.tools.desk.trace import trace
 from sql_market_agent.tools.screen_sql import PRICE_MEASURES
 from tests.dockets import Docket
 from tests.reports import Filer
@@ -23,7 +24,7 @@ STOCKS = ["ACME", "BOLT", "CRUD", "NEWC"]
 
 def screened(assistant, *tests, **criteria):
     tests = [dict(zip(("measure", "side", "number"), test, strict=True)) for test in tests]
-    return assistant.view(screen, {"criteria": criteria | {"tests": tests}})
+    return assistant.view(screen, {"criteria": criteria | {"filters": tests}})
 
 
 def test_viewing_stores_no_answers_and_one_unlisted_thread(assistant, database):
@@ -86,17 +87,17 @@ def test_typed_names_that_match_nothing_are_reported_but_an_outage_drops_none(as
 
 
 def test_price_moves_agree_with_the_prices_tool_across_a_split(assistant):
-    answer = assistant.view(price_moves, {"symbols": ["BOLT", "ZZZZ", "ACME"], "since": "2024-06-01"})
+    answer = assistant.view(price_moves, {"companies": ["BOLT", "ZZZZ", "ACME"], "since": "2024-06-01"})
     expected = assistant.call("prices", companies=["ACME", "BOLT"], period="since 2024-06-01", metrics="total_return")
-    moves = [row[-1] for row in answer.tables[0].values()]
+    moves = [row[1] for row in answer.tables[0].values()]
     assert moves == [*sorted((figure.value for figure in expected.figures), reverse=True), None]
     assert "ZZZZ" in answer.text
 
 
 def test_a_weekend_has_closes_and_no_moves():
-    answer = Assistant("2025-06-29").view(price_moves, {"symbols": ["ACME"], "since": "2025-06-28"})
+    answer = Assistant("2025-06-29").view(price_moves, {"companies": ["ACME"], "since": "2025-06-28"})
     assert answer.text == "There is no close on or after 2025-06-28."
-    assert answer.tables[0].values()[0][-2:] == ["2025-06-27", None]
+    assert answer.tables[0].values()[0][1::2] == [None, "2025-06-27"]
 
 
 def test_new_filings_are_those_from_the_last_visit_to_the_day_and_an_outage_is_not_no_news(assistant, world):
@@ -104,7 +105,7 @@ def test_new_filings_are_those_from_the_last_visit_to_the_day_and_an_outage_is_n
     for form, day in (("10-Q", "05-01"), ("8-K", "06-10"), ("4", "06-11"), ("144", "06-11"), ("10-Q", "07-30")):
         docket.file(form, f"2025-{day}", "5.02")
     world.fail(503, "CIK0000001002")
-    answer = assistant.view(new_filings, {"symbols": ["ACME", "BOLT", "SPY"], "since": "2025-06-10"})
+    answer = assistant.view(new_filings, {"companies": ["ACME", "BOLT", "SPY"], "since": "2025-06-10"})
     assert [row[:3] for row in answer.tables[0].rows] == [
         ("ACME", "2025-06-10", "8-K (directors, officers or their pay)")
     ]
@@ -130,16 +131,18 @@ def test_a_screen_states_its_universe_and_what_lacked_data(assistant, world, dat
     assert assistant.call("sql", query=figure.source.query).tables[0].rows[0][2] == figure.value
 
 
-def test_every_measure_can_be_ranked_by_and_those_of_prices_agree_with_the_tool(assistant, world):
+def test_each_screened_value_is_the_one_that_prices_or_financials_gives(assistant, world):
     Filer(1001, "ACME").serve(world)
     assistant.call("sync", companies="ACME", financials=True)
+    agreed = []
     for measure in MEASURES:
         answer = screened(assistant, rank_by=measure, period="2024", fiscal_period="latest year")
         assert not answer.error
-        if measure in PRICE_MEASURES:
-            expected = assistant.call("prices", companies="ACME", period="2024", metrics=measure).figures[0]
-            found = answer.tables[0].rows[0][2]
-            assert (found.value, found.unit) == (pytest.approx(expected.value), expected.unit)
+        for figure in answer.tables[0].figures():
+            (traced,) = assistant.view(trace, {"screened": figure, **answer.steps[0].args}).figures
+            assert (traced.value, traced.unit) == (pytest.approx(figure.value), figure.unit)
+            agreed.append(measure)
+    assert {*PRICE_MEASURES, "free_cash_flow", "return_on_equity"} <= set(agreed)
 
 
 @pytest.mark.parametrize(

@@ -122,7 +122,7 @@ def test_the_data_page_syncs_with_progress_and_the_screener_saves_a_screen(app, 
     enter(app, "Value", "20%")
     expect(desk).to_contain_text("1 of the 3 stored stocks matches, and 2 lacked")
     desk.get_by_text("25.00%").click()
-    expect(app.dialog).to_contain_text("ACME net margin")
+    expect(app.dialog).to_contain_text("$550.0M ÷ $2,200M")
     page.keyboard.press("Escape")
     app.button("Save").click()
     enter(app, "Name", "Fat margins")

@@ -87,8 +87,8 @@ def test_estimates_keep_each_currency_and_skip_periods_that_nobody_covers(world)
     assert f"next reports earnings on {date.today() + timedelta(20)}" in answer.text
     assert [(figure.value, figure.unit) for figure in answer.figures] == [(1.5, "USD"), (2e9, "EUR"), (4.4, "GBP")]
     expected, past, ratings = (table.values() for table in answer.tables)
-    assert len(expected) == 3
-    assert past == [["to 2025-03-31", -0.5, -0.4, pytest.approx(0.2)]]
+    assert len(expected) == 4
+    assert past == [["2025-03-31", -0.5, -0.4, pytest.approx(0.2)]]
     assert ratings == [[0, 7, 0, 2, 0]]
 
 
@@ -98,6 +98,13 @@ def test_an_earnings_day_is_called_next_only_if_it_is_confirmed_and_still_to_com
     answer = Assistant().call("estimates", company="ACME")
     assert said in answer.text
     assert answer.figures[0].unit == "EUR"  # the EPS has no currency, so it is left out
+
+
+def test_a_quarter_that_exceeds_its_year_is_left_out(world):
+    serve_estimates(world, year=1e8)
+    answer = Assistant().call("estimates", company="ACME")
+    assert "revenue in the quarter to 2031-03-31 is left out" in answer.text
+    assert 2e9 not in [figure.value for figure in answer.tables[0].figures()]
 
 
 def test_estimates_are_withheld_on_a_past_day_and_absent_for_a_fund(assistant, world):

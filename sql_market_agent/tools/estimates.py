@@ -4,7 +4,6 @@ from typing import Any
 
 from sql_market_agent.errors import NoDataError
 from sql_market_agent.evidence import Cell, Column, Fact, Figure, Result, Table, escape
-from sql_market_agent.evidence.markup import listing
 from sql_market_agent.evidence.units import COUNT, FRACTION
 from sql_market_agent.finance.arithmetic import derive
 from sql_market_agent.market.companies import as_symbol
@@ -32,12 +31,13 @@ def estimates(context: Context, company: str) -> Result:
         raise NoDataError(f"{yahoo.PROVIDER} has no earnings date or estimates for {subject.company}.")
     nearest = {estimate.item: estimate for estimate in reversed(outlook.expected)}
     stated = {_name(estimate): subject.value(estimate, "mean") for estimate in reversed(nearest.values())}
-    means = [f"{figure.mark} for {name}" for name, figure in stated.items()]
-    expects = f"Analysts' mean estimate is {listing(means)}." if means else "It has no estimates."
+    means = [f"{name} of {figure.mark}" for name, figure in stated.items()]
+    expects = f"Analysts' mean estimates: {'; '.join(means)}." if means else "It has no estimates."
+    left_out = (f"The estimate of {_name(one)} is left out: it exceeds the whole year's." for one in outlook.impossible)
     return Result(
         text=f"{escape(_next_report(subject, outlook))} {expects}",
         reading=f"{subject.company} · estimates · {yahoo.PROVIDER}, {subject.today}",
-        notes=(BASIS,) if outlook.past or "EPS" in nearest else (),
+        notes=(*left_out, *[BASIS] * bool(outlook.past or "EPS" in nearest)),
         figures=tuple(stated.values()),
         tables=tables,
     )
@@ -52,7 +52,7 @@ class _Subject:
         counts = [self.figure(f"{RATINGS[tag]} ratings", tag, n, COUNT) for tag, n in outlook.ratings.items()]
         return [
             _table("Estimates", "Estimate,Mean,Low,High,Analysts", [*map(self._expected, outlook.expected)]),
-            _table("Past quarters' EPS", "Quarter,Expected,Reported,Surprise", [*map(self._past, outlook.past)]),
+            _table("Past quarters' EPS", "Quarter to,Expected,Reported,Surprise", [*map(self._past, outlook.past)]),
             _table("Analysts' ratings", ",".join(RATINGS.values()), [tuple(counts)] if counts else []),
         ]
 
@@ -75,7 +75,7 @@ class _Subject:
         about, surprise = self._about(f"surprise in {_name(estimate)}"), None
         if inputs["expected"].value:
             surprise = derive("(reported - expected) / abs(expected)", inputs, unit=FRACTION, **about)
-        return estimate.period.removeprefix("quarter "), *inputs.values(), surprise
+        return estimate.end, *inputs.values(), surprise
 
     def _about(self, name: str) -> dict[str, Any]:
         symbol = self.company.symbol
@@ -83,7 +83,7 @@ class _Subject:
 
 
 def _name(estimate: Estimate) -> str:
-    return f"{estimate.item} in the {estimate.period}" if estimate.period else f"the {estimate.item}"
+    return f"{estimate.item} in the {estimate.span} to {estimate.end}" if estimate.span else estimate.item
 
 
 def _table(title: str, columns: str, rows: list[tuple[Cell, ...]]) -> Table:

@@ -14,7 +14,7 @@ from sql_market_agent.settings import read_settings
 from sql_market_agent.store.database import Database, open_database
 from sql_market_agent.store.preferences import load_preferences, save_preferences
 from sql_market_agent.store.threads import Heading, Thread, new_thread
-from sql_market_agent.ui import jobs
+from sql_market_agent.ui import jobs, sign_in
 
 REMEMBERED = ("contact", "model", "openai_base_url")  # the settings that outlast a session
 QUICK_SECONDS = 0.3  # an answer as quick as this is drawn at once, with no live view
@@ -46,7 +46,8 @@ class Session:
 
     def change(self, **settings: Any) -> None:
         """Use other settings from now on."""
-        self.assistant = Assistant(self.as_of, settings=self.assistant.settings.model_copy(update=settings))
+        changed = self.assistant.settings.model_copy(update=settings)
+        self.assistant = Assistant(self.as_of, settings=changed, owner=self.assistant.owner)
         self.parts = {}
         if remembered := {name: settings[name] or "" for name in REMEMBERED if name in settings}:
             save_preferences(_home(self.assistant), self.assistant.owner, remembered)
@@ -63,7 +64,7 @@ class Session:
         self.thread, self.opened = thread, None
 
     def go(self, page: str) -> None:
-        self.going = page
+        self.going = None if page == self.page else page
 
     def show(self, thread: str | None) -> None:
         self.open(thread)
@@ -112,14 +113,15 @@ class Session:
 
 def begin(as_of: date | None, sample: bool) -> Session:
     """This tab's session. A new one starts from the address, the command line, the environment and what was saved."""
+    owner = sign_in.require_owner()
     if "session" not in st.session_state:
         with suppress(ValueError):
             as_of = min(date.fromisoformat(st.query_params.get("as_of", "")), date.today())
         settings = read_settings()
-        chosen = _saved(Assistant(settings=settings)) | {
+        chosen = _saved(Assistant(settings=settings, owner=owner)) | {
             "sample": settings.sample or sample or "sample" in st.query_params
         }
-        assistant = Assistant(as_of, settings=settings.model_copy(update=chosen))
+        assistant = Assistant(as_of, settings=settings.model_copy(update=chosen), owner=owner)
         st.session_state.session = Session(
             assistant, as_of, st.query_params.get("thread"), company=st.query_params.get("company")
         )
@@ -137,6 +139,8 @@ def _saved(assistant: Assistant) -> dict[str, Any]:
     if saved.get("model") and not settings.model:
         chosen["model"] = saved["model"]
         if (server := saved.get("openai_base_url")) and server != settings.openai_base_url:  # the key is not for it
+            if sign_in.is_on():  # only the operator chooses where the server connects
+                return {"contact": chosen["contact"]}
             chosen |= {"openai_base_url": server, "openai_api_key": None}
     return chosen
 

@@ -21,7 +21,7 @@ Filed = tuple[str, Filing]  # with its company's symbol
 
 
 @define()
-def new_filings(context: Context, symbols: Names, since: date) -> Result:
+def new_filings(context: Context, companies: Names, since: date) -> Result:
     """What several companies have filed on or after a day. Routine forms are counted, not listed."""
     market = context.market
 
@@ -29,7 +29,7 @@ def new_filings(context: Context, symbols: Names, since: date) -> Result:
         filer = find_filer(market, symbol)
         return filer, list(filings(market, filer.cik, since))
 
-    outcomes = dict(market.each("Looking for filings", filed, symbols))
+    outcomes = dict(market.each("Looking for filings", filed, companies))
     failures = {symbol: error for symbol, error in outcomes.items() if isinstance(error, AssistantError)}
     # Two share classes are one filer.
     by_filer = {found[0].cik: (symbol, found[1]) for symbol, found in outcomes.items() if isinstance(found, tuple)}

@@ -15,19 +15,19 @@ MOST_NOTES = 6
 
 
 @define()
-def price_moves(context: Context, symbols: Names, since: date) -> Result:
+def price_moves(context: Context, companies: Names, since: date) -> Result:
     """Each symbol's latest close, and its total return from the last close before a day."""
     market = context.market
-    outcomes = dict(market.each("Loading prices", lambda symbol: _row(market, symbol, since), symbols))
+    outcomes = dict(market.each("Loading prices", lambda symbol: _row(market, symbol, since), companies))
     failures = [error for error in outcomes.values() if isinstance(error, AssistantError)]
     if len(failures) == len(outcomes):
         raise failures[0]
     rows = [row if isinstance(row, tuple) else (symbol, None, None, None, None) for symbol, row in outcomes.items()]
-    moves = sorted((row[-1] for row in rows if isinstance(row[-1], Figure)), key=lambda move: move.value, reverse=True)
+    moves = sorted((row[1] for row in rows if isinstance(row[1], Figure)), key=lambda move: move.value, reverse=True)
     order = {move.company: place for place, move in enumerate(moves)}
     rows.sort(key=lambda row: order.get(str(row[0]), len(order)))
     stated = [*moves[:1], *moves[1:][-1:]]
-    columns = (Column(name=name) for name in ("Name", "Close", "On", "Total return"))
+    columns = (Column(name=name) for name in ("Total return", "Close", "On", "Name"))
     market.stale[:] = _shortened([*map(str, failures), *market.stale])
     return Result(
         text=_sentence(stated, since),
@@ -50,7 +50,7 @@ def _row(market: Market, symbol: str, since: date) -> tuple[Cell, ...]:
             move = _RETURN.figure(subject)
         except NoDataError as error:
             market.stale.append(f"{symbol} has no return. {error}")
-    return symbol, history.name, subject.price("close", history.bars, -1), str(last), move
+    return symbol, move, subject.price("close", history.bars, -1), str(last), history.name
 
 
 def _sentence(stated: list[Figure], since: date) -> str:

@@ -41,7 +41,7 @@ _LABELS = {"avg_volume": "average volume", "dividend": "dividends per share", "m
 Row = dict[str, Any]
 
 
-class Test(Record):
+class Filter(Record):
     measure: str
     side: Literal["above", "below"] = "above"
     number: str = ""  # as typed: 20%, $10B
@@ -50,7 +50,7 @@ class Test(Record):
 class Criteria(Record):
     rank_by: str = "total_return"
     order: Literal["highest", "lowest"] = "highest"
-    tests: tuple[Test, ...] = Field((), max_length=MOST_CONDITIONS)
+    filters: tuple[Filter, ...] = Field((), max_length=MOST_CONDITIONS)
     period: str = "past year"  # of the prices
     fiscal_period: str = "TTM"  # of the statements
     sectors: tuple[str, ...] = ()
@@ -64,7 +64,7 @@ def measure_label(measure: str) -> str:
 
 @define()
 def screen(context: Context, criteria: Criteria) -> Result:
-    """The stored stocks that pass every test, ranked."""
+    """The stored stocks that pass every filter, ranked."""
     market, wanted, notes = context.market, _screen(criteria), []
     if wanted.sectors and (unknown := fill_sectors(market)):
         notes.append(f"No sector is known for {counted(len(unknown), 'stock')}, such as {unknown[0]}.")
@@ -73,9 +73,9 @@ def screen(context: Context, criteria: Criteria) -> Result:
     if not universe:
         raise NoDataError(f"No stocks{within} are stored yet. Load some on the Data page.")
     matches = _rows(context, wanted)
-    # A test that every value passes leaves the stocks that have the value.
-    open_tests = tuple(Condition(test.measure, ">", -1e300) for test in wanted.conditions)
-    measured = _rows(context, replace(wanted, conditions=open_tests)) if open_tests else matches
+    # A filter that every value passes leaves the stocks that have the value.
+    open_filters = tuple(Condition(each.measure, ">", -1e300) for each in wanted.conditions)
+    measured = _rows(context, replace(wanted, conditions=open_filters)) if open_filters else matches
     lacking = sorted(universe.keys() - {row["symbol"] for row in measured})
 
     shown = matches[:MOST_SHOWN]
@@ -105,13 +105,13 @@ def screen(context: Context, criteria: Criteria) -> Result:
 
 
 def _screen(criteria: Criteria) -> Screen:
-    if unknown := {criteria.rank_by, *(test.measure for test in criteria.tests)} - set(MEASURES):
+    if unknown := {criteria.rank_by, *(each.measure for each in criteria.filters)} - set(MEASURES):
         raise InputError(f"{min(unknown)[:40]} can't be screened by. Choose another measure.")
-    tests = (test for test in criteria.tests if test.number.strip())
+    filters = (each for each in criteria.filters if each.number.strip())
     return Screen(
         criteria.order,
         criteria.rank_by,
-        tuple(read_condition(test.measure, test.side, test.number.strip()) for test in tests),
+        tuple(read_condition(each.measure, each.side, each.number.strip()) for each in filters),
         period=criteria.period,
         fiscal_period=criteria.fiscal_period,
         sectors=criteria.sectors,
@@ -166,14 +166,14 @@ def _why_lacking(wanted: Screen) -> str:
         "its statements aren't loaded or don't give a measure": bool(set(wanted.measures) - set(PRICE_MEASURES)),
         "its amounts aren't in dollars": "USD" in map(measure_unit, wanted.measures),
     }
-    return f"A stock lacks data if {', or '.join(filter(causes.get, causes))}. The Data page loads and refreshes them."
+    return f"A stock lacks data if {', or '.join(filter(causes.get, causes))}. Sync on the Data page to load more."
 
 
 def _reading(wanted: Screen, measured: list[Row]) -> str:
-    tests = [
-        f"{measure_label(test.measure)} {test.operator} {format_value(test.value, measure_unit(test.measure))}"
-        for test in wanted.conditions
+    filters = [
+        f"{measure_label(each.measure)} {each.operator} {format_value(each.value, measure_unit(each.measure))}"
+        for each in wanted.conditions
     ]
     first = {"highest": "deepest", "lowest": "shallowest"}[wanted.shape] if wanted.measure == "max_drawdown" else None
     ranking = f"{first or wanted.shape} {measure_label(str(wanted.measure))} first"
-    return " · ".join([ranking, *tests, *(row["period"] for row in measured[:1])])
+    return " · ".join([ranking, *filters, *(row["period"] for row in measured[:1])])

@@ -10,6 +10,8 @@ from sql_market_agent.store.inventory import Inventory, take_inventory
 from sql_market_agent.tools.context import Context
 from sql_market_agent.tools.definition import define
 
+MOST_IN_VIEW = 10  # more failures than this would push the rest off the page
+
 
 @define(reuse="never")
 def stored_data(context: Context) -> Result:
@@ -25,17 +27,17 @@ def stored_data(context: Context) -> Result:
         for row in held.priced
     ]
     statements = [
-        (row.symbol, row.name, row.provider, end and str(end), fetched(_fetch_name(row, rest)))
+        (row.symbol, row.name, row.provider, str(end) if end else None, fetched(_fetch_name(row, rest)))
         for row, end in held.statements.items()
     ]
     others = [(fetch.name, _moment(fetch.fetched)) for fetch in rest.values() if fetch.fetched]
     failed = sorted((fetch for fetch in held.fetches.values() if fetch.failed), key=lambda f: -(f.failed or 0))
     failures = [(fetch.name, _moment(fetch.failed), fetch.error, _moment(fetch.fetched)) for fetch in failed]
     tables = (
-        _table("What failed", "Data,Failed at,Cause,Stored copy from", failures),
+        _table("What failed", "Data,Failed at,Cause,Stored copy from", failures, folded=len(failures) > MOST_IN_VIEW),
         _table("Prices", "Symbol,Name,From,To,Fetched at", prices),
         _table("Statements", "Symbol,Name,Source,Latest period,Fetched at", statements),
-        _table("Lists, profiles and series", "Data,Fetched at", others).model_copy(update={"detail": True}),
+        _table("Lists, profiles and series", "Data,Fetched at", others, folded=True),
     )
     notes = ("This is all that is stored, whatever the as-of date.",) if context.market.as_of else ()
     return Result(text=_summary(held, len(failed)), notes=notes, tables=tuple(table for table in tables if table.rows))
@@ -65,6 +67,6 @@ def _moment(seconds: float | None) -> str | None:
     return f"{datetime.fromtimestamp(seconds):%Y-%m-%d %H:%M}" if seconds else None
 
 
-def _table(title: str, headings: str, rows: Iterable[tuple[Cell, ...]]) -> Table:
+def _table(title: str, headings: str, rows: Iterable[tuple[Cell, ...]], folded: bool = False) -> Table:
     columns = (Column(name=name, opens="company" if name == "Symbol" else None) for name in headings.split(","))
-    return Table(title=title, columns=tuple(columns), rows=tuple(rows))
+    return Table(title=title, columns=tuple(columns), rows=tuple(rows), detail=folded)

@@ -63,7 +63,9 @@ def _in_file(market: Market, name: str, content: bytes) -> list[str]:
 
 def _securities(sheet: Sheet) -> list[str]:
     """A broker's export also lists cash, bonds and options, which have nothing to watch."""
-    columns = (sheet.column(role) for role in ("symbol", "isin", "name", "type"))
+    columns = [sheet.column(role) for role in ("symbol", "isin", "name", "type")]
     texts = [list(column.values.fillna("")) if column else [""] * len(sheet.lines) for column in columns]
-    kinds = (classify(*row, priced_at_one=True) for row in zip(*texts, strict=True) if any(row[:3]))
+    has_codes = columns[0] or columns[1]  # then a row with only a name is a fee or a transfer
+    rows = (row for row in zip(*texts, strict=True) if any(row[: 2 if has_codes else 3]))
+    kinds = (classify(symbol, isin, name, kind, priced_at_one=True) for symbol, isin, name, kind in rows)
     return [words for kind, words in kinds if kind == "security" and words]

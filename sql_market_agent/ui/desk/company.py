@@ -71,8 +71,16 @@ def _search_box(session: Session) -> None:
         st.session_state["company-box"] = ""
 
     hint = "Name or ticker"
-    options = {"placeholder": hint, "icon": ":material/search:", "autocomplete": "off"}
-    st.text_input(hint, key="company-box", on_change=choose, label_visibility="collapsed", width=220, **options)
+    st.text_input(
+        hint,
+        key="company-box",
+        on_change=choose,
+        label_visibility="collapsed",
+        width=220,
+        placeholder=hint,
+        icon=":material/search:",
+        autocomplete="off",
+    )
 
 
 def _chosen(session: Session) -> Company | None:

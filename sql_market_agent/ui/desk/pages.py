@@ -19,7 +19,7 @@ def navigate(session: Session) -> StreamlitPage:
     pages |= {name: _page(name) for name in ICONS}
     page = st.navigation(list(pages.values()))
     going, session.going = session.going, None
-    if going is not None and going != page.url_path:
+    if going is not None:
         st.switch_page(pages[going])
     if page.url_path != session.page:
         session.page, session.parts = page.url_path, {}

@@ -1,34 +1,47 @@
 """The screener: criteria, their matches, and saved screens."""
 
 from dataclasses import dataclass, field
+from typing import Literal
 
 import streamlit as st
 
+from sql_market_agent.evidence import Answer, Figure
 from sql_market_agent.store.screens import delete_screen, load_screens, save_screen
-from sql_market_agent.tools.desk.screen import MEASURES, MOST_CONDITIONS, SECTORS, Criteria, Test, measure_label, screen
+from sql_market_agent.tools.desk.screen import (
+    MEASURES,
+    MOST_CONDITIONS,
+    SECTORS,
+    Criteria,
+    Filter,
+    measure_label,
+    screen,
+)
+from sql_market_agent.tools.desk.trace import trace
+from sql_market_agent.ui.answer import show_tables, show_text
 from sql_market_agent.ui.desk.part import show_part
 from sql_market_agent.ui.markup import literal
 from sql_market_agent.ui.session import Session
+from sql_market_agent.ui.source import open_figure
 
 PERIODS = ("past month", "last 3 months", "YTD", "past year", "last 3 years", "last 5 years")
 YEARS_OFFERED = 5
 MOST_NAME_CHARACTERS = 60
-BLANK = Test(measure="net_margin")
+BLANK = Filter(measure="net_margin")
 
 
 @dataclass
 class Draft:
     """The screen being worked on, which outlasts a visit to another page."""
 
-    criteria: Criteria = field(default_factory=lambda: Criteria(tests=(BLANK,)))
+    criteria: Criteria = field(default_factory=lambda: Criteria(filters=(BLANK,)))
     name: str = ""
     version: int = 0  # in each widget's key, so that new criteria get new widgets
 
     def replace(self, criteria: Criteria, name: str) -> None:
         self.criteria, self.name, self.version = criteria, name, self.version + 1
 
-    def set_tests(self, tests: tuple[Test, ...]) -> None:
-        self.replace(self.criteria.model_copy(update={"tests": tests}), self.name)
+    def set_filters(self, filters: tuple[Filter, ...]) -> None:
+        self.replace(self.criteria.model_copy(update={"filters": filters}), self.name)
 
 
 def draw(session: Session) -> None:
@@ -40,10 +53,20 @@ def draw(session: Session) -> None:
         draft.criteria = _criteria(draft, session.assistant.market().today.year)
     with saving:
         _saved(session, draft)
-    if show_part(session, draft.name or "Results", "Screen", screen, criteria=draft.criteria).error:
+    if show_part(session, draft.name or "Results", "Screen", screen, _show_matches, criteria=draft.criteria).error:
         st.button(
             "Open the Data page", type="tertiary", icon=":material/database:", on_click=session.go, args=("data",)
         )
+
+
+def _show_matches(session: Session, answer: Answer, key: str) -> None:
+    def open_traced(session: Session, figure: Figure) -> None:
+        with st.spinner("Tracing it"):
+            found = session.assistant.view(trace, {"screened": figure, **answer.steps[0].args}).figures
+        open_figure(session, found[0] if found else figure)
+
+    show_text(session, answer, key)
+    show_tables(session, answer.tables, f"table-{key}", open_traced)
 
 
 def _criteria(draft: Draft, year: int) -> Criteria:
@@ -64,10 +87,12 @@ def _criteria(draft: Draft, year: int) -> Criteria:
         statements = period(
             "Statements for", was.fiscal_period, ["TTM", "latest year", *(f"FY{each}" for each in years)]
         )
-    tests = tuple(_test(draft, place) for place in range(len(was.tests)))
+    filters = tuple(_filter(draft, place) for place in range(len(was.filters)))
     with st.container(horizontal=True, vertical_alignment="center"):
-        full = len(tests) == MOST_CONDITIONS
-        st.button("Add a test", icon=":material/add:", disabled=full, on_click=draft.set_tests, args=((*tests, BLANK),))
+        full = len(filters) == MOST_CONDITIONS
+        st.button(
+            "Add a filter", icon=":material/add:", disabled=full, on_click=draft.set_filters, args=((*filters, BLANK),)
+        )
         sectors = st.multiselect(
             "Sectors",
             SECTORS,
@@ -77,33 +102,34 @@ def _criteria(draft: Draft, year: int) -> Criteria:
             label_visibility="collapsed",
         )
     return Criteria(
-        rank_by=rank_by, order=order, tests=tests, period=prices, fiscal_period=statements, sectors=tuple(sectors)
+        rank_by=rank_by, order=order, filters=filters, period=prices, fiscal_period=statements, sectors=tuple(sectors)
     )
 
 
-def _test(draft: Draft, place: int) -> Test:
-    tests, key, sides = draft.criteria.tests, f"{draft.version}-{place}", ("above", "below")
-    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key=f"test-{place}"):
-        measure = _measure("Measure", tests[place].measure, f"measure-{key}", is_labelled=False)
+def _filter(draft: Draft, place: int) -> Filter:
+    filters, key, sides = draft.criteria.filters, f"{draft.version}-{place}", ("above", "below")
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        measure = _measure("Measure", filters[place].measure, f"measure-{key}", "collapsed")
         side = st.selectbox(
-            "Side", sides, sides.index(tests[place].side), key=f"side-{key}", label_visibility="collapsed", width=110
+            "Side", sides, sides.index(filters[place].side), key=f"side-{key}", label_visibility="collapsed", width=110
         )
         number = st.text_input(
             "Value",
-            tests[place].number,
+            filters[place].number,
             40,
             f"number-{key}",
             placeholder="20%, 1.5, $10B",
             label_visibility="collapsed",
             width=130,
         )
-        others = tests[:place] + tests[place + 1 :]
-        st.button(":material/close:", f"remove-{key}", "Remove this test", draft.set_tests, (others,), type="tertiary")
-    return Test(measure=measure, side=side, number=number)
+        others = filters[:place] + filters[place + 1 :]
+        st.button(
+            ":material/close:", f"remove-{key}", "Remove this filter", draft.set_filters, (others,), type="tertiary"
+        )
+    return Filter(measure=measure, side=side, number=number)
 
 
-def _measure(label: str, chosen: str, key: str, is_labelled: bool = True) -> str:
-    visibility = "visible" if is_labelled else "collapsed"
+def _measure(label: str, chosen: str, key: str, visibility: Literal["visible", "collapsed"] = "visible") -> str:
     return st.selectbox(label, MEASURES, MEASURES.index(chosen), measure_label, key, label_visibility=visibility)
 
 

@@ -2,6 +2,7 @@
 
 from datetime import date, timedelta
 from pathlib import PurePath
+from typing import Any
 
 import streamlit as st
 
@@ -37,7 +38,7 @@ def draw(session: Session) -> None:
     since = visited or market.today - timedelta(DAYS_BACK[span])
     if span == LAST_VISIT:
         st.caption(f"You last looked on {visited}." if visited else "With no earlier visit, this shows the past week.")
-    changes = {"symbols": list(watchlist.symbols), "since": since}
+    changes: dict[str, Any] = {"companies": list(watchlist.symbols), "since": since}
     answers = [show_part(session, "Price moves", watchlist.name, price_moves, **changes)]
     if not session.assistant.settings.sample:
         answers.append(show_part(session, "Filings", watchlist.name, new_filings, **changes))
