@@ -30,10 +30,13 @@ decline: changing data, advice, or anything else
 def choose(question: Question, forms: Sequence[Form], complete: Complete, more: Sequence[Example] = ()) -> list[Call]:
     """The model picks among the forms that can use what the question mentions and that like questions took."""
     offers = {form: offer for form in forms if (offer := form.offer(question)) is not None}
-    examples = nearest(question.shown(metric="revenue"), [form.word for form in offers], list(more))
+    examples = nearest(question.shown(any_metric=True), [form.word for form in offers], list(more))
     shortlist = {ALWAYS_OFFERED, *(example.form for example in examples)}
     offers = {form: offer for form, offer in offers.items() if form.word in shortlist}
-    prompt = PREAMBLE + "".join(map(str, examples)) + f"Q: {question.shown()}\nA:"
+    if not any(offers.get(form) for form in offers if form.word != ALWAYS_OFFERED) and len(shortlist) == 2:
+        examples = examples[-2:]  # there is little to decide, and each example takes a third of a second
+    is_filled = bool(question.having("company") or question.document)  # only a screen or a sum must tell metrics apart
+    prompt = PREAMBLE + "".join(map(str, examples)) + f"Q: {question.shown(any_metric=is_filled)}\nA:"
     choices = (literal(f" {form.word}") + (f' ": " {offer}' if offer else "") for form, offer in offers.items())
     grammar = "\n".join(
         [f"root ::= ({' | '.join(choices)}) {LINE_END}", *filter(None, (form.rules(question) for form in offers))]

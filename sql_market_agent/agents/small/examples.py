@@ -1,5 +1,6 @@
 """Worked examples for the model's prompt: of those in examples.toml, the few most like the question."""
 
+import re
 import tomllib
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -10,9 +11,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sql_market_agent.documents.embedding import embed
+from sql_market_agent.finance.amounts import AMOUNT
 
 SHOWN = 5
+MOST_FORMS = 3
+MARGIN = 0.1  # a form is in the running if one of its examples is this nearly as like as the likest
 HEAD_START = 0.15  # a tool's description is never as like a question as another question is
+SAME_NUMBERS = 0.1
+_NUMBER = re.compile(rf"(?!2023){AMOUNT.pattern}", re.VERBOSE)  # 2023 stands for any year
 
 
 @dataclass(frozen=True)
@@ -29,13 +35,34 @@ class Example:
 def bank() -> tuple[list[Example], NDArray[np.float32]]:
     table = tomllib.loads((files(__package__) / "examples.toml").read_text("utf-8"))
     examples = [Example(question, form, detail) for form, rows in table.items() for question, detail in rows.items()]
-    return examples, embed([example.question for example in examples])
+    return examples, _vectors([example.question for example in examples])
 
 
 def nearest(question: str, forms: Collection[str], more: list[Example]) -> list[Example]:
-    """The likest comes last, next to the question. `more` compete with those of the bank."""
+    """Some of each form that is in the running, the likest last. `more` compete with those of the bank."""
     examples, vectors = bank()
-    examples, vectors = [*examples, *more], np.vstack([vectors, embed([example.question for example in more])])
-    likeness = vectors @ embed([question])[0] + [HEAD_START * (example in more) for example in examples]
-    ranked = (examples[row] for row in np.argsort(-likeness, kind="stable"))
-    return [example for example in ranked if example.form in forms][:SHOWN][::-1]
+    examples, vectors = [*examples, *more], np.vstack([vectors, _vectors([example.question for example in more])])
+    likeness = {
+        example: score + HEAD_START * (example in more) + SAME_NUMBERS * _has_same_numbers(example.question, question)
+        for example, score in zip(examples, vectors @ _vectors([question])[0], strict=True)
+        if example.form in forms
+    }
+    ranked = sorted(likeness, key=likeness.__getitem__, reverse=True)
+    firsts = {example.form: example for example in reversed(ranked)}
+    leaders = [one for one in ranked if firsts[one.form] is one and likeness[one] >= likeness[ranked[0]] - MARGIN][
+        :MOST_FORMS
+    ]
+    others = [one for one in ranked if firsts[one.form] in leaders and one not in leaders]
+    return sorted([*leaders, *others][:SHOWN], key=likeness.__getitem__)
+
+
+def _vectors(questions: list[str]) -> NDArray[np.float32]:
+    return embed(
+        [_NUMBER.sub(lambda number: "10%" if number["percent"] else "100", question) for question in questions]
+    )
+
+
+def _has_same_numbers(one: str, other: str) -> bool:
+    """As many rates and as many amounts, which says much about a sum or a screen."""
+    first, second = (sorted(bool(number["percent"]) for number in _NUMBER.finditer(text)) for text in (one, other))
+    return len(first) > 1 and first == second

@@ -93,7 +93,9 @@ def _decline(_: Question, said: str) -> list[Call]:
 
 
 OVERVIEW = Form("profile", "overview", _offer_overview, _overview)
-SEARCH = Form("news", "search", lambda question: None if question.document else FILLED, _search)
+SEARCH = Form(
+    "news", "search", lambda question: None if question.document or question.having("form") else FILLED, _search
+)
 DATE = Form("date", "date", _offer_date, _date)
 MACRO = Form("economy", "macro", lambda question: FILLED if question.having("series") else None, _macro)
 TRENDS = Form("trends", "trends", _offer_trends, _trends)

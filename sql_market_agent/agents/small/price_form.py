@@ -58,8 +58,12 @@ def named_measures(question: Question) -> list[Part]:
 
 
 def _offer(question: Question) -> str | None:
+    if question.having("form") and not question.named("measure"):
+        return None
     if named_measures(question):
         return FILLED
+    if not (question.having("company") or question.having("unknown") or question.earlier or question.sheet):
+        return None
     if question.named("metric") or question.having("statement") or question.document or question.having("series"):
         return None
     if _amounts(question):
@@ -73,6 +77,8 @@ def _fill(question: Question, said: str) -> list[Call]:
     question = question if question.sheet else with_unlisted(question)
     named, amounts = named_measures(question), _amounts(question)[:1]
     metrics = [part.means["measure"] for part in named] or [UNNAMED.get(said, "growth")]
+    if said == "return" and question.says("price prices close closed"):
+        metrics.append("close")
     chosen = {*metrics, *(metric.name for words in metrics for metric in find_metrics(words) or ())}
     file = None if question.having("company") else question.sheet
     asked = [] if file else companies(question)

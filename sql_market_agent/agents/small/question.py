@@ -117,8 +117,8 @@ class Question:
         is_short = len(self.parts) <= SHORT_CLAUSE and not self.says("assume answer round")
         return bool(is_named or mentions or is_short or self.says("excluding exclude except adjusted"))
 
-    def shown(self, metric: str | None = None) -> str:
-        """For the model: companies go by made-up names, so that it treats all alike. `metric` stands for any."""
+    def shown(self, any_metric: bool) -> str:
+        """For the model, with stand-ins for what code fills in, so that every company and year is treated alike."""
         companies = self.values("company")
 
         def show(part: Part) -> str:
@@ -126,10 +126,11 @@ class Question:
                 return STAND_INS[min(companies.index(part.means["company"]), len(STAND_INS) - 1)]
             if "url" in part.means or "file" in part.means:
                 return "the document"
-            return metric if metric and part.names("metric") else part.text
+            if "period" in part.means and (companies or any_metric):
+                return re.sub(r"(?i)(?:fy ?|fiscal (?:year )?)(?:19|20)?\d\d|(?:19|20)\d\d", "2023", part.text)
+            return "revenue" if any_metric and part.names("metric") and "measure" not in part.means else part.text
 
-        text = "".join(part.space + show(part) for part in self.gist().parts[:MOST_SHOWN_PARTS]).strip()
-        return re.sub(r"(?<![\d$])(?:19|20)\d\d\b", "2023", text) if metric else text
+        return "".join(part.space + show(part) for part in self.gist().parts[:MOST_SHOWN_PARTS]).strip()
 
 
 def spelt(parts: Iterable[Part]) -> str:

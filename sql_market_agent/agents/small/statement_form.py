@@ -24,6 +24,7 @@ from sql_market_agent.finance.formulas import read_metric
 UNNAMED = {
     "cash": ("cash", "operating cash flow"),
     "dividend": ("dividends paid", "dividend per share"),
+    "acquisition": ("acquisitions",),
     "income": ("net income",),
     "earning": ("net income",),
     "research": ("research",),
@@ -37,17 +38,15 @@ _COUNT = re.compile(r"(?i)(\w+)[ -]?(?:years?|yrs?|y)")
 def _offer(question: Question) -> str | None:
     asked = without_asides(question.gist())
     cues = asked.values("cue")
-    if named := asked.named("metric"):
-        label = catalogue()[named[0].means["metric"]].label
+    numbers = [part for part in asked.having("number") if "period" not in part.means]
+    if numbers and not (question.having("company") or question.document):
+        return None
+    if asked.named("metric"):
         is_open = "change" in cues and not {"growth", "cagr"} & set(cues)
-        return one_of([label, f"{label} growth"]) if is_open else FILLED
+        return one_of(["revenue", "revenue growth"]) if is_open else FILLED
     if asked.having("statement") or own_ratio(question):
         return FILLED
-    if (
-        named_measures(question)
-        or question.having("series")
-        or any("period" not in part.means for part in asked.having("number"))
-    ):
+    if named_measures(question) or question.having("series") or numbers:
         return None
     return one_of(next((options for word, options in UNNAMED.items() if asked.says(f"{word} {word}s")), UNNAMED[""]))
 
@@ -68,9 +67,10 @@ def _fill(whole: Question, said: str) -> list[Call]:
     period, years = _period(
         asked, grows or _moves(asked) or any(metric.formula.endswith("_growth") for metric in named)
     )
-    metrics = [str(_transformed(metric, asked, grows, years)) for metric in named or guessed] or asked.values(
-        "statement"
-    )
+    # "How did it change" may want the values or their growth. The model's pick comes first, and the other after it.
+    ways = [grows, not grows] if named and said else [grows]
+    wanted = (str(_transformed(metric, asked, way, years)) for way in ways for metric in named or guessed)
+    metrics = list(dict.fromkeys(wanted)) or asked.values("statement")
     args = {"metrics": metrics, "period": period}
     if asked.document:
         return [call("filing", source=asked.document, segment=spelt(segment), **args)]
