@@ -98,7 +98,9 @@ def numbers_in(line: Line) -> list[Span]:
     others = [span for span, number in cells if not number.could_be_year and not re.fullmatch(FOOTNOTE, span.text)]
     dated = any(number.could_be_year for _, number in cells) or any(PERIOD_WORDS.search(s.text) for s in line[1:])
     is_sentence = len(cells) == 1 and len(line[-1].text) > PROSE / 2
-    return [] if (dated and not others) or is_sentence else [span for span, _ in cells]
+    # In a table of maturities, the year that starts a row is its caption.
+    amounts = [span for span, number in cells if not (span is line[0] and number.could_be_year)]
+    return [] if (dated and not others) or is_sentence else amounts
 
 
 def _interrupts(words: Line, last_row: Line) -> bool:
