@@ -7,6 +7,7 @@ uv run python benchmarks/filings.py items FOLDER...                    each fili
 """
 
 import argparse
+import gc
 import gzip
 import json
 import os
@@ -42,6 +43,7 @@ def edgartools(content):
 
 
 def cpu_seconds(work, content):
+    gc.collect()  # or one side pays for the other's garbage
     started = time.process_time()
     work(content)
     return time.process_time() - started

@@ -10,6 +10,8 @@ from tests.edgar import Edgar, annual_report
 from tests.scripted import call
 
 REPORT = "https://ir.acme.example/report.htm"
+PRIVATE = """127.0.0.1 127.1 2130706433 0x7f.1 0177.0.0.1 0.0.0.0 10.1.2.3 172.16.0.1 192.168.1.1 169.254.1.1 100.64.0.1
+224.0.0.1 ::1 :: fe80::1 fd00::1 ::ffff:10.0.0.1 64:ff9b::a00:1 2002:a00:1:: localhost LOCALHOST. wiki a.internal"""
 
 
 @pytest.fixture(autouse=True)
@@ -27,11 +29,7 @@ def names(monkeypatch, world):
     return numbers
 
 
-@pytest.mark.parametrize(
-    "host",
-    "127.0.0.1 127.1 2130706433 0x7f.1 0177.0.0.1 0.0.0.0 10.1.2.3 172.16.0.1 192.168.1.1 169.254.1.1 100.64.0.1"
-    " 224.0.0.1 ::1 :: fe80::1 fd00::1 ::ffff:10.0.0.1 64:ff9b::a00:1 2002:a00:1:: localhost LOCALHOST. wiki a.internal".split(),
-)
+@pytest.mark.parametrize("host", PRIVATE.split())
 def test_private_addresses_are_known_in_any_spelling(host):
     assert not is_public(host)
 

@@ -173,6 +173,7 @@ def encrypted():
         (lambda: gzip.compress(b"cut short")[:-9], "is damaged"),
         (lambda: b"PK\x03\x04" + bytes(range(256)) * 9, "not HTML, PDF or plain text"),
         (lambda: b"<html><script>words()</script></html>", "has no text"),
+        (lambda: b"<div>words" * 3000, "nested too deeply"),
         (lambda: b"", "has no text"),
     ],
 )

@@ -63,11 +63,12 @@ def _model() -> tuple[CompiledTokenizer, InferenceSession]:
 
 def _file(name: str) -> str:
     import httpx2
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url, try_to_load_from_cache
 
     if isinstance(path := try_to_load_from_cache(MODEL, name), str):
         return path
     try:
+        get_hf_file_metadata(hf_hub_url(MODEL, name), timeout=5)  # offline, this fails at once; a download retries
         return hf_hub_download(MODEL, name)
     except (OSError, httpx2.HTTPError) as error:
         raise ServiceError(f"The model {MODEL} can't be downloaded from Hugging Face.") from error

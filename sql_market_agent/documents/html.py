@@ -9,6 +9,7 @@ from lxml.etree import _Element as Element
 
 from sql_market_agent.documents.document import Block, Body, Cell, Row
 from sql_market_agent.documents.text import PAGE_BREAK, text_lines
+from sql_market_agent.errors import InputError
 
 MOST_COLUMNS = 200
 
@@ -18,7 +19,8 @@ _BLOCKS = set(
 )
 _UNSEEN = set("head ix:header noscript script style template title".split())
 _EMPHASIS = set("b em h1 h2 h3 h4 h5 h6 i strong u".split())
-_INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200c\u200d\ufeff\xad"))
+_BREAK_COMMENT = re.compile(r"<!--\s*(?:PAGEBREAK|Field: /Page)\s*-->")
+_INVISIBLE = re.compile("[\u200b\u200c\u200d\ufeff\xad]")
 
 
 class _Style(NamedTuple):
@@ -29,11 +31,11 @@ class _Style(NamedTuple):
     padded: bool
 
 
-def read_html(markup: str) -> Body:
+def read_html(markup: str, name: str) -> Body:
     parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True)
-    tree = etree.fromstring(
-        re.sub(r"<!--\s*(?:PAGEBREAK|Field: /Page)\s*-->", "<page></page>", markup).encode(), parser
-    )
+    tree = etree.fromstring(_BREAK_COMMENT.sub("<page></page>", markup).encode(), parser)
+    if any(error.type_name == "ERR_RESOURCE_LIMIT" for error in parser.error_log):  # the parser dropped the rest
+        raise InputError(f"{name} is nested too deeply to read whole. Print it to PDF, and attach that.")
     reader = _Reader()
     if tree is not None:
         reader.read(tree)
@@ -135,7 +137,7 @@ def _preformatted(element: Element) -> str:
 
 
 def _tidy(words: str) -> str:
-    return " ".join((words if words.isascii() else words.translate(_INVISIBLE)).split())
+    return " ".join(_INVISIBLE.sub("", words).split())
 
 
 @lru_cache(maxsize=256)

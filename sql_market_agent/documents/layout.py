@@ -11,6 +11,7 @@ from sql_market_agent.documents.document import Block, Body
 EDGE = 2  # blocks at the top and at the foot of a page that may be running heads
 FEWEST_REPEATS = 4
 LONGEST_TITLE = 90
+LONGEST_PARAGRAPH = 10_000
 
 _ENDS_SENTENCE = re.compile(r"[.:!?][)”\"’]*$")
 _ENDS_IN_NUMBERS = re.compile(r"(?:[\d—–][)%]*\s+[$(\s]*[\d,.]*[\d—–]|\s[$(\s]*\d{1,3}(?:,\d{3})+)[)%\s]*$")
@@ -40,7 +41,7 @@ def paragraphs(body: Body) -> list[Paragraph]:
         if place in running:
             continue
         paragraph = _paragraph(block, place)
-        if previous and _goes_on(previous, block, found[-1], paragraph):
+        if previous and len(found[-1].text) < LONGEST_PARAGRAPH and _goes_on(previous, block, found[-1], paragraph):
             text = found[-1].text + ("\n" if paragraph.is_table else " ") + paragraph.text
             more = paragraph.heading if found[-1].is_heading else ""
             found[-1] = replace(found[-1], text=text, heading=f"{found[-1].heading} {more}".strip())

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import takewhile
+from itertools import accumulate, takewhile
 
 from lxml.etree import _Element as Element
 from rapidfuzz import fuzz
@@ -66,12 +66,12 @@ def places_of_text(document: Document, text: str, page: int) -> list[Place]:
     blocks = document.pages[page - 1].blocks if 0 < page <= len(document.pages) else ()
     places = [Place(block, row) for block in blocks for row in range(len(block.rows) or 1)]
     keys = [letters(place.text) for place in places]
-    whole, starts = "".join(keys), [sum(map(len, keys[:at])) for at in range(len(keys))]
+    whole, starts = "".join(keys), [0, *accumulate(map(len, keys))]
     # A passage may skip with "…", and may run on to the next page.
     parts = [(whole.find(key[:200]), len(key)) for part in text.split("…") if (key := letters(part))]
     return [
         place
-        for place, key, start in zip(places, keys, starts, strict=True)
+        for place, key, start in zip(places, keys, starts, strict=False)
         if any(at >= 0 and start < at + size and at < start + len(key) for at, size in parts)
     ]
 

@@ -16,6 +16,7 @@ from sql_market_agent.errors import InputError
 from sql_market_agent.evidence.events import Progress
 
 MOST_BYTES = 100 * 2**20
+MOST_BLOCKS = 300_000
 
 _HTML = re.compile(r"<(?:html|body|div|p|font|h[1-6]|tr)[\s>]", re.IGNORECASE)
 
@@ -30,6 +31,8 @@ def read_document(content: bytes, name: str, report: Callable[[Progress], None] 
     body = _body(content, name, report)
     if not body.blocks:
         raise InputError(f"{name} has no text to read. Check that it is the right file.")
+    if len(body.blocks) > MOST_BLOCKS:
+        raise InputError(f"{name} has over {MOST_BLOCKS:,} lines. Attach the part that you need.")
     return Document(digest, content, body, title=name, provider=name)
 
 
@@ -43,7 +46,7 @@ def _body(content: bytes, name: str, report: Callable[[Progress], None]) -> Body
     if decoded is None:
         raise InputError(f"{name} is not HTML, PDF or plain text. Save it as one of those, and attach that.")
     text = str(decoded)
-    return read_html(text) if _HTML.search(text, 0, 100_000) else read_text(text)
+    return read_html(text, name) if _HTML.search(text, 0, 100_000) else read_text(text)
 
 
 def _unzipped(content: bytes, name: str) -> bytes:

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from datetime import date, timedelta
 from itertools import islice
 
-from sql_market_agent.errors import NoDataError
+from sql_market_agent.errors import InputError, NoDataError
 from sql_market_agent.finance.fiscal import QUARTER_DAYS, nominal_year
 from sql_market_agent.finance.fiscal_phrases import LAST, Periods, parse_periods
-from sql_market_agent.finance.periods import finance_period
+from sql_market_agent.finance.periods import Period, finance_period
 from sql_market_agent.market.filers import Filer
 from sql_market_agent.market.filings import YEAR, filings
 from sql_market_agent.market.forms import ANNUAL, CURRENT, EARNINGS, PERIODIC, QUARTERLY, Form
@@ -29,7 +29,7 @@ def find_filing(market: Market, filer: Filer, form: Form | None, period: str | N
     elif is_fiscal(form, period, market.today):
         found = _for_fiscal_period(market, filer, form, parse_periods(period, market.today))
     else:
-        found = next(matching(market, filer, form or PERIODIC, period), None)
+        found = next(matching(market, filer, form or PERIODIC, filing_days(period, market.today)), None)
     if found:
         return found
     name = (form or PERIODIC).name + (f" for {period[:60]}" if period else "")
@@ -50,16 +50,22 @@ def is_fiscal(form: Form | None, period: str, today: date) -> bool:
     return form == CURRENT and bool(re.search(r"(?i)q[1-4]|[1-4]q|quarter|fy|fiscal", period))
 
 
-def matching(market: Market, filer: Filer, form: Form, period: str | None) -> Iterator[Filing]:
-    """Those filed in a calendar period, newest first. A single day may also be the day that one is dated."""
+def filing_days(period: str | None, today: date) -> Period | None:
+    """The calendar days that a phrase gives for when something was filed."""
     if not period or LATEST.fullmatch(period):
-        return _of_form(market, filer, form)
-    days = finance_period(re.sub(r"(?i)\b(?:fy|fiscal(?: year)?) ?(?:20)?(\d\d)\b", r"20\1", period), market.today)
+        return None
+    if days := finance_period(re.sub(r"(?i)\b(?:fy|fiscal(?: year)?) ?(?:20)?(\d\d)\b", r"20\1", period), today):
+        return days
+    raise InputError(f'"{period[:60]}" is not a time of filing that I know. Try 2024, May 2024 or 2024-05-02.')
+
+
+def matching(market: Market, filer: Filer, form: Form, days: Period | None) -> Iterator[Filing]:
+    """Those filed on some days, newest first. A single day may also be the day that one is dated."""
     if not days:
-        raise NoDataError(f'"{period[:60]}" is not a time of filing that I know. Try 2024, May 2024 or 2024-05-02.')
+        return _of_form(market, filer, form)
     if not days.is_day:
         return _of_form(market, filer, form, days.start, days.end)
-    soon_after = _of_form(market, filer, form, days.start, days.start + YEAR / 3)
+    soon_after = _of_form(market, filer, form, days.start, min(days.start, market.today) + YEAR / 3)
     return (filing for filing in soon_after if days.start in (filing.filed, filing.period_end))
 
 

@@ -130,5 +130,5 @@ def plain_address(url: str) -> str:
 
 def filing_at(url: str) -> tuple[int, str] | None:
     """The CIK and accession number in an address."""
-    found = _IN_ARCHIVES.match(url)
+    found = ".." not in url and _IN_ARCHIVES.match(url)
     return (int(found[1]), "-".join(found.groups()[1:])) if found else None

@@ -8,7 +8,7 @@ from sql_market_agent.evidence.markup import link
 from sql_market_agent.market.filers import find_filer
 from sql_market_agent.market.forms import NOTABLE, read_form
 from sql_market_agent.market.market import Market
-from sql_market_agent.market.reports import matching
+from sql_market_agent.market.reports import filing_days, matching
 from sql_market_agent.sources.sec_filings import Filing
 
 MOST_FILINGS = 40
@@ -24,8 +24,9 @@ EVENTS = {  # by an 8-K's item
 
 def filing_list(market: Market, company: str, form: str | None, period: str | None) -> Result:
     filer, wanted = find_filer(market, company), read_form(form) if form else NOTABLE
-    found = list(islice(matching(market, filer, wanted, period), MOST_FILINGS + 1))
-    when = f" in {period[:60]}" if period else f" by {market.as_of}" if market.as_of else ""
+    days = filing_days(period, market.today)
+    found = list(islice(matching(market, filer, wanted, days), MOST_FILINGS + 1))
+    when = f" from {days.start} to {days.end}" if days else f" by {market.as_of}" if market.as_of else ""
     if not found:
         raise NoDataError(f"{filer} had filed no {wanted.name}{when}. Try another form or period.")
     newest = found[0]

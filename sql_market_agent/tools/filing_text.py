@@ -15,6 +15,7 @@ from sql_market_agent.tools.filing_source import Opened
 
 LONGEST_QUERY = 2000
 LONGEST_OPENING = 600
+SHORTEST_PROSE = 150
 MOST_TABLES = 4
 MOST_HEADINGS = 80
 
@@ -80,7 +81,12 @@ def outline(opened: Opened) -> Result:
     passages = _opening(document, first)
     text = f"Opened {link(main.title, main.url or '')}. Ask for a section, a figure, or anything that it says."
     if not is_report(main.body) and passages:
-        text = _quoted(passages[0], max((line for one in passages[:2] for line in one.text.split("\n")), key=len))
+        lines = [(one, line) for one in passages for line in one.text.split("\n")]
+        text = _quoted(
+            *next(
+                (pair for pair in lines if len(pair[1]) > SHORTEST_PROSE and not pair[1].startswith("Item")), lines[0]
+            )
+        )
     return Result(text=text, reading=opened.reading, tables=(table,) if rows else (), passages=passages)
 
 

@@ -12,7 +12,7 @@ from sql_market_agent.market.directory import WELL_KNOWN, aliases, directory, na
 from sql_market_agent.market.forms import is_form
 from sql_market_agent.market.reports import LATEST
 from sql_market_agent.tools.context import Context
-from sql_market_agent.tools.filing_source import ADDRESS, is_company
+from sql_market_agent.tools.filing_source import is_company
 from sql_market_agent.tools.slash import LONGEST_PHRASE, company_names
 
 _COMPARE = re.compile(
@@ -23,23 +23,16 @@ _ITEM = re.compile(r"(?i)(?:part i+,? )?item \d{1,2}(?:[a-k]|\.\d\d)?")
 
 def read_words(context: Context, text: str) -> dict[str, Any]:
     source, rest = _source(context, text)
-    args: dict[str, Any] = {"source": source}
     compared = _COMPARE.search(rest)
-    words = (rest[: compared.start()] if compared else rest).split()
-    tests: dict[str, Callable[[str], object]] = {
-        "list": lambda phrase: phrase.lower() in ("list", "filings"),
-        "form": lambda phrase: (
-            is_form(phrase) and (phrase.lower() not in ("earnings", "results") or _alone(phrase, words))
-        ),
-        "period": lambda phrase: _is_period(context, phrase),
-    }
-    while found := _at_an_end(words, {name: test for name, test in tests.items() if name not in args}):
-        name, phrase, words = found
-        args[name] = True if name == "list" else phrase
-    subject = " ".join(words)
+    args, subject = _which_filing(context, (rest[: compared.start()] if compared else rest).split())
     if compared and (not subject or _is_section(subject)):
-        return args | {"compare": compared[1] or "previous", "section": subject or None}
-    return args | _subject(subject + (compared[0] if compared else ""))
+        args |= {"compare": compared[1] or "previous", "section": subject or None}
+    else:
+        args |= _subject(subject + (compared[0] if compared else ""))
+    # A file needs no finding, so a form or a period in a question about it is part of the question.
+    if "query" in args and not is_company(context, source):
+        args = {"query": rest}
+    return {"source": source} | args
 
 
 def _source(context: Context, text: str) -> tuple[str | None, str]:
@@ -51,14 +44,30 @@ def _source(context: Context, text: str) -> tuple[str | None, str]:
     words = re.findall(r'"[^"]+"|(?i:cik) ?\d+|\S+', text)
     if not words:
         return None, ""
-    if ADDRESS.fullmatch(words[0]) or not is_company(context, words[0]):
+    if not is_company(context, words[0]):
         return words[0], " ".join(words[1:])
-    name = next(iter(company_names(context.market, words[:LONGEST_PHRASE])), words[0])
-    if uploads and not _is_well_known(context, name):
-        return None, text
-    return name, text.partition(name)[2].removeprefix('"').strip() if name in text else " ".join(
-        words[len(name.split()) :]
-    )
+    first = next(iter(company_names(context.market, words[:LONGEST_PHRASE])), "")
+    if first[:1].isupper() and not directory(context.market).named(name_key(first)):
+        first = re.sub(r"(?: [a-z]\S*)+$", "", first)  # an unlisted name ends where its capitals do
+    size = next((size for size in range(1, LONGEST_PHRASE + 1) if " ".join(words[:size]).endswith(first)), 1)
+    name = (first or words[0]).strip(",")
+    return (None, text) if uploads and not _is_well_known(context, name) else (name, " ".join(words[size:]))
+
+
+def _which_filing(context: Context, words: list[str]) -> tuple[dict[str, Any], str]:
+    """The form and the period, which may stand at either end, and the words between."""
+    tests: dict[str, Callable[[str], object]] = {
+        "list": lambda phrase: phrase.lower() in ("list", "filings"),
+        "form": lambda phrase: is_form(phrase) and not _is_part_of_term(phrase, words),
+        "period": lambda phrase: _is_period(context, phrase),
+    }
+    args: dict[str, Any] = {}
+    while found := _at_an_end(words, {name: test for name, test in tests.items() if name not in args}):
+        name, phrase, words = found
+        args[name] = True if name == "list" else phrase
+    if args.get("list") and words:  # "list the risks" is a question
+        return {name: value for name, value in args.items() if name != "list"}, " ".join(words)
+    return args, " ".join(words)
 
 
 def _is_well_known(context: Context, name: str) -> bool:
@@ -77,14 +86,18 @@ def _at_an_end(words: list[str], tests: dict[str, Callable[[str], object]]) -> t
     return None
 
 
-def _alone(phrase: str, words: list[str]) -> bool:
-    """ "Earnings" is a form, but not in "earnings per share" or "retained earnings"."""
-    return words[0] == phrase and " ".join(words[1:2]).lower() not in ("per", "of", "before")
+def _is_part_of_term(phrase: str, words: list[str]) -> bool:
+    """One plain word names a form only at the start, and not in "earnings per share" or "results of operations"."""
+    is_plain = phrase.isalpha() and phrase.lower() not in ("proxy", "prospectus")
+    following = " ".join(words[1:2]).lower()
+    return is_plain and (words[0] != phrase or following in ("per", "of", "before", "meeting", "dividend"))
 
 
 def _is_period(context: Context, phrase: str) -> bool:
     if not re.search(r"(?i)\d|\b(?:last|latest|recent|ttm)\b", phrase) or re.fullmatch(r"\d{1,3}\W*", phrase):
         return False
+    if (year := re.fullmatch(r"(?:[a-z]+ )?(20\d\d)", phrase)) and int(year[1]) > context.market.today.year:
+        return False  # "debt due in 2030"
     try:
         return bool(LATEST.fullmatch(phrase) or parse_periods(phrase, context.market.today))
     except InputError:
