@@ -213,6 +213,16 @@ def test_a_foreign_ticker_is_not_priced_as_the_american_one(assistant, close):
     assert "It is in CAD" in answer.text
 
 
+@pytest.mark.parametrize(
+    ("row", "said"),
+    [("CRUD,2000,99,1980", "Bonds: "), ("CRUD,2,99,19800", "Options: "), ("CRUD,1,90000,90000", "far from")],
+)
+def test_what_only_shares_a_ticker_with_a_stock_keeps_its_written_value(assistant, row, said):
+    answer = ask(assistant, "/portfolio value", f"Symbol,Quantity,Price,Value\n{row}\n")
+    assert answer.figures[0].value == answer.figures[1].value
+    assert said in answer.text
+
+
 def test_worksheets_are_added_up_only_when_asked(assistant, close):
     content = workbook(Mine=[["Symbol", "Shares"], ["ACME", 1.234]], Yours=[["Symbol", "Shares"], ["ACME", 2]])
     first = ask(assistant, "/portfolio", content, "both.xlsx")

@@ -48,6 +48,7 @@ def history(closes, heading="Date,Close", every="B"):
         CLEAN.replace("\n", "\r").encode("utf-16"),
         CLEAN.replace(",", "\t").replace("-12.3", "−12.3").encode("utf-8-sig"),
         CLEAN.replace("-12.3", "−12.3"),
+        CLEAN.replace("Close", "Close Close price adjusted for splits.").replace("Volume", "ACME.Volume"),
         "Report\n\nAccount,12\n\nDATE, CLOSE, VOLUME\n"
         '01/12/2024, "$1,234.50", 39.42M\n\n1/16/24, (12.30), 1.5K\nTotal,1,2\n',
         "sep=;\nDatum;Schluss;Volumen\n12.01.2024;1.234,5 €;39.420.000\n16.01.2024;-12,3 €;1.500\n".encode("cp1252"),
@@ -69,6 +70,15 @@ def test_every_row_is_counted_and_those_set_aside_are_listed(assistant):
     assert sum(figure.value for figure in answer.figures) == 7
     assert answer.tables[-1].values() == [["1", "note", "My list"], ["7", "total", "Total, 11"]]
     assert '"ten" in row 5 of column Shares is not a number' in answer.text
+
+
+def test_a_bare_list_keeps_its_first_row(assistant):
+    assert ask(assistant, "", "ACME\nBOLT\n").tables[1].values() == [["ACME"], ["BOLT"]]
+
+
+def test_a_column_with_some_percentages_is_not_shown_as_one_of_percentages(assistant):
+    rows = ask(assistant, "", "Metric,2023,2024\nSales,100,120\nMargin,12%,(3%)\n").tables[1]
+    assert (rows.values()[1], rows.columns[1].unit) == (["Margin", 0.12, -0.03], None)
 
 
 def test_a_document_says_what_can_be_asked(assistant):
@@ -217,6 +227,7 @@ def test_a_company_beside_a_file_is_measured_on_the_same_days_and_basis(assistan
 @pytest.mark.parametrize(
     "content",
     [
+        "Month,AA,BB\n2024-01,1,5\n2024-02,1.5,6\n",
         "Date,AA,BB\n2024-01-02,1,5\n2024-01-03,1.5,6\n",
         "Date,Ticker,Close\n2024-01-03,AA,1.5\n2024-01-03,BB,6\n2024-01-02,AA,1\n2024-01-02,BB,5\n",
         "Price,Close,Close\nTicker,AA,BB\nDate,,\n2024-01-02,1,5\n2024-01-03,1.5,6\n",

@@ -12,10 +12,10 @@ from sql_market_agent.market.market import Market
 from sql_market_agent.market.positions import Portfolio, Position
 from sql_market_agent.market.prices import price_history
 from sql_market_agent.tools.portfolio_exposure import concentration_part, sector_part
+from sql_market_agent.tools.portfolio_holdings import share_of
 from sql_market_agent.tools.portfolio_past import Asset, Past, assets_of, in_currency, past_of
 from sql_market_agent.tools.portfolio_risk import RISK, contribution_part, correlation_part, risk_part
 from sql_market_agent.tools.portfolio_scenarios import AIMS, replay_part, reweighting_part
-from sql_market_agent.tools.portfolio_value import share_of
 from sql_market_agent.tools.prices import default_benchmark
 
 

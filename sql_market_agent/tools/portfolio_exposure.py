@@ -12,7 +12,7 @@ from sql_market_agent.market.market import Market
 from sql_market_agent.market.positions import Portfolio, Position
 from sql_market_agent.market.profiles import fill_sectors
 from sql_market_agent.store.companies import stored_companies
-from sql_market_agent.tools.portfolio_value import UNPRICED, holdings_source, share_of
+from sql_market_agent.tools.portfolio_holdings import UNPRICED, holdings_source, share_of
 
 LARGEST = 5
 MOST_STATED = 3

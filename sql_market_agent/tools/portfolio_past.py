@@ -19,7 +19,7 @@ from sql_market_agent.finance.window import LONGEST_CLOSURE, day_of, select
 from sql_market_agent.market.market import Market
 from sql_market_agent.market.positions import Portfolio, Position
 from sql_market_agent.market.prices import History, flag_flaws
-from sql_market_agent.tools.portfolio_value import MOST_SOURCE_ROWS
+from sql_market_agent.tools.portfolio_holdings import MOST_SOURCE_ROWS
 
 MOST_LEFT_OUT = 0.1  # of the value. More than this with too short a history shortens the period instead
 

@@ -10,8 +10,8 @@ from sql_market_agent.evidence.units import FRACTION
 from sql_market_agent.finance.portfolio import FALLS, Aim, Array, Fall, growth, optimal_weights
 from sql_market_agent.finance.returns import volatility
 from sql_market_agent.finance.window import close_near
+from sql_market_agent.tools.portfolio_holdings import MOST_SOURCE_ROWS
 from sql_market_agent.tools.portfolio_past import Asset, Past, provider_of
-from sql_market_agent.tools.portfolio_value import MOST_SOURCE_ROWS
 
 LEAST_COVERED = 0.75  # of the priced value, for a replay to stand for the whole
 MOST_OPTIMISED = 100

@@ -5,35 +5,21 @@ from collections.abc import Sequence
 from datetime import date
 
 from sql_market_agent.errors import NoDataError
-from sql_market_agent.evidence import Cell, Column, Fact, Figure, Result, Rows, Table, escape
+from sql_market_agent.evidence import Fact, Figure, Result, Rows, escape
 from sql_market_agent.evidence.markup import listing
-from sql_market_agent.evidence.units import FRACTION, NUMBER, format_value
+from sql_market_agent.evidence.units import NUMBER, format_value
 from sql_market_agent.finance.arithmetic import derive
 from sql_market_agent.finance.window import day_of
 from sql_market_agent.market.positions import Portfolio, Position
+from sql_market_agent.tools.portfolio_holdings import (
+    MOST_SOURCE_ROWS,
+    UNPRICED,
+    holdings_source,
+    holdings_table,
+    share_of,
+)
 
 MOST_NAMED = 8
-MOST_SOURCE_ROWS = 40
-MOST_LINES = 6
-
-UNPRICED = {"cash": "Cash", "bond": "Bonds", "option": "Options", "security": "No price", "other": "Other"}
-
-
-def holdings_source(portfolio: Portfolio, method: str, positions: Sequence[Position]) -> Rows:
-    providers = [portfolio.holdings.file or "The holdings given", *(p.history.provider for p in positions if p.history)]
-    return Rows(
-        provider=listing(dict.fromkeys(providers)),
-        method=method,
-        count=len(positions),
-        columns=("holding", "quantity", "close", "currency", "weight" if portfolio.holdings.are_weights else "value"),
-        rows=tuple((p.label, p.quantity, _close(p), p.currency, p.value) for p in positions[:MOST_SOURCE_ROWS]),
-    )
-
-
-def share_of(portfolio: Portfolio, label: str, positions: Sequence[Position]) -> Figure:
-    value = sum(portfolio.weight(position) or 0 for position in positions)
-    source = holdings_source(portfolio, "these holdings' value / the portfolio's", positions)
-    return Figure(label=f"{label}, share of the portfolio", value=value, unit=FRACTION, source=source, metric="weight")
 
 
 def value_part(portfolio: Portfolio, today: date) -> Result:
@@ -54,12 +40,8 @@ def value_part(portfolio: Portfolio, today: date) -> Result:
         text=" ".join(said),
         notes=(*unpriced, *rates, *map(escape, dict.fromkeys(notes))),
         figures=(*figures, *shares, *rate_figures),
-        tables=(_table(portfolio),),
+        tables=(holdings_table(portfolio),),
     )
-
-
-def _close(position: Position) -> float | None:
-    return float(position.history.bars["close"].iloc[-1]) if position.history else None
 
 
 def _in_the_file(portfolio: Portfolio, today: date) -> tuple[list[str], list[Figure]]:
@@ -83,7 +65,8 @@ def _in_the_file(portfolio: Portfolio, today: date) -> tuple[list[str], list[Fig
         value = round(sum(holding.value or 0 for holding in holdings), 6)
         label = f"Value of the {currency} rows of {file}"
         sums[currency] = Figure(label=label, value=value, unit=currency, source=source, metric="value", end=day)
-    said = f"The rows of {escape(file)}{f', dated {day},' if day else ''} {'that have a value ' if lacking else ''}add up to "
+    which = (f", dated {day}," if day else "") + (" that have a value" if lacking else "")
+    said = f"The rows of {escape(file)}{which} add up to "
     parts = listing(figure.mark for figure in sums.values())
     on = min(day or today, today)
     rates = {currency: _rate(portfolio, currency, on) for currency in sums if currency != portfolio.currency}
@@ -178,47 +161,8 @@ def _reasons(positions: Sequence[Position]) -> list[str]:
     alike = defaultdict(list)
     for position in positions:
         if position.reason:
-            alike[position.reason.replace(position.holding.symbol or "", "…")].append(position)
+            alike[position.reason.replace(f'"{position.holding.symbol}"', "these")].append(position)
     return [
-        f"{_names(group)}: {group[0].reason if len(group) == 1 else reason.replace(chr(34) + '…' + chr(34), 'these')}"
+        f"{_names(group)}: {group[0].reason if len(group) == 1 else reason}"
         for reason, group in [*alike.items()][:MOST_NAMED]
     ]
-
-
-def _table(portfolio: Portfolio) -> Table:
-    def lines(position: Position) -> str:
-        numbers = position.holding.lines
-        return ", ".join(map(str, sorted(numbers)[:MOST_LINES])) + (", …" if numbers[MOST_LINES:] else "")
-
-    def basis(position: Position) -> str:
-        if position.history:
-            return f"Close of {day_of(position.history.bars, -1)}"
-        return "None held" if position.quantity == 0 else UNPRICED[position.holding.kind]
-
-    def money(value: float | None, currency: str | None) -> Cell:
-        return None if value is None else format_value(value, currency or NUMBER)
-
-    positions, is_one_currency = (
-        portfolio.positions,
-        {p.holding.currency for p in portfolio.positions} == {portfolio.currency},
-    )
-    cells: dict[Column, list[Cell]] = {
-        Column(name="Holding"): [p.label for p in positions],
-        Column(name="Name"): [
-            p.history.name if p.history else p.holding.name if p.holding.name not in ("", p.label) else None
-            for p in positions
-        ],
-        Column(name="Weight", unit=FRACTION): [*map(portfolio.weight, positions)],
-        Column(name="Value", unit=portfolio.currency): [
-            None if p.holding.weight is not None else p.value for p in positions
-        ],
-        Column(name="As written", unit=portfolio.currency): [
-            p.holding.value if is_one_currency else money(p.holding.value, p.holding.currency) for p in positions
-        ],
-        Column(name="Quantity", unit=NUMBER): [p.quantity for p in positions],
-        Column(name="Basis"): [*map(basis, positions)],
-        Column(name="File rows"): [lines(p) or None for p in positions],
-    }
-    filled = {column: values for column, values in cells.items() if any(value is not None for value in values)}
-    source = holdings_source(portfolio, "each holding at its last close, or as written if it has no price", positions)
-    return Table(title="Holdings", columns=tuple(filled), rows=tuple(zip(*filled.values(), strict=True)), source=source)

@@ -1,6 +1,7 @@
 """Dates as they are printed: 2024-01-31, 1/31/24, 31.01.2024, Jan 31, 2024, 31-Jan-24, each with or without a time."""
 
 import re
+from calendar import monthrange
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import NamedTuple
@@ -95,7 +96,9 @@ def _moment(year: str, month: str, day: str, clock: re.Match[str]) -> datetime |
 
 
 def _counted(cell: str) -> datetime | None:
-    """20240131, a spreadsheet's count of days, or Unix seconds or milliseconds."""
+    """20240131, a spreadsheet's count of days, Unix seconds or milliseconds, or 2024-01 for that month's end."""
+    if re.fullmatch(r"[12]\d{3}-\d\d", cell) and (first := read_date(f"{cell}-01").day_first):
+        return first.replace(day=monthrange(first.year, first.month)[1])
     if re.fullmatch(r"(?:19|20)\d{6}", cell):
         return read_date(f"{cell[:4]}-{cell[4:6]}-{cell[6:]}").day_first
     if re.fullmatch(r"[1-6]\d{4}(?:\.\d+)?", cell):

@@ -17,6 +17,8 @@ CURRENCIES = (
     | dict.fromkeys(("GBX", "GBp", "p", "pence"), PENCE)
 )
 
+# Yahoo's page pastes a tooltip after "Close", and R's quantmod writes AAPL.Close.
+_DECORATION = re.compile(r"(?i:(?:adjusted )?close price adjusted for.*)|^\^?[A-Z]{1,5}\.(?=[A-Z][a-z]+$)(?<!ADJ\.)")
 _SCALES = {
     1e6: re.compile(r"\b(?:in )?(?:millions?|mm|mn)\b|(?<=[($€£ ])m(?=\))", re.IGNORECASE),
     1e3: re.compile(r"\b(?:in )?thousands?\b|(?:\bx ?\W?)?(?:\b1,?|\b)000'?s?\b|(?<=[($€£ ])k(?=\))", re.IGNORECASE),
@@ -57,7 +59,7 @@ def currency_code(written: str) -> str | None:
 
 @lru_cache(maxsize=4096)
 def read_heading(written: str) -> Heading:
-    words, scale = written[:200].replace("_", " "), 1.0
+    words, scale = _DECORATION.sub("", written[:200]).replace("_", " "), 1.0
     currency = currency_code(found[1]) if (found := _CURRENCY.search(words)) else None
     for factor, pattern in _SCALES.items():
         if pattern.search(words):

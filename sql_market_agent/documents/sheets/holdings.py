@@ -193,6 +193,9 @@ def _too_many(file: str) -> InputError:
 
 def _holding(row: dict[str, Any]) -> Holding:
     kind, symbol = classify(row["symbol"], row["isin"], row["name"], f"{row['type']} {row['section']}", row["one"])
+    multiple = row["worth"] / row["value"] if row["worth"] and row["value"] else 1
+    if kind == "security" and "." not in row["symbol"] and (95 < multiple < 105 or 95 < 1 / multiple < 105):
+        kind, symbol = "bond" if multiple > 1 else "option", None  # under the ticker of its issuer or its share
     holding = Holding(
         label=re.sub(r"\*+$", "", row["symbol"]) or row["name"] or row["isin"] or f"row {row['lines'][0]}",
         name=row["name"],

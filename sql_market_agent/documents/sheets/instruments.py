@@ -11,11 +11,15 @@ _US_LISTING = re.compile(r"^(?:NASDAQ|NYSE|NYSEARCA|AMEX|BATS):|^\$| US(?: EQUIT
 _SHARE_CLASS = re.compile(r"^(BRK|BF)([AB])$")  # as Fidelity writes them
 _OPTION_SYMBOL = re.compile(r"-?[A-Z.]{1,6} *\d{6}[CP][\d.]+|[A-Z.]{1,6} \S*\d\S* \$?[\d.]+ (?:[CP]|CALL|PUT)")
 _OPTION_NAME = re.compile(r"^(?:CALL|PUT)\b.*\d|\d (?:CALL|PUT)$")
-_MONEY_FUND = re.compile(r"[A-Z]{3}XX|F?CASH|CORE")
+_MONEY_COUPON = re.compile(r"\d ?%|\b(?:CPN|DUE)\b")
+_COINS = ("BTC", "ETH", "XRP")  # which are also the tickers of funds
+_FUND = re.compile(r"[A-Z]{3}XX|F?CASH|CORE")
 _CASH = re.compile(
     r"\b(?:CASH|MONEY MARKET|DEPOSIT|SWEEP|PENDING ACTIVITY|CORE ACCOUNT|BARGELD|LIQUIDITÄT|LIQUIDITÉS)\b"
 )
 _BOND = re.compile(r"\b(?:BONDS?|FIXED INCOME|TREAS\w*|T-?BILLS?|GILTS?|CDS?|NOTES?|CPN|DUE|ANLEIHEN?)\b|\d ?%")
+_COUPON = re.compile(r"\d ?%|\b(?:CPN|DUE)\b")
+_COINS = ("BTC", "ETH", "XRP")  # which are also the tickers of funds
 _FUND = re.compile(r"\b(?:ETFS?|FUNDS?|UCITS)\b")
 
 
@@ -39,11 +43,14 @@ def classify(symbol: str, isin: str, name: str, category: str, priced_at_one: bo
         return "cash", None
     if re.search(r"\b(?:FUT|FUTURES?|WARRANTS?|CFDS?|FOREX)\b", category):
         return "other", None
-    if is_ticker and "CRYPTO" in category and "-" not in ticker and not _FUND.search(f"{words} {category}"):
+    is_fund = _FUND.search(f"{ticker} {words} {category}")
+    if is_ticker and ("CRYPTO" in category or ticker in _COINS) and "-" not in ticker and not is_fund:
         return "security", f"{ticker}-USD"
+    if _COUPON.search(words) and _BOND.search(category) and not is_fund:  # listed under its issuer's ticker
+        return "bond", None
     if is_ticker:
         return "security", symbol if symbol.istitle() and len(symbol) > 3 else ticker  # Apple is a name
-    if _BOND.search(f"{ticker} {words} {category}") and not _FUND.search(f"{ticker} {words} {category}"):
+    if _BOND.search(f"{ticker} {words} {category}") and not is_fund:
         return "bond", None
     if code := next((code for code in (ticker, isin.upper()) if ISIN.fullmatch(code)), None):
         return "security", code

@@ -61,7 +61,7 @@ def find_blocks(sheet: str, rows: list[Row]) -> tuple[list[Block], list[Aside]]:
         use: Use | None
         if block and not block.rows and _extend_heading(block, row):
             use = "heading"
-        elif (is_list and not block) or _is_heading(row, following, block, after_gap):
+        elif (is_list and not block and _heads_a_list(row)) or _is_heading(row, following, block, after_gap):
             block, use = blocks.setdefault(tuple(filter(None, row)), Block(row, line)), "heading"
         else:
             use = None if is_list else _use(row, block)
@@ -72,6 +72,10 @@ def find_blocks(sheet: str, rows: list[Row]) -> tuple[list[Block], list[Aside]]:
         block = block or blocks.setdefault((), Block([], line))
         _add(block, line, row, section)
     return _without_preamble(sheet, [*blocks.values()], asides)
+
+
+def _heads_a_list(row: Row) -> bool:
+    return bool(count_roles(row)) or not (_has_value(row) or _LONE_TICKER.fullmatch("".join(row)))
 
 
 def _has_value(row: Row) -> bool:

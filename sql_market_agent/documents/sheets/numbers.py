@@ -36,7 +36,7 @@ class Numbers:
     with_point: "pd.Series[float]"
     with_comma: "pd.Series[float]"
     currencies: "pd.Series[str]"
-    percent: bool
+    percent: bool  # they all are
 
     @property
     def readable(self) -> "pd.Series[bool]":
@@ -72,7 +72,8 @@ def read_numbers(cells: "pd.Series[str]") -> Numbers:
 
     with_point, with_comma = under(_WITH_POINT, "."), under(_WITH_COMMA, ",")
     with_comma = with_comma.mask(with_point.notna() & dress["currency"].isin(_POINT_CURRENCIES))
-    return Numbers(with_point, with_comma, dress["currency"], bool(dress["percent"].any()))
+    percent = dress["percent"].any() and dress["percent"][is_number & (digits != "0")].all()
+    return Numbers(with_point, with_comma, dress["currency"], bool(percent))
 
 
 def _dress(outline: str) -> _Dress:
