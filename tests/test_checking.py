@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
@@ -50,6 +50,7 @@ Your 350 shares are among 487 members.
 Orders rose 14% to $2.75 billion, but they never fell «14%» or reached «$2.75 million».
 The warranty reserve was $1,842 million, or $1.8B, and not «$1,842 billion» or «€1,842 million».
 ## Bolt¶- Revenue: «$48.2B»¶- Net income: -$1.35B¶¶## Acme¶1. Revenue: $48.2B (-5.3% YoY)
+**Bottom line:** Acme took in $48.2B, and earned $7.24 per diluted share.
 Bolt had a hard year. Its revenue was «$48.2B».
 | $ millions | Acme | Bolt |¶|-|-|-|¶| Revenue | 48,213 | «48,213» |¶| Net income | «(9,166)» | (1,352) |
 | # | Year | Revenue ($B) | EPS ($) | Margin (%) |¶|-|-|-|-|-|¶| 1 | 2024 | 48.2 | 7.24 | 19.0 |
@@ -151,6 +152,7 @@ PIECES = [
 
 
 @settings(max_examples=400)
+@example("> Acme said this <[a]> here")
 @given(st.lists(st.sampled_from(PIECES), max_size=14).map("".join))
 def test_no_image_html_or_strange_link_survives_in_an_answer_or_a_draft(text):
     for shown, allowed in ((answered(text).text, [STORY]), (draft(text, SUPPORT.figures), [])):

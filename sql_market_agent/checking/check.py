@@ -33,7 +33,7 @@ def check(text: str, support: Support) -> Checked:
     sources = [*(f"{passage.title} {passage.text}" for passage in support.passages), *support.user_words]
     sources += [step.result.text for step in support.steps if step.result and step.tool not in _CAN_ECHO]
     for start, end in reversed([*misquotations(text, sources, bool(support.passages))]):
-        words = re.sub(r"\]\(\S*\)|[\[\]{}|]", "", printed(text[start:end], figures))
+        words = re.sub(r"\]\([^)\s]*\)|[\[\]{}|<]", " ", printed(text[start:end], figures))
         faults.append(f"{words}: no passage has these words")
         text = text[:start] + _mark(UNSUPPORTED, words) + text[end:]
 

@@ -4,12 +4,8 @@ import re
 
 from sql_market_agent.checking.claims import Claim
 from sql_market_agent.checking.held import Held
-from sql_market_agent.checking.vocabulary import (
-    PRICE_METRICS,
-    WHOLE_YEAR,
-    Subject,
-    is_known,
-)
+from sql_market_agent.checking.metric_words import PRICE_METRICS, is_known
+from sql_market_agent.checking.vocabulary import WHOLE_YEAR, Subject
 from sql_market_agent.evidence import Code, Figure, Formula
 from sql_market_agent.evidence.units import COUNT, FRACTION, MULTIPLE, NUMBER, is_money
 from sql_market_agent.finance.catalogue import catalogue

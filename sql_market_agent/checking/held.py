@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from datetime import date
 
 from sql_market_agent.checking.literals import NUMERAL
+from sql_market_agent.checking.metric_words import is_known
 from sql_market_agent.checking.vocabulary import (
     QUARTERS,
     WHOLE_YEAR,
     Subject,
     Vocabulary,
-    is_known,
     known_metrics,
     own_name,
     periods,

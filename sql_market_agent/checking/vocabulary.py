@@ -8,6 +8,7 @@ from functools import cache, lru_cache
 from typing import Literal
 
 from sql_market_agent.checking.labels import DAY, MONTH, YEAR
+from sql_market_agent.checking.metric_words import EVERYDAY, LOOSE, PRICE_METRICS, is_known
 from sql_market_agent.finance.catalogue import catalogue
 from sql_market_agent.finance.periods import MONTHS, ORDINALS
 
@@ -18,57 +19,8 @@ Subject = dict[Kind, frozenset[str]]  # what a number is said to be of; any one 
 WHOLE_YEAR = "FY"
 QUARTERS = frozenset({"Q1", "Q2", "Q3", "Q4"})
 
-# The metrics of prices, which the catalogue of statements doesn't hold.
-PRICE_METRICS = {
-    "max_drawdown": ("drawdown", "maximum drawdown"),
-    "std": ("standard deviation",),
-    "min": ("lowest close", "lowest price", "lowest closing price"),
-    "max": ("highest close", "highest price", "highest closing price"),
-    **dict.fromkeys("total_return price_return annual_return volatility beta correlation volume dividends".split(), ()),
-    **dict.fromkeys(
-        "close adj_close open high low high_52_weeks low_52_weeks mean median forward_pe growth".split(), ()
-    ),
-}
-# Loose words, each with a pattern for every metric that it can mean.
-LOOSE = {
-    ("margin", "profitability"): r"_margin$",
-    ("growth", "growth rate", "cagr"): r"growth|cagr|_return$",
-    ("return", "returned"): r"return|buybacks|dividends_paid",
-    ("profit", "income", "earnings", "earned"): r"(?<!comprehensive)_income$|_profit$|^eps_[bd]|^ebit|^pe_|_pe$",
-    ("eps", "earnings per share"): r"^eps_[bd]",
-    ("cash",): r"^cash(?!_ratio|_conv)|cash_flow$",
-    ("cash flow",): r"cash_flow$",
-    ("debt", "borrowings"): r"_debt$|borrowings|^debt_(issued|repaid)",
-    ("dividend",): r"dividend|payout",
-    ("equity", "book value"): r"^(total_)?equity$|book_value",
-    ("leverage",): r"debt_to|_to_equity|equity_multiplier",
-    ("tax",): r"tax",
-    ("yield",): r"yield",
-    ("share price", "stock price", "price"): r"^(price|min|max|open)$|close|^high|^low",
-    ("closing price", "closed at"): r"^(price|min|max)$|close",
-    ("p/e",): r"^pe_|_pe$",
-    ("average price", "average close", "average closing price", "mean close", "mean closing price"): r"^mean$",
-    ("median price", "median close", "median closing price"): r"^median$",
-}
-# Too common in other senses to name a metric in a sentence.
-_EVERYDAY = {"share", "research", "close", "min", "max", "ar", "da", "ni", "pe", "ev", "rev", "value", "total", "high"}
-_EVERYDAY |= {
-    "low",
-    "open",
-    "count",
-    "n",
-    "result",
-    "amount",
-    "change",
-    "number",
-    "year",
-    "rate",
-    "average",
-    "date",
-    "name",
-}
-
-_TOKEN = re.compile(r"\{\{.*?\}\}|\]\(\S*\)|(?<![^\W_]['’])[^\W_]+(?:&[^\W_]+)?|&")
+# Marks, addresses and the idiom that opens a summary are each one word, which names nothing.
+_TOKEN = re.compile(r"Bottom line(?=[*:]+ [A-Za-z])|\{\{.*?\}\}|\]\(\S*\)|(?<![^\W_]['’])[^\W_]+(?:&[^\W_]+)?|&")
 _JOINS = re.compile(r"(?:['’]s?)?[ _/.-]*")
 _TICKER = re.compile(r"(?<![\w&/-])(?:[A-Z]{1,5}|\d{4,6}(?=\.[A-Z]))(?:[-.][A-Z]{1,3})?(?![\w&/-])")
 # A listed company that the thread has no figures for counts only where a subject would stand.
@@ -109,7 +61,7 @@ class Vocabulary:
         self._own_names = _by_first_words.__wrapped__(tuple(companies.items()))
         self._listed = listed
         self._subjects: dict[str, Subject] = {}
-        names = {own_name(words) for words in metrics} - _EVERYDAY
+        names = {own_name(words) for words in metrics} - EVERYDAY
         self._metrics = {tuple(name.split()): frozenset({name}) for name in names}
 
     def mentions(self, text: str) -> list[Mention]:
@@ -161,10 +113,6 @@ def subject_of(mentions: Iterable[Mention]) -> Subject:
 
 def phrase(words: str) -> Phrase:
     return tuple(word for word, _, _ in _tokens(words))
-
-
-def is_known(metric: str) -> bool:
-    return metric in catalogue() or metric in PRICE_METRICS
 
 
 @lru_cache(4096)
@@ -247,4 +195,4 @@ def _metric_phrases() -> dict[Phrase, frozenset[str]]:
         for spellings, pattern in LOOSE.items()
         for words in spellings
     }
-    return {words: names for words, names in (exact | loose).items() if " ".join(words) not in _EVERYDAY}
+    return {words: names for words, names in (exact | loose).items() if " ".join(words) not in EVERYDAY}
