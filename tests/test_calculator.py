@@ -15,6 +15,7 @@ from hypothesis import strategies as st
         ("1500 + 20%", 1800, "number"),
         ("1500 * (1 + 20%)", 1800, "number"),
         ("0.05 + 3%", 0.08, "fraction"),
+        ("5 + change(100, 150)", 5.5, "fraction"),
         ("4% - 50 bps", 0.035, "fraction"),
         ("3 x 4 divided by 8", 1.5, "number"),
         ("-2^2", -4, "number"),

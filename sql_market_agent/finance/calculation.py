@@ -117,7 +117,8 @@ def _combine(
     plain, units = ast.BinOp(left, op, right), {left_unit, right_unit} - {NUMBER}
     if isinstance(op, ast.Add | ast.Sub):
         # As on a desk calculator, 2300 + 18% is 18% more. In 1 + 18% and 0.05 + 3% it is a term like any other.
-        if right_unit == FRACTION != left_unit and (left_unit != NUMBER or abs(_size(left, inputs)) >= 2):
+        is_typed = isinstance(right, ast.Name) and right.id in inputs and inputs[right.id].source.kind == "stated"
+        if is_typed and right_unit == FRACTION != left_unit and (left_unit != NUMBER or abs(_size(left, inputs)) >= 2):
             return ast.BinOp(left, ast.Mult(), ast.BinOp(ast.Constant(1), op, right)), left_unit
         return plain, units.pop() if len(units) == 1 else NUMBER
     if isinstance(op, ast.Mult):
