@@ -11,9 +11,7 @@ _US_LISTING = re.compile(r"^(?:NASDAQ|NYSE|NYSEARCA|AMEX|BATS):|^\$| US(?: EQUIT
 _SHARE_CLASS = re.compile(r"^(BRK|BF)([AB])$")  # as Fidelity writes them
 _OPTION_SYMBOL = re.compile(r"-?[A-Z.]{1,6} *\d{6}[CP][\d.]+|[A-Z.]{1,6} \S*\d\S* \$?[\d.]+ (?:[CP]|CALL|PUT)")
 _OPTION_NAME = re.compile(r"^(?:CALL|PUT)\b.*\d|\d (?:CALL|PUT)$")
-_MONEY_COUPON = re.compile(r"\d ?%|\b(?:CPN|DUE)\b")
-_COINS = ("BTC", "ETH", "XRP")  # which are also the tickers of funds
-_FUND = re.compile(r"[A-Z]{3}XX|F?CASH|CORE")
+_MONEY_FUND = re.compile(r"[A-Z]{3}XX|F?CASH|CORE")
 _CASH = re.compile(
     r"\b(?:CASH|MONEY MARKET|DEPOSIT|SWEEP|PENDING ACTIVITY|CORE ACCOUNT|BARGELD|LIQUIDITÄT|LIQUIDITÉS)\b"
 )
