@@ -165,4 +165,5 @@ def test_the_inventory_shows_a_failure_until_it_is_mended(assistant, world, data
     assert all([*prices.rows[0], *statements.rows[0], *failed.rows[0]])
     mend()
     assistant.call("sync")
+    assert Assistant(owner="someone else").call("trends", keywords=["a private idea"]).error
     assert "Nothing has failed" in assistant.view(stored_data, {}).text

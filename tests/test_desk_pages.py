@@ -124,6 +124,8 @@ def test_the_data_page_syncs_with_progress_and_the_screener_saves_a_screen(app, 
     desk.get_by_text("25.00%").click()
     expect(app.dialog).to_contain_text("$550.0M ÷ $2,200M")
     page.keyboard.press("Escape")
+    page.get_by_text("Show multiples").click()
+    expect(desk).to_contain_text("P/E")
     app.button("Save").click()
     enter(app, "Name", "Fat margins")
     expect(page.get_by_role("heading", name="Fat margins")).to_be_visible()

@@ -10,6 +10,7 @@ from sql_market_agent.store.inventory import Inventory, take_inventory
 from sql_market_agent.tools.context import Context
 from sql_market_agent.tools.definition import define
 
+PRIVATE = "Google Trends"  # these fetches are named for words that some user typed
 MOST_IN_VIEW = 10  # more failures than this would push the rest off the page
 
 
@@ -17,7 +18,8 @@ MOST_IN_VIEW = 10  # more failures than this would push the rest off the page
 def stored_data(context: Context) -> Result:
     """What is stored, how fresh it is and what failed. It gives dates and no values, so no as-of date limits it."""
     held = take_inventory(context.market.database)
-    rest = dict(held.fetches)
+    rest = {name: fetch for name, fetch in held.fetches.items() if not name.startswith(PRIVATE)}
+    failed = sorted((fetch for fetch in rest.values() if fetch.failed), key=lambda fetch: -(fetch.failed or 0))
 
     def fetched(name: str) -> str | None:
         return _moment(rest.pop(name, Fetch(name)).fetched)
@@ -31,7 +33,6 @@ def stored_data(context: Context) -> Result:
         for row, end in held.statements.items()
     ]
     others = [(fetch.name, _moment(fetch.fetched)) for fetch in rest.values() if fetch.fetched]
-    failed = sorted((fetch for fetch in held.fetches.values() if fetch.failed), key=lambda f: -(f.failed or 0))
     failures = [(fetch.name, _moment(fetch.failed), fetch.error, _moment(fetch.fetched)) for fetch in failed]
     tables = (
         _table("What failed", "Data,Failed at,Cause,Stored copy from", failures, folded=len(failures) > MOST_IN_VIEW),

@@ -188,6 +188,7 @@ def _filings(session: Session, company: Company) -> None:
     ):
         session.open(None)
         session.ask(f"/filing {listed[chosen]}")
+        session.assistant.thread(session.thread or "").rename(f"{company.symbol} {chosen}")
         st.rerun()
 
 

@@ -26,12 +26,13 @@ def show_part(
     session: Session, title: str, about: str, tool: str | Tool, layout: Layout = show_chart_first, **args: Any
 ) -> Answer:
     """Run a tool and draw its answer. `about` is what the page is about, for the name of a chat or an export."""
-    key = f"desk-{'-'.join(title.lower().split())}"
+    name = tool if isinstance(tool, str) else tool.name
+    key = f"desk-{name}"  # a page shows each tool once
     with st.container(key=f"part-{key}", gap="xsmall"):
         with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
             st.subheader(literal(title), anchor=False, width="stretch")
             actions = st.container(horizontal=True, wrap=False, width="content")
-        answer = _load(session, tool, args).model_copy(update={"question": f"{about}: {title}"})
+        answer = _load(session, tool, args, repr((name, args))).model_copy(update={"question": f"{about}: {title}"})
         if answer.error or any(result.partial for result in answer.results):
             actions.button(
                 "Try again",
@@ -77,9 +78,8 @@ def progress() -> Iterator[Callable[[Event], None]]:
     bar.empty()
 
 
-def _load(session: Session, tool: str | Tool, args: dict[str, Any]) -> Answer:
+def _load(session: Session, tool: str | Tool, args: dict[str, Any], key: str) -> Answer:
     """Kept while the page stays open, so that a redraw doesn't wait again for a service that is down."""
-    key = repr((tool if isinstance(tool, str) else tool.name, args))
     with st.container():  # it holds its place, so that what follows is not drawn anew
         if key not in session.parts or time.time() - session.parts[key][0] > REUSE_SECONDS:
             with progress() as report:

@@ -18,6 +18,7 @@ from sql_market_agent.tools.desk.screen import (
 )
 from sql_market_agent.tools.desk.trace import trace
 from sql_market_agent.ui.answer import show_tables, show_text
+from sql_market_agent.ui.desk.layouts import show_table_first
 from sql_market_agent.ui.desk.part import show_part
 from sql_market_agent.ui.markup import literal
 from sql_market_agent.ui.session import Session
@@ -25,6 +26,8 @@ from sql_market_agent.ui.source import open_figure
 
 PERIODS = ("past month", "last 3 months", "YTD", "past year", "last 3 years", "last 5 years")
 YEARS_OFFERED = 5
+MULTIPLES = ["market_cap", "pe_ratio", "ev_to_ebitda", "fcf_yield"]  # worked out company by company, so not in SQL
+MOST_VALUED = 20
 MOST_NAME_CHARACTERS = 60
 BLANK = Filter(measure="net_margin")
 
@@ -53,10 +56,13 @@ def draw(session: Session) -> None:
         draft.criteria = _criteria(draft, session.assistant.market().today.year)
     with saving:
         _saved(session, draft)
-    if show_part(session, draft.name or "Results", "Screen", screen, _show_matches, criteria=draft.criteria).error:
-        st.button(
-            "Open the Data page", type="tertiary", icon=":material/database:", on_click=session.go, args=("data",)
-        )
+    answer = show_part(session, draft.name or "Results", "Screen", screen, _show_matches, criteria=draft.criteria)
+    if answer.error and "Data page" in answer.error:
+        st.button("Open the Data page", icon=":material/database:", on_click=session.go, args=("data",))
+    first = [row[0] for table in answer.tables if not table.detail for row in table.rows[:MOST_VALUED]]
+    if first and not session.assistant.settings.sample and st.toggle(f"Show multiples for the first {len(first)}"):
+        title = "Multiples of the matches"
+        show_part(session, title, "Screen", "financials", show_table_first, companies=first, metrics=MULTIPLES)
 
 
 def _show_matches(session: Session, answer: Answer, key: str) -> None:
