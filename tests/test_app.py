@@ -106,7 +106,7 @@ def test_hostile_text_stays_text(app, model, world):
     expect(answer.locator("summary", has_text="<img src=")).to_be_visible()
     expect(answer.locator("[class*=st-key-text-]")).to_contain_text("$A/$B ~c~ :red[d]")
     expect(page.locator(".st-key-threads")).to_contain_text("<img src=")
-    expect(page.locator("img[src*=leak], .katex, del, a[href^=javascript]")).to_have_count(0)
+    expect(page.locator("img[src*=leak], summary a, .katex, del, a[href^=javascript]")).to_have_count(0)
     assert page.title() == "Market Agent"
     assert app.outside_requests() == world.asked("^leak") == []
 
@@ -163,7 +163,9 @@ def test_a_long_thread_draws_its_end_and_the_rest_on_request(app, assistant):
         thread = assistant.ask(f"/calculator {number} + 1", thread=thread).thread
     page = app.start()
     page.goto(f"{app.url}/?thread={thread}")
-    expect(page.locator(".question")).to_have_text([f"/calculator {number} + 1" for number in (18, 19)])
+    expect(page.locator(".question")).to_have_text(["/calculator 19 + 1"])
+    app.ask("/calculator 6 * 7")
+    expect(page.locator(".question")).to_have_count(2)
     app.button("Show earlier").click()
     expect(page.locator(".question")).to_have_count(12)
 

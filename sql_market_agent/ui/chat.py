@@ -16,8 +16,8 @@ from sql_market_agent.ui.markup import literal, show_html
 from sql_market_agent.ui.session import Opened, Session, current
 from sql_market_agent.ui.steps import show_plan, show_steps
 
-# Only the end of a thread is drawn, so a long one is as quick as a short one.
-SHOWN_AT_FIRST = 2
+# A longer thread opens on its newest answer alone, which fills the window, so that it is as quick as an empty one.
+MOST_OPENED_WHOLE = 5
 MOST_SHOWN_UNASKED = 10
 LIVE_SECONDS = 0.25
 
@@ -57,7 +57,9 @@ def _running_job(session: Session) -> Job | None:
 
 def _thread(session: Session, opened: Opened, job: Job | None) -> None:
     answers = [*opened.answers[: job.position], job.answer] if job else opened.answers
-    shown = max(min(max(SHOWN_AT_FIRST, opened.asked_here), MOST_SHOWN_UNASKED), opened.asked_for)
+    stored = len(answers) - opened.asked_here
+    at_first = stored if stored <= MOST_OPENED_WHOLE else 1
+    shown = max(min(at_first + opened.asked_here, MOST_SHOWN_UNASKED), opened.asked_for)
     first = max(len(answers) - shown, 0)
     with st.container(horizontal_alignment="center"):
         if first:

@@ -19,7 +19,7 @@ def show_excerpt(session: Session, find: Callable[[Market, Thread], Excerpt]) ->
         with st.spinner("Finding it in the document"):
             excerpt = find(session.assistant.market(), session.thread_in_view())
     except AssistantError as error:
-        st.caption(literal(str(error)))
+        st.caption(literal(f"The document's own page is not shown. {error}"))
         return
     place = link_html(f"Page {excerpt.page}", excerpt.url)
     heading = f'<p class="heading"><b>{escape(excerpt.title)}</b>{place}</p>'

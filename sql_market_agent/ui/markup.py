@@ -19,7 +19,9 @@ def show_html(html: str, key: str, newest: Literal["asked", "answered"] | None =
 
 def literal(text: str) -> str:
     """Text for a Streamlit label, which is Markdown in which $, ~ and : have meanings too."""
-    return re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", " ".join(text.split()))
+    # Addresses and :icons: are found after escapes are undone, so an invisible joiner must break them.
+    broken = re.sub(r"(?i):(?=[/a-z])|@|www", "\\g<0>\N{WORD JOINER}", " ".join(text.split()))
+    return re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", broken)
 
 
 @st.cache_resource(show_spinner=False)

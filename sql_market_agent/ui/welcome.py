@@ -19,7 +19,7 @@ SAMPLE_EXAMPLES = {
     "Compare returns": "/prices AAPL MSFT XOM last 3 years",
     "Study a stock": "/prices KO analyze last 100 days",
     "Weigh the risk": "/prices AMD volatility drawdown 2022",
-    "Query the database": "/sql SELECT sector, count(*) AS companies FROM companies GROUP BY 1",
+    "Query the database": "/sql SELECT name, sector FROM companies",
 }
 
 
