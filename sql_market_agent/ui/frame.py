@@ -42,7 +42,10 @@ def _banners(session: Session) -> None:
     on_sample = session.assistant.settings.sample
     if on_sample:
         _banner(
-            ":orange-badge[Sample]", sample_prices.DESCRIPTION, "Leave the sample", lambda: session.use_sample(False)
+            ":orange-badge[:material/science:]",
+            sample_prices.DESCRIPTION,
+            "Leave the sample",
+            lambda: session.use_sample(False),
         )
     if session.as_of and not (on_sample and session.as_of > sample_prices.LAST_DAY):
         note = "New answers use only what had been filed or traded by then."
