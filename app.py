@@ -2,7 +2,13 @@
 
 import streamlit as st
 
-from sql_market_agent.ui import frame, server
+from sql_market_agent.ui import frame, server, sign_in
 
 server.configure()
-app = st.App(frame.draw, middleware=server.MIDDLEWARE, lifespan=server.lifespan, on_script_error=frame.apologise)
+app = st.App(
+    frame.draw,
+    secrets=sign_in.secrets(),
+    middleware=server.middleware(),
+    lifespan=server.lifespan,
+    on_script_error=frame.apologise,
+)

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from platformdirs import user_data_path
-from pydantic import Field, PositiveFloat, PositiveInt, SecretStr, ValidationError
+from pydantic import Field, HttpUrl, PositiveFloat, PositiveInt, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from sql_market_agent.errors import InputError
@@ -41,8 +41,8 @@ class Settings(BaseSettings):
     listen: str = "127.0.0.1"
     in_container: bool = False  # so whoever publishes the port decides who can reach it
     # Sign-in needs all five.
-    url: str | None = None  # the app's address in a browser
-    oidc_issuer: str | None = None
+    url: HttpUrl | None = None  # the app's address in a browser
+    oidc_issuer: HttpUrl | None = None
     oidc_client_id: str | None = None
     oidc_client_secret: SecretStr | None = None
     users: str | None = None  # email addresses, @domains, or * for all whom the provider lets in

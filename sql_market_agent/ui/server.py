@@ -1,9 +1,10 @@
-"""How the app is served: to this machine only, with no telemetry, no outside requests and no tracebacks."""
+"""How the app is served: to this machine or behind sign-in, with no telemetry, no outside requests and no tracebacks."""
 
 import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
+from typing import Any
 
 import streamlit as st
 from starlette.datastructures import Headers, MutableHeaders
@@ -13,13 +14,15 @@ from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from streamlit import cli_util, config
 
+from sql_market_agent.errors import InputError
 from sql_market_agent.tools.attaching import MOST_FILE_BYTES
+from sql_market_agent.ui import sign_in
 from sql_market_agent.ui.jobs import stop_all
 
 LOOPBACK = "127.0.0.1"
+THIS_MACHINE = (LOOPBACK, "localhost")
 
 OPTIONS = {
-    "server.address": LOOPBACK,
     "server.headless": True,  # or Streamlit asks for an email address
     "server.fileWatcherType": "none",
     "server.maxUploadSize": MOST_FILE_BYTES // 2**20,
@@ -74,17 +77,27 @@ class OwnPagesOnly:
         await app(scope, receive, send_with_rules)
 
 
-MIDDLEWARE = [Middleware(TrustedHostMiddleware, allowed_hosts=[LOOPBACK, "localhost"]), Middleware(OwnPagesOnly)]
+def middleware() -> list[Middleware]:
+    url = sign_in.at_start().url
+    hosts = [*THIS_MACHINE, *([url.host] if url else [])]
+    return [Middleware(TrustedHostMiddleware, allowed_hosts=hosts), Middleware(OwnPagesOnly)]
+
+
+def options() -> dict[str, Any]:
+    settings = sign_in.at_start()
+    if settings.listen not in THIS_MACHINE and not (sign_in.is_on() or settings.in_container):
+        raise InputError("Without sign-in, the app serves only this machine. Set it up, or unset MARKET_AGENT_LISTEN.")
+    return OPTIONS | {"server.address": settings.listen}
 
 
 def configure() -> None:
-    for name, value in OPTIONS.items():
+    for name, value in options().items():
         config.set_option(name, value)
 
 
 @asynccontextmanager
 async def lifespan(_: st.App) -> AsyncIterator[None]:
-    url = f"http://{LOOPBACK}:{st.get_option('server.port')}"
+    url = str(sign_in.at_start().url or f"http://{LOOPBACK}:{st.get_option('server.port')}")
     print(f"Market Agent is at {url} (Ctrl+C stops it)", flush=True)
     if sys.stdout.isatty():
         cli_util.open_browser(url)

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from sql_market_agent.store.threads import Heading, search_threads
-from sql_market_agent.ui import settings
+from sql_market_agent.ui import settings, sign_in
 from sql_market_agent.ui.downloads import offer_answers
 from sql_market_agent.ui.jobs import JOBS
 from sql_market_agent.ui.markup import literal
@@ -17,6 +17,7 @@ def draw(session: Session) -> None:
         st.button("New chat", icon=":material/edit_square:", width="stretch", on_click=session.show, args=(None,))
         if st.button("Settings", icon=":material/tune:", width="stretch"):
             settings.show(session)
+        sign_in.offer_sign_out()
         st.caption(literal(settings.model_in_words(session.assistant)), text_alignment="center")
     if session.headings:
         _threads(session)
