@@ -241,7 +241,7 @@ def test_a_short_history_is_left_out_or_shortens_the_period(assistant, weights, 
 
 def test_a_failed_service_leaves_the_written_values_and_is_not_remembered(assistant, world, close):
     restore = world.fail(500, "chart")
-    first = ask(assistant, "/portfolio value", "Symbol,Shares,Value\nACME,10,123\n")
+    first = ask(assistant, "/portfolio value", "Symbol,Shares,Value\nACME,10,900\n")
     assert first.figures[-1].label.startswith("No price")
     restore()
     assert assistant.ask(first.question, thread=first.thread).figures[1].value == pytest.approx(10 * close("ACME"))

@@ -33,6 +33,8 @@ def read_cells(content: bytes, name: str) -> dict[str, list[Row]]:
     """Each worksheet's rows, by its name. A text file is one sheet with no name."""
     if len(content) > MOST_BYTES:
         raise _too_big(name, f"{MOST_BYTES // 2**20} MB")
+    if not content:
+        return {}
     if content.startswith((_ZIP, _OLD_EXCEL)):
         return _excel(content, name)
     text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""

@@ -10,6 +10,8 @@ import pandas as pd
 from sql_market_agent.documents.sheets.headings import CURRENCIES
 from sql_market_agent.finance.amounts import SCALES
 
+LARGEST = 1e50  # no real amount comes near, and products of larger ones overflow
+
 _DIGITS = r"[.,]?[0-9](?:[0-9.,'’ ]*[0-9])?(?:[eE][-+]?[0-9]{1,3})?"
 _WITH_POINT = r"\d*(?:\.\d+)?(?:[eE][-+]?\d+)?|(?:[1-9]\d{0,2}(?:[,'’ ]\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3})(?:\.\d+)?"
 _WITH_COMMA = r"\d*(?:,\d+)?(?:[eE][-+]?\d+)?|[1-9]\d{0,2}(?:[.'’ ]\d{3})+(?:,\d+)?"
@@ -68,7 +70,7 @@ def read_numbers(cells: "pd.Series[str]") -> Numbers:
         fits = is_number & digits.str.fullmatch(f"(?:{pattern})")
         bare = digits[fits].str.replace(f"[^-+0-9eE{mark}]", "", regex=True).str.replace(",", ".")
         values = (bare + dress["exponent"][fits].astype("str")).astype("float64[pyarrow]").astype(float)
-        return (values[np.isfinite(values)] * dress["sign"]).reindex(cells.index)
+        return (values[values < LARGEST] * dress["sign"]).reindex(cells.index)
 
     with_point, with_comma = under(_WITH_POINT, "."), under(_WITH_COMMA, ",")
     with_comma = with_comma.mask(with_point.notna() & dress["currency"].isin(_POINT_CURRENCIES))
