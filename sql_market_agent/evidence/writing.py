@@ -4,6 +4,7 @@ from typing import Any
 
 from sql_market_agent.evidence.figure import Figure
 from sql_market_agent.evidence.result import Result
+from sql_market_agent.evidence.units import format_value
 
 
 class Writing:
@@ -16,6 +17,11 @@ class Writing:
     def __call__(self, figure: Figure) -> str:
         self._figures[figure.id] = figure
         return figure.mark
+
+    def change(self, figure: Figure) -> str:
+        """ "up 5.00%" or "down 5.00%"."""
+        size = format_value(abs(figure.value), figure.unit)
+        return f"down {self(figure)[:-2]}|{size}}}}}" if figure.value < 0 else f"up {self(figure)}"
 
     def add(self, *sentences: str | None) -> None:
         """One paragraph of Markdown, less the sentences that are missing."""

@@ -29,7 +29,8 @@
   set text(if aligns.len() > 6 { 8.2pt } else { 9.5pt }, number-width: "tabular")
   let fills = aligns.len() > 3 and aligns.slice(1).all(side => side == right)
   table(
-    columns: if fills { (1fr,) + (auto,) * (aligns.len() - 1) } else { aligns.len() },
+    columns: if fills and aligns.first() == right { (auto,) + (1fr,) * (aligns.len() - 1) }
+      else if fills { (1fr,) + (auto,) * (aligns.len() - 1) } else { aligns.len() },
     align: (x, _) => aligns.at(x),
     inset: (x: if aligns.len() > 6 { 3pt } else { 6pt }, y: 4.2pt),
     stroke: (_, y) => (bottom: if y == 0 { 0.7pt + ink } else { 0.3pt + rule }, top: if y == 1 { 0.7pt + ink }),

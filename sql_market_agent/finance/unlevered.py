@@ -30,8 +30,10 @@ class CashFlow:
 
 
 def reported(statements: Statements, words: str, period: FiscalPeriod) -> Figure | None:
+    """A metric or a formula, if the company has it. For `prior(x)`, it is the earlier period's own figure."""
     with suppress(NoDataError):
-        return statements.figure(read_metric(words), period)
+        value = statements.value(read_metric(words), period)
+        return statements.as_figure(next(iter(value.inputs.values())) if words.startswith("prior(") else value)
     return None
 
 

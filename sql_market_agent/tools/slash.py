@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from itertools import takewhile
-from typing import Any, get_origin
+from typing import Any
 
 from sql_market_agent.errors import InputError
 from sql_market_agent.market.directory import WELL_KNOWN, aliases, directory, name_key
@@ -23,7 +23,7 @@ def read_command(context: Context, tool: Tool, words: str) -> dict[str, Any]:
 
     def take(match: re.Match[str]) -> str:
         value = match[2] or match[3]
-        is_list = get_origin(fields[match[1]].annotation) is list
+        is_list = tool.schema()["properties"][match[1]].get("type") == "array"
         named[match[1]] = [part.strip() for part in re.split(r",(?![^()]*\))", value)] if is_list else value
         return " "
 

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from statistics import fmean
+from statistics import fmean, median_low
 from typing import Any
 
 from sql_market_agent.errors import InputError, NoDataError, ServiceError
@@ -30,9 +31,10 @@ GROWTH = (-0.05, 0.25)
 BETA = (0.7, 1.6)
 EQUITY_PREMIUM = 0.045
 CREDIT_SPREAD = 0.015
-LEAST_RATE = 0.07  # a long yield near zero is no reason to value a business as a bond
+LEAST_RATE = 0.075  # a long yield near zero is no reason to value a business as a bond
 PLAIN_RATE = 0.09
 TERMINAL = 0.03
+SLOW_TERMINAL = 0.02  # for a company that is growing more slowly than that
 TAX = 0.21
 
 
@@ -62,7 +64,12 @@ def _read_rate(context: Context, name: str, words: str) -> Figure:
 def assumed(company: str, name: str, value: float, words: str) -> Figure:
     """Rounded, so that typing it back gives the same result."""
     source = Stated(by="assumption", words=words)
-    return Figure(label=f"{company} assumed {name}", value=round(value, 3), unit=FRACTION, source=source)
+    return Figure(
+        label=f"{company} assumed {name}",
+        value=round(value, 3 if abs(value) >= 0.03 else 4),
+        unit=FRACTION,
+        source=source,
+    )
 
 
 def default_growth(statements: Statements, latest: FiscalPeriod) -> Assumption:
@@ -70,8 +77,9 @@ def default_growth(statements: Statements, latest: FiscalPeriod) -> Assumption:
     history = [f for name, at in zip(GROWTH_MEASURES, periods, strict=False) if (f := reported(statements, name, at))]
     if not history:
         raise NoDataError("it has no earlier year to measure growth from. Give one, as in growth=5%")
-    middle = sorted(figure.value for figure in history)[(len(history) - 1) // 2]
-    words = "the middle of its 1-, 3- and 5-year growth" if history[2:] else "the lower of its past growth rates"
+    middle = (history[0].value + median_low(figure.value for figure in history)) / 2
+    words = "halfway between its latest growth and the middle of its 1-, 3- and 5-year rates"
+    words = words if history[2:] else "from the little history that it has"
     if (held := _within(middle, GROWTH)) != middle:
         words += f", held to {held:.0%}"
     return Assumption(assumed(statements.company, "revenue growth", held, words), tuple(history))
@@ -79,14 +87,14 @@ def default_growth(statements: Statements, latest: FiscalPeriod) -> Assumption:
 
 def default_margin(company: str, flows: Sequence[CashFlow]) -> Assumption:
     if not flows:
-        raise NoDataError("its operating cash flow or its capex is not reported. Give a margin, as in margin=15%")
+        raise NoDataError(f"its operating cash flow or its capex is not reported. Try /valuation {company} margin=15%")
     margins = tuple(flow.margin for flow in flows)
     words = f"the average of {', '.join(flow.period.label for flow in flows)}"
     figure = assumed(company, "cash flow margin", fmean(margin.value for margin in margins), words)
     if figure.value <= 0 or margins[-1].value <= 0:
         raise NoDataError(
             "its unlevered cash flow, after stock compensation, is negative lately or on average, so its history "
-            "gives no margin to project. Give the one that you expect it to reach, as in margin=15%"
+            f"gives no margin to project. Give the one that you expect, as in /valuation {company} margin=15%"
         )
     return Assumption(figure, margins)
 
@@ -104,8 +112,7 @@ def default_rates(
     if not bond:
         why = "the 10-year yield could not be had" if is_dollars else f"we have no bond yield in {statements.currency}"
         rate = assumed(company, "discount rate", PLAIN_RATE, f"a round figure, since {why}")
-        terminal = assumed(company, "terminal growth", TERMINAL, "about an economy's long-run growth")
-        return Assumption(rate, failed=failed), Assumption(terminal)
+        return Assumption(rate, failed=failed), _terminal(statements, latest, None)
     beta, failed = _first_figure(context, prices, companies=[company], metrics=["beta"], period="last 5 years")
     used = _within((2 * beta.value + 1) / 3, BETA) if beta else 1  # betas drift towards 1
     cost = bond.value + used * EQUITY_PREMIUM
@@ -116,11 +123,19 @@ def default_rates(
         cost += weight * ((bond.value + CREDIT_SPREAD) * (1 - TAX) - cost)
         words += f", with {weight:.0%} debt at the yield plus {CREDIT_SPREAD:.1%} before tax"
     if cost < LEAST_RATE:
-        cost, words = LEAST_RATE, f"{words}; raised to {LEAST_RATE:.0%}"
+        cost, words = LEAST_RATE, f"{words}; raised to {LEAST_RATE:.1%}"
     rate = assumed(company, "discount rate", cost, words)
-    words = f"the lower of {TERMINAL:.0%} and the 10-year yield"
-    terminal = assumed(company, "terminal growth", min(TERMINAL, bond.value), words)
-    return Assumption(rate, tuple(filter(None, (bond, beta))), failed), Assumption(terminal)
+    return Assumption(rate, tuple(filter(None, (bond, beta))), failed), _terminal(statements, latest, bond)
+
+
+def _terminal(statements: Statements, latest: FiscalPeriod, bond: Figure | None) -> Assumption:
+    value, words = TERMINAL, "about an economy's long-run growth"
+    with suppress(NoDataError):
+        if default_growth(statements, latest).figure.value < TERMINAL:
+            value, words = SLOW_TERMINAL, "about inflation, since it has been growing slowly"
+    if bond and bond.value < value:
+        value, words = bond.value, "held to the 10-year yield"
+    return Assumption(assumed(statements.company, "terminal growth", value, words))
 
 
 def _first_figure(context: Context, tool: Tool, **args: Any) -> tuple[Figure | None, bool]:

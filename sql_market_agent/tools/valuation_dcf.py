@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from datetime import timedelta
 
 from sql_market_agent.errors import InputError, NoDataError, ServiceError
 from sql_market_agent.evidence import Figure, Result, escape
@@ -31,6 +32,7 @@ from sql_market_agent.tools.valuation_assumptions import (
 )
 
 YEARS = 5
+LATE = timedelta(days=200)  # after a period's end, by when a newer report would be usual
 FAR_FROM_LATEST = 0.25  # of the latest margin
 _BANKING = re.compile(r"(?i)\bbank|consumer finance|mortgage")
 _INSURING = re.compile(r"(?i)insurance(?! brokers)|managed health|healthcare plans")
@@ -98,7 +100,7 @@ def _valued(context: Context, loaded: Loaded, given: Mapping[str, Assumption], y
     result = say.result(
         reading=f"{title} · DCF · from {latest.label}",
         notes=(
-            *map(escape, [_cautions(statements, latest, flows, dcf), *loaded.notes]),
+            *map(escape, [_cautions(market, statements, latest, flows, dcf), *loaded.notes]),
             *release_notes(market, loaded),
         ),
         tables=valuation_tables.tables(dcf, chosen, flows, price),
@@ -124,18 +126,18 @@ def _conclude(
 ) -> None:
     if dcf.equity_value.value <= 0:
         verdict = (
-            f"On these assumptions, the operations of {title} are worth {say(dcf.enterprise_value)}, which is less "
+            f"On the assumptions below, the operations of {title} are worth {say(dcf.enterprise_value)}, which is less "
             f"than its net debt and other claims of {say(dcf.claims)}. That leaves nothing for the shares."
         )
     elif price:
         verdict = (
-            f"On these assumptions, {title} is worth {say(dcf.value)} a share, against a close of {say(price)} on "
+            f"On the assumptions below, {title} is worth {say(dcf.value)} a share, against a close of {say(price)} on "
             f"{price.end}: a gap of {say(dcf.against(price))}."
         )
     else:
         verdict = (
-            f"On these assumptions, the equity of {title} is worth {say(dcf.value)}. It is not given per share or "
-            f"set against a price: {escape(str(unpriced).rstrip('.'))}."
+            f"On the assumptions below, the equity of {title} is worth {say(dcf.value)}. It is not given per share or "
+            f"set against a price: {escape(str(unpriced).partition('. ')[0].rstrip('.'))}."
         )
     say.add(
         verdict,
@@ -150,8 +152,10 @@ def _conclude(
     )
 
 
-def _cautions(statements: Statements, latest: FiscalPeriod, flows: Sequence[CashFlow], dcf: Dcf) -> str:
+def _cautions(market: Market, statements: Statements, latest: FiscalPeriod, flows: Sequence[CashFlow], dcf: Dcf) -> str:
     said = [f"The DCF discounts year-end cash flows to {latest.end}, and leaves lease liabilities out of debt."]
+    if market.today - latest.end > LATE:
+        said.append("No later statements could be had, so it is well behind the price.")
     if flows:
         wanted = ["stock_compensation"]
         if unlevered.has_interest_in_operations(statements):

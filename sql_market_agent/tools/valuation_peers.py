@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from datetime import date, timedelta
 
 from sql_market_agent.errors import AssistantError, NoDataError, ServiceError
 from sql_market_agent.evidence import Cell, Figure, Plot, Result, Series, Table, escape
@@ -22,6 +23,7 @@ from sql_market_agent.tools.statements.request import Request, find
 from sql_market_agent.tools.valuation_dcf import financial_kind
 
 MOST_NAMED = 10
+FAR_APART = timedelta(days=140)  # more than a quarter and its reporting
 FEWEST_FOR_A_MEDIAN = 2
 MEDIAN = "Peer median"
 MULTIPLES = (
@@ -41,7 +43,7 @@ STATED = ("pe_ratio", "ev_to_ebitda", "price_to_book", "revenue_growth", "operat
 class Measured:
     company: str
     figures: dict[str, Figure]  # by metric, all for one period
-    period: str
+    end: date
     missing: list[str]
     failed: bool  # a service that it needed
     is_from_yahoo: bool
@@ -63,7 +65,7 @@ def compare_with_peers(context: Context, loaded: Loaded, named: Sequence[str], m
     everyone = [own, *peers.found]
     medians = {name: median for name in names if (median := _median(name, own.company, peers.found))}
     say = Writing()
-    say.add(_standing(say, own, medians, peers.found), escape(peers.rule))
+    say.add(escape(peers.rule), _standing(say, own, medians, peers.found))
     return say.result(
         reading=f"{Company(own.company, statements.name)} · peers · latest twelve months",
         notes=tuple(map(escape, _gaps(everyone, peers, bool(named)))),
@@ -80,7 +82,7 @@ def _peers(market: Market, company: str, named: Sequence[str], names: Sequence[s
     def measure(words: str) -> Measured:
         return _measure(market, load_statements(market, words), names)
 
-    best = Peers([], "" if named else "No peers were found for it. Name some, as in peers=KO,PEP.", {})
+    best = Peers([], "" if named else "No peers with data were found. Name some after the company.", {})
     absent: dict[str, AssistantError] = {}
     for tried, group in enumerate([PeerGroup("", tuple(named))] if named else peer_groups(market, company)):
         outcomes = dict(market.each("Loading peers", measure, group.symbols))
@@ -104,7 +106,7 @@ def _measure(market: Market, loaded: Loaded, names: Sequence[str]) -> Measured:
         if findings.values:
             figures = {metric.name: statements.as_figure(values[-1]) for metric, values in findings.values.items()}
             missing = [name for name in names if name not in figures]
-            end = str(findings.periods[-1].end)
+            end = findings.periods[-1].end
             return Measured(statements.company, figures, end, missing, findings.partial, not loaded.cik)
     raise (ServiceError if findings.partial else NoDataError)(
         f"{statements.company} has no recent twelve months of results to take multiples from."
@@ -127,12 +129,13 @@ def _standing(say: Writing, own: Measured, medians: dict[str, Figure], peers: Se
     shown = [name for name in STATED if name in own.figures]
     compared = [name for name in shown if name in others]
     clauses = [
-        f"{catalogue()[name].label} of {say(own.figures[name])}" + (f" ({say(others[name])})" if name in others else "")
+        f"its {catalogue()[name].label} is {say(own.figures[name])}"
+        + (f" against {say(others[name])}" if name in others else "")
         for name in shown
     ]
-    whose = "the peer median" if medians or not peers else f"that of {escape(peers[0].company)}"
-    key = f", with {whose} in brackets" if compared else ""
-    return f"{escape(own.company)} has {listing(clauses)}{key}." if clauses else ""
+    whose = "the peer median" if medians or not peers else peers[0].company
+    opening = f"Setting {own.company} beside {whose}" if compared else f"For {own.company}"
+    return f"{escape(opening)}, {listing(clauses)}." if clauses else ""
 
 
 def _gaps(everyone: Sequence[Measured], peers: Peers, named: bool) -> list[str]:
@@ -146,13 +149,16 @@ def _gaps(everyone: Sequence[Measured], peers: Peers, named: bool) -> list[str]:
     ]
     if lacking:
         gaps.append(f"Not reported, not priced or not meaningful: {'; '.join(lacking)}. /financials gives the reason.")
+    ends = sorted(everyone, key=lambda each: each.end)
+    if ends[-1].end - ends[0].end > FAR_APART:
+        gaps.append(f"The results of {ends[0].company} end on {ends[0].end}, long before those of {ends[-1].company}.")
     if yahoos := [each.company for each in everyone[1:] if each.is_from_yahoo]:
         gaps.append(f"The statements of {listing(yahoos)} are Yahoo's, on its own definitions.")
     return [" ".join(gaps)] if gaps else []
 
 
 def _table(everyone: Sequence[Measured], medians: dict[str, Figure], names: Sequence[str]) -> Table:
-    columns = [(each.company, each.figures, each.period) for each in everyone]
+    columns = [(each.company, each.figures, str(each.end)) for each in everyone]
     if medians:
         columns.insert(1, (MEDIAN, medians, ""))
     rows: list[tuple[Cell, ...]] = [(_caption(name), *(held.get(name) for _, held, _ in columns)) for name in names]
@@ -163,7 +169,11 @@ def _table(everyone: Sequence[Measured], medians: dict[str, Figure], names: Sequ
 def _chart(everyone: Sequence[Measured]) -> tuple[Plot, ...]:
     bars = {each.company: each.figures["pe_ratio"].value for each in everyone if "pe_ratio" in each.figures}
     series = Series(name="P/E", x=tuple(bars), y=tuple(bars.values()))
-    return (Plot(kind="bar", title="P/E", unit=MULTIPLE, series=(series,)),) if len(bars) > 2 else ()
+    return (
+        (Plot(kind="bar", title="P/E on the latest twelve months", unit=MULTIPLE, series=(series,)),)
+        if len(bars) > 2
+        else ()
+    )
 
 
 def _caption(name: str) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import combinations, dropwhile, takewhile
 
@@ -9,8 +10,8 @@ from sql_market_agent.documents.chunks import passage
 from sql_market_agent.documents.comparing import Change, compare
 from sql_market_agent.documents.document import Document
 from sql_market_agent.documents.sections import Section
-from sql_market_agent.documents.terms import sentences
-from sql_market_agent.errors import NoDataError
+from sql_market_agent.documents.terms import sentences, stems
+from sql_market_agent.errors import AssistantError, NoDataError
 from sql_market_agent.evidence import Figure, Result, escape
 from sql_market_agent.evidence.markup import link, listing
 from sql_market_agent.evidence.table import headed
@@ -20,20 +21,22 @@ from sql_market_agent.finance.arithmetic import derive
 from sql_market_agent.tools.context import Context
 from sql_market_agent.tools.filing_changes import changes
 from sql_market_agent.tools.filing_figures import filing_figures
-from sql_market_agent.tools.filing_source import Opened, open_other
+from sql_market_agent.tools.filing_source import Opened, open_other, open_source
 from sql_market_agent.tools.filing_text import section_in
 
 LONGEST_QUOTE = 420
 MOST_PARTS = 12
+MOST_OVERLAP = 1.3  # sales between segments explain some. More is several splits at once
 MOST_RISKS = 5
 MOST_CHANGES = 4
-FEWEST_NEW_WORDS = 6
-_DESCRIBES = re.compile(
-    r"\b(?:is an?|is the|are an?|are the|is one of|designs?|develops?|operates?|provides?|manufactures?|makes?|sells?"
-    r"|offers?|principal business)\b"
+FEWEST_NEW_WORDS = 3
+_DESCRIBES = (
+    r"(?:is|are) (?:an?|the|one of|now|engaged)|designs?|develops?|operates?|provides?|manufactures?|makes?|sells?"
+    r"|offers?|principal business"
 )
 _HOUSEKEEPING = re.compile(
-    r"(?i)fiscal year is|refers? to|forward-looking|web ?site|trademarks|incorporated (?:in|under)"
+    r"(?i)fiscal year (?:is|end)|refers? to|references to|forward-looking|web ?site|trademarks"
+    r"|incorporated (?:in|under)"
 )
 
 
@@ -53,17 +56,27 @@ class Mix:
 
 def description(opened: Opened) -> Result:
     document, section = section_in(opened, "business")
+    name = re.escape((document.company_name or "the").split()[0].rstrip(","))
+    describes = re.compile(rf"(?i)(?:we|our|the company|(?:the )?{name})\b.{{0,120}}?\b(?:{_DESCRIBES})\b.*[^:]$")
     for paragraph in [one for one in section.paragraphs if not one.is_heading and not one.is_table][:8]:
         said = list(takewhile(_is_substance, dropwhile(_HOUSEKEEPING.search, sentences(paragraph.text))))
-        if said and _DESCRIBES.search(" ".join(said)):
+        if any(map(describes.match, said)):
             return Result(text=f"> “{escape(opening(said))}” ({_cited(document, paragraph.text, paragraph.page)})")
     raise NoDataError(f"{section} of {document.title} doesn't open with a description.")
 
 
-def revenue_mix(context: Context, opened: Opened, kind: str) -> Mix:
-    """`kind` is "product" or "segment"."""
-    total = filing_figures(context, opened.main, ["revenue"], None, None).figures[0]
-    found = filing_figures(context, opened.main, ["revenue", "revenue_growth"], None, f"{kind}s")
+def revenue_mix(context: Context, annual: Opened, kind: str) -> Mix:
+    """`kind` is "product" or "segment". A quarterly report since the annual one is fresher, if it can be read."""
+    with suppress(AssistantError):
+        latest = open_source(context, f"CIK {annual.main.cik}", None, "latest")
+        if latest.main.digest != annual.main.digest:
+            return _mix(context, latest, kind, "year to date")
+    return _mix(context, annual, kind, None)
+
+
+def _mix(context: Context, opened: Opened, kind: str, period: str | None) -> Mix:
+    total = filing_figures(context, opened.main, ["revenue"], period, None).figures[0]
+    found = filing_figures(context, opened.main, ["revenue", "revenue_growth"], period, f"{kind}s")
     cells = {(f.company, f.metric): f for table in found.tables for f in table.figures() if f.period == total.period}
     revenues = [figure for (_, metric), figure in cells.items() if metric == "revenue" and figure.value > 0]
     revenues = sorted(revenues, key=lambda figure: -figure.value)[:MOST_PARTS]
@@ -78,8 +91,8 @@ def revenue_mix(context: Context, opened: Opened, kind: str) -> Mix:
         for figure in revenues
         if figure.value < total.value and not (overlap and _is_subtotal(figure, revenues))
     ]
-    if len(parts) < 2:
-        raise NoDataError(f"{opened.main.title} tags no split of revenue by {kind}.")
+    if len(parts) < 2 or sum(part.share.value for part in parts) > MOST_OVERLAP:
+        raise NoDataError(f"{opened.main.title} tags no clear split of revenue by {kind}.")
     rows = [(part.name, part.revenue, part.share, part.growth) for part in parts]
     table = headed(f"Revenue by {kind}, {total.period}", [kind.capitalize(), "Revenue", "Share", "Growth"], rows)
     whole = abs(sum(part.share.value for part in parts) - 1) < 0.01
@@ -89,8 +102,10 @@ def revenue_mix(context: Context, opened: Opened, kind: str) -> Mix:
 
 def mix_sentence(mixes: Sequence[Mix]) -> Result:
     say = Writing()
-    leaders = [f"{escape(mix.parts[0].name)} was {say(mix.parts[0].share)}" for mix in mixes]
-    say.add(f"Of {mixes[0].parts[0].revenue.period} revenue, {listing(leaders)}." if mixes else None)
+    leaders = [
+        f"{escape(top.name)} ({say(top.share)} in {top.revenue.period})" for top in (mix.parts[0] for mix in mixes)
+    ]
+    say.add(f"Revenue is led by {listing(leaders)}." if mixes else None)
     return say.result()
 
 
@@ -114,30 +129,31 @@ def risk_changes(context: Context, opened: Opened) -> Result:
     counted, comparison, say = changes(later, earlier), compare(earlier[1], later[1]), Writing()
     added, dropped, reworded, unchanged = map(say, counted.figures)
     say.add(
-        f"Against the report for {earlier[0].period_end}, {added} {'risks' if comparison.by_heading else 'paragraphs'}",
-        f"were added, {dropped} dropped, {reworded} reworded and {unchanged} left as they were.",
+        f"Against the report for {earlier[0].period_end}, its {'risks' if comparison.by_heading else 'paragraphs'}",
+        f"number {added} new, {reworded} reworded and {unchanged} unchanged, with {dropped} dropped.",
     )
     shown = [*comparison.of("added")[:3], *comparison.of("dropped")[:2]]
-    shown += [change for change in comparison.of("reworded") if _newest_sentence(change)][
-        : MOST_CHANGES - len(shown[:3])
-    ]
-    say.bullets([_change(change, earlier if change.kind == "dropped" else later) for change in shown])
+    known, quoted = _words(" ".join(one.text for one in earlier[1].paragraphs)), {}
+    # Each quotation has the most words that neither last year's section nor an earlier quotation used.
+    new = {sentence: change for change in comparison.of("reworded") for sentence in change.new_sentences}
+    while new and len(shown[:3]) + len(quoted) < MOST_CHANGES:
+        sentence = max(new, key=lambda one: len(_words(opening([one])) - known))
+        if len(_words(sentence) - known) < FEWEST_NEW_WORDS:
+            break
+        quoted[sentence], known = new.pop(sentence), known | _words(sentence)
+    points = [_change(one, one.point.heading, earlier if one.kind == "dropped" else later) for one in shown]
+    say.bullets([*points, *(_change(change, sentence, later) for sentence, change in quoted.items())])
     return say.result(tables=tuple(table.model_copy(update={"detail": True}) for table in counted.tables))
 
 
-def _change(change: Change, side: tuple[Document, Section]) -> str:
-    words = _newest_sentence(change) or change.point.heading
+def _change(change: Change, words: str, side: tuple[Document, Section]) -> str:
     page = next((one.page for one in side[1].paragraphs if words[:80] in one.text), change.point.page)
     kind = "New wording" if change.earlier else change.kind.capitalize()
     return f"**{kind}:** “{escape(opening([words]))}” ({_cited(side[0], words, page)})"
 
 
-def _newest_sentence(change: Change) -> str:
-    """The sentence with the most words that the earlier risk never used."""
-    known = set(re.findall(r"\w+", change.earlier.text.lower())) if change.earlier else set()
-    scored = [(len(set(re.findall(r"\w+", new.lower())) - known), new) for new in change.new_sentences]
-    fresh, sentence = max(scored, default=(0, ""))
-    return sentence if fresh >= FEWEST_NEW_WORDS else ""
+def _words(text: str) -> set[str]:
+    return set(stems(text))
 
 
 def _is_substance(sentence: str) -> bool:

@@ -17,6 +17,7 @@ from sql_market_agent.finance.arithmetic import derive, evaluate
 from sql_market_agent.finance.fiscal import FiscalPeriod
 from sql_market_agent.finance.statements import Statements
 from sql_market_agent.finance.unlevered import reported
+from sql_market_agent.tools.valuation_assumptions import assumed
 from sql_market_agent.tools.valuation_dcf import Valued
 from sql_market_agent.tools.valuation_tables import step_in
 
@@ -25,6 +26,8 @@ Facts = dict[str, Figure | str | bool]
 
 MOST_POINTS = 5
 MATERIAL_SHARE = 0.1
+MARGIN_REACH = 0.2
+_FIELD = re.compile(r"\{(\w+)(:change)?\}")
 
 
 @dataclass(frozen=True)
@@ -51,8 +54,9 @@ def mix_facts(mixes: Sequence[Mix]) -> Facts:
     growing = [part for mix in mixes for part in mix.parts if part.growth and part.share.value >= MATERIAL_SHARE]
     growing.sort(key=lambda part: part.growth.value if part.growth else 0)
     picked = {"largest": mixes[0].parts[0]} | ({"weakest": growing[0], "fastest": growing[-1]} if growing else {})
-    facts: Facts = {"mix_year": str(mixes[0].parts[0].revenue.period)}
+    facts: Facts = {}
     for name, part in picked.items():
+        facts[f"{name}_period"] = str(part.revenue.period)
         facts |= {name: part.name, f"{name}_share": part.share} | (
             {f"{name}_growth": part.growth} if part.growth else {}
         )
@@ -75,7 +79,7 @@ def make_case(side: Side, facts: Facts, valued: Valued | None) -> Case:
             held.setdefault(rule["topic"], rule)
 
     def fill(template: str) -> str:
-        return re.sub(r"\{(\w+)\}", lambda name: _shown(say, facts[name[1]]), template)
+        return _FIELD.sub(lambda field: _shown(say, facts[field[1]], bool(field[2])), template)
 
     points = {fill(rule["lead"]): fill(rule["text"]) for rule in list(held.values())[:MOST_POINTS]}
     say.bullets([f"**{lead}.** {text}" for lead, text in points.items()])
@@ -87,7 +91,10 @@ def make_case(side: Side, facts: Facts, valued: Valued | None) -> Case:
 
 def _holds(rule: Mapping[str, Any], facts: Facts) -> bool:
     tests = " ".join(rule["when"])
-    if not {*re.findall(r"[a-z_]+", tests), *re.findall(r"\{(\w+)\}", rule["lead"] + rule["text"])} <= facts.keys():
+    if (
+        not {*re.findall(r"[a-z_]+", tests), *(field[1] for field in _FIELD.finditer(rule["lead"] + rule["text"]))}
+        <= facts.keys()
+    ):
         return False
     values = {
         name: Decimal(repr(fact.value) if isinstance(fact, Figure) else fact)
@@ -98,16 +105,24 @@ def _holds(rule: Mapping[str, Any], facts: Facts) -> bool:
     return all(evaluate(left.strip(), values) > evaluate(right.strip(), values) for left, right in sides)
 
 
-def _shown(say: Writing, fact: Figure | str | bool) -> str:
-    return say(fact) if isinstance(fact, Figure) else escape(str(fact))
+def _shown(say: Writing, fact: Figure | str | bool, as_change: bool) -> str:
+    return (say.change if as_change else say)(fact) if isinstance(fact, Figure) else escape(str(fact))
 
 
 def _scenario(say: Writing, side: Side, valued: Valued) -> str | None:
     """The DCF with growth a step either way, and the best or the worst margin of those that it shows."""
     dcf, company, is_bull = valued.dcf, str(valued.dcf.revenue.company), side == "bull"
-    margin = (max if is_bull else min)((flow.margin for flow in valued.flows), key=lambda figure: figure.value)
+    pick, limit, sign = ("max", "min", "+") if is_bull else ("min", "max", "-")
+    history = {f"period_{number}": flow.margin for number, flow in enumerate(valued.flows, 1)}
+    reach = assumed(company, "reach of a case's margin", MARGIN_REACH, "so that one odd year can't set a case")
+    margin = derive(
+        f"{limit}({pick}({', '.join(history)}), base * (1 {sign} reach))",
+        history | {"base": dcf.margin, "reach": reach},
+        label=f"{company} {side} case cash flow margin",
+        unit=FRACTION,
+    )
     parts = {"base": dcf.growth, "step": step_in(company, "revenue growth")}
-    growth = derive(f"base {'+' if is_bull else '-'} step", parts, label=f"{company} {side} case growth", unit=FRACTION)
+    growth = derive(f"base {sign} step", parts, label=f"{company} {side} case growth", unit=FRACTION)
     value = dcf.value_if(growth=growth, margin=margin)
     if not value or value.value <= 0:
         return None
@@ -116,6 +131,6 @@ def _scenario(say: Writing, side: Side, valued: Valued) -> str | None:
         worth = f"{say(value)} a share, {'above' if value.value > valued.price.value else 'below'} the close"
         worth += f" of {say(valued.price)}"
     return (
-        f"With growth assumed at {say(growth)} and its {'best' if is_bull else 'worst'} recent cash flow margin, "
-        f"{say(margin)} in {margin.period}, the DCF gives {worth}."
+        f"Assuming growth of {say(growth)} and a cash flow margin of {say(margin)}, towards its recent "
+        f"{'best' if is_bull else 'worst'}, the DCF gives {worth}."
     )

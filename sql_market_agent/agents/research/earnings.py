@@ -100,7 +100,7 @@ def _year_on_year(results: Results) -> Result:
     for name in LINES:
         if now := reported(statements, name, quarter):
             then = reported(statements, f"prior({name})", quarter)
-            formula = f"change({name})" if now.unit == FRACTION else f"growth({name})"
+            formula = f"change in {name}" if now.unit == FRACTION else f"{name} growth"
             is_telling = then and (now.unit == FRACTION or then.value > 0 < now.value)
             rows.append((caption(name), now, then, reported(statements, formula, quarter) if is_telling else None))
     if not rows:

@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import timedelta
 
 from sql_market_agent.agents.research import business, cases, news
 from sql_market_agent.agents.research.business import Mix
 from sql_market_agent.agents.research.cases import Case, Facts
 from sql_market_agent.agents.research.paper import Paper, showing, unavailable
-from sql_market_agent.agents.research.record import current_period, during, financial_record, with_growth
+from sql_market_agent.agents.research.record import current_period, during, financial_record, tax_swing, with_growth
 from sql_market_agent.agents.research.shares import share_record, usual_pe
 from sql_market_agent.agents.research.team import Job, Team, reading
 from sql_market_agent.documents.terms import sentences
@@ -23,12 +22,11 @@ from sql_market_agent.tools.context import Context
 from sql_market_agent.tools.filing_source import Opened, open_source
 from sql_market_agent.tools.macro import macro
 from sql_market_agent.tools.overview import overview
-from sql_market_agent.tools.valuation_dcf import YEARS, Valued, discounted_cash_flow, financial_kind
+from sql_market_agent.tools.valuation_dcf import LATE, YEARS, Valued, discounted_cash_flow, financial_kind
 from sql_market_agent.tools.valuation_peers import compare_with_peers
 from sql_market_agent.tools.valuation_tables import ASSUMPTIONS, GROWTH_SENSITIVITY
 
 SUMMARY_POINTS = 3
-LATE = timedelta(days=200)  # after a period's end, by when a newer report would be usual
 METHOD = (
     "This memo was assembled by rule from filings and prices, with no model. The two cases are the points that the "
     "figures bear out; they weigh no product, competitor or management, and are not a recommendation."
@@ -81,7 +79,7 @@ def company_memo(team: Team, company: str, peers: Sequence[str]) -> Result:
     paper.section("Financials", work.record.value or unavailable("the financial record", work.record))
     paper.section("Share price", work.shares.value or unavailable("its prices", work.shares))
     paper.section("Valuation", _valuation(work.valued))
-    paper.section("Peers", work.peers.value or unavailable("multiples", work.peers))
+    paper.section("Peers", _without_charts(work.peers))
     paper.section("Risks", work.risks.value or unavailable("its risk factors", work.risks))
     if work.report.value:
         paper.section("What changed", work.changes.value or unavailable("last year's risks", work.changes), level=3)
@@ -136,7 +134,11 @@ def _summary(context: Context, loaded: Loaded, work: Work, bull: Case, bear: Cas
     say, statements = Writing(), loaded.statements
     period, facts = current_period(statements), work.facts.value or {}
     size = list(filter(None, (with_growth(say, statements, name, period) for name in ("revenue", "net_income"))))
-    points = [f"**Results.** In {during(period)} it had {listing(size)}."] if size else []
+    points = (
+        [f"**Results.** In {during(period)} it had {listing(size)}. {tax_swing(say, statements, period)}".strip()]
+        if size
+        else []
+    )
     if priced := _priced(say, work.valued.value, facts):
         points.append(f"**Price.** {priced}")
     for name, case in (("For", bull), ("Against", bear)):
@@ -181,6 +183,10 @@ def _business(work: Work) -> list[Result]:
     if work.mixes:
         return [*parts, *(mix.result for mix in work.mixes)]
     return [*parts, unavailable("revenue by segment", work.segments)] if described or work.report.value else parts
+
+
+def _without_charts(job: Job[Result]) -> Result:
+    return job.value.model_copy(update={"charts": ()}) if job.value else unavailable("multiples", job)
 
 
 def _valuation(job: Job[Valued]) -> Result:

@@ -43,7 +43,9 @@ def joined(*results: Result) -> Result:
 
 def unavailable(what: str, job: Job[Any]) -> Result:
     """Said in the place of what a job would have given. Advice on retyping is dropped, since nobody typed its call."""
-    reason = re.sub(r"(?<=\.) (?:Check the (?:address|ticker)|Try |Search it |Funds and ).*", "", str(job.error))
+    reason = re.sub(
+        r"(?<=\.) (?:Check the (?:address|ticker)|Try |Search it |Funds and |See what there is).*", "", str(job.error)
+    )
     reason = re.sub(r"has nothing at https?://\S+?\.(?= |$)", "did not serve the document.", reason)
     return Result(text=f"*Not available: {escape(what)}. {escape(reason)}*")
 

@@ -35,7 +35,8 @@ SPECIALISTS: dict[str, tuple[str, Tool]] = {
 }
 
 PROMPT = f"""You plan investment research. Reply with JSON only:
-{{"steps": [{{"name": "capex", "purpose": "a few words", "tool": "…", "args": {{}}, "extract": null}}], "formula": null}}
+{{"steps": [{{"name": "capex", "purpose": "a few words", "tool": "…", "args": {{}}, "extract": null}}], \
+"formula": null}}
 - At most {MOST_STEPS} steps. They run at once, so none can use another's result.
 - For a calculation, give each item a step that asks for one value, and a formula over the steps' names in + - * / ^. \
 Never put a company's number in it.

@@ -1,6 +1,7 @@
 """A company's financial record: five years, the latest twelve months and the latest quarter."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from sql_market_agent.errors import NoDataError
 from sql_market_agent.evidence import Cell, Figure, Plot, Result, Series, Table, escape
@@ -37,8 +38,9 @@ def financial_record(statements: Statements, is_financial: bool) -> Result:
     say.add(latest_quarter(say, statements) if latest.kind != "quarter" else None)
     rows: list[tuple[Cell, ...]] = [(caption(name), *row) for name, row in held.items()]
     labels = ["TTM" if period.kind == "ttm" else period.label for period in periods]
+    restated = _restatements(statements, [(name, period) for name in held for period in periods])
     table = headed("Financial record", ["", *labels], rows)
-    return say.result(tables=(table,), charts=_chart(held, labels), notes=_notes(periods, table))
+    return say.result(tables=(table,), charts=_chart(held, labels), notes=(*_notes(periods, table), *restated))
 
 
 def current_period(statements: Statements) -> FiscalPeriod:
@@ -65,8 +67,8 @@ def with_growth(say: Writing, statements: Statements, name: str, period: FiscalP
     if not (figure := reported(statements, name, period)):
         return None
     before = reported(statements, f"prior({name})", period)
-    growth = before and before.value > 0 < figure.value and reported(statements, f"growth({name})", period)
-    change = f" (growth of {say(growth)})" if growth else f" ({say(before)} a year before)" if before else ""
+    growth = before and before.value > 0 < figure.value and reported(statements, f"{name} growth", period)
+    change = f" ({say.change(growth)})" if growth else f" ({say(before)} a year before)" if before else ""
     return f"{catalogue()[name].label} of {say(figure)}{change}"
 
 
@@ -83,9 +85,9 @@ def _trend(say: Writing, statements: Statements, years: Sequence[FiscalPeriod]) 
     if len(years) < 3:
         return []
     first, last, span = years[0], years[-1], years[-1].year - years[0].year
-    rates = {name: reported(statements, f"cagr({name}, {span})", last) for name in ("revenue", "eps_diluted")}
-    clauses = [f"{catalogue()[name].label} at {say(rate)} a year" for name, rate in rates.items() if rate]
-    said = [f"From {first.label} to {last.label}, it compounded {listing(clauses)}."] if clauses else []
+    rates = {name: reported(statements, f"{span}-year {name} CAGR", last) for name in ("revenue", "eps_diluted")}
+    clauses = [f"{catalogue()[name].label} was {say.change(rate)} a year" for name, rate in rates.items() if rate]
+    said = [f"From {first.label} to {last.label}, {listing(clauses)}."] if clauses else []
     for name in ("operating_margin", "return_on_equity"):
         if (then := reported(statements, name, first)) and (now := reported(statements, name, last)):
             return [*said, f"{caption(name)} went from {say(then)} to {say(now)}."]
@@ -95,11 +97,14 @@ def _trend(say: Writing, statements: Statements, years: Sequence[FiscalPeriod]) 
 def _latest(say: Writing, statements: Statements, latest: FiscalPeriod, is_financial: bool) -> list[str]:
     names = ["revenue", "net_income", *([] if is_financial else ["free_cash_flow"])]
     clauses = list(filter(None, (with_growth(say, statements, name, latest) for name in names)))
-    said = [f"In {during(latest)} it had {listing(clauses)}."] if clauses else []
-    taxes = [reported(statements, name, latest) for name in ("effective_tax_rate", "prior(effective_tax_rate)")]
-    if taxes[0] and taxes[1] and abs(taxes[0].value - taxes[1].value) > TAX_SWING:
-        said.append(f"Its tax rate was {say(taxes[0])}, against {say(taxes[1])}, which distorts the trend in earnings.")
-    return said
+    return [f"In {during(latest)} it had {listing(clauses)}."] if clauses else []
+
+
+def tax_swing(say: Writing, statements: Statements, period: FiscalPeriod) -> str:
+    now, then = (reported(statements, name, period) for name in ("effective_tax_rate", "prior(effective_tax_rate)"))
+    if now and then and abs(now.value - then.value) > TAX_SWING:
+        return f"The tax rate moved from {say(then)} to {say(now)}, which distorts the change in earnings."
+    return ""
 
 
 def _chart(held: dict[str, list[Figure | None]], labels: Sequence[str]) -> tuple[Plot, ...]:
@@ -113,6 +118,16 @@ def _chart(held: dict[str, list[Figure | None]], labels: Sequence[str]) -> tuple
         return ()
     title = listing(catalogue()[name].label for name in rows).capitalize()
     return (Plot(kind="bar", title=title, unit=units[0], series=series),)
+
+
+def _restatements(statements: Statements, cells: Sequence[tuple[str, FiscalPeriod]]) -> list[str]:
+    """The cautions on values that mix restated and unrestated periods."""
+    notes: dict[str, None] = {}
+    for name, period in cells:
+        with suppress(NoDataError):
+            parts = statements.value(catalogue()[name], period).lineage()
+            notes |= {part.note[0].upper() + part.note[1:]: None for part in parts if "restatement" in part.note}
+    return [escape(" ".join(notes))] if notes else []
 
 
 def _notes(periods: Sequence[FiscalPeriod], table: Table) -> tuple[str, ...]:

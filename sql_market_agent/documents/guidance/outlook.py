@@ -11,7 +11,17 @@ from sql_market_agent.documents.figures.scales import document_currency
 from sql_market_agent.documents.guidance.ranges import plain
 from sql_market_agent.documents.guidance.stated import Said, said_in
 from sql_market_agent.documents.guidance.tables import said_in_table
-from sql_market_agent.documents.guidance.words import PERIOD, Basis, Measure, When, bases_in, periods_in
+from sql_market_agent.documents.guidance.words import (
+    HEADING,
+    OF_A_PART,
+    PERIOD,
+    Basis,
+    Measure,
+    When,
+    bases_in,
+    only_joins,
+    periods_in,
+)
 from sql_market_agent.documents.layout import Paragraph, paragraphs
 from sql_market_agent.documents.terms import sentences
 from sql_market_agent.evidence import Figure, Passage, Quote
@@ -25,7 +35,8 @@ FORWARD = re.compile(r"(?i)\b(?:expect|anticipat|forecast|projects\b|projected|g
 _LOOKING_BACK = re.compile(
     r"(?i)\b(?:previous|prior\b|compared|versus|exceed|above|below|ahead of|beat|was\b|were\b|had\b)"
 )
-_AMOUNTS = re.compile(r"[$€£%]")
+_AMOUNTS = re.compile(r"[$€£%]|\d percent")
+_HAS_HAPPENED = re.compile(r"(?i)\b(?:increased|decreased|grew|rose|fell|declined)\b")
 
 
 @dataclass(frozen=True)
@@ -57,11 +68,11 @@ def read_guidance(document: Document) -> list[Guidance]:
         reader = _in_table(document, paragraph, setting, above) if paragraph.is_table else _in_prose(paragraph, setting)
         for said, when, words in reader:
             if when and when.kind != "other":
-                basis = said.basis or (None if said.measure.name.startswith("revenue") else setting.basis)
-                one = _guidance(
-                    document, replace(said, basis=basis), when, passage(document, words, paragraph.page, None)
-                )
-                found.setdefault((one.measure, one.basis, when.kind, when.quarter, one.low.value, one.high.value), one)
+                is_revenue = said.measure.name.startswith("revenue")  # one revenue often stands under both bases
+                based = said if is_revenue or said.basis else replace(said, basis=setting.basis)
+                one = _guidance(document, based, when, passage(document, words, paragraph.page, None))
+                key = (one.measure, is_revenue or one.basis, when.kind, when.quarter, one.low.value, one.high.value)
+                found.setdefault(key, one)
         above = [] if paragraph.is_table else [*above[-2:], paragraph.text]
     return list(found.values())
 
@@ -73,9 +84,11 @@ def _after(setting: _Setting, paragraph: Paragraph) -> _Setting:
     named, bases = periods_in(text), bases_in(text)
     when = named[0] if len(named) == 1 else None
     if paragraph.is_heading and not text.endswith((":", ".")):
-        only_period = not re.search(r"[A-Za-z]{4}", PERIOD.sub("", text))
-        is_outlook = bool(OUTLOOK.search(text)) or (setting.is_outlook and only_period)
+        # A headline that "raises guidance" stands over results, and a segment's name over that segment.
+        is_outlook = only_joins(text, HEADING) and bool(setting.is_outlook or OUTLOOK.search(text))
         return _Setting(True, when, bases[0] if len(bases) == 1 else None) if is_outlook else _Setting()
+    if text.endswith(":") and OF_A_PART.search(text):
+        return _Setting()
     if not (setting.is_outlook or (text.endswith(":") and FORWARD.search(text))):
         return setting
     is_stated = len(bases) == 1 and re.search(r"(?i)on an? [\w -]+ basis", text)
@@ -86,7 +99,7 @@ def _in_prose(paragraph: Paragraph, setting: _Setting) -> Iterator[tuple[Said, W
     when = setting.when
     for sentence in sentences(paragraph.text):
         text = _LOOKING_BACK.split(plain(sentence))[0]
-        if not (setting.is_outlook or FORWARD.search(text)):
+        if not (FORWARD.search(text) or (setting.is_outlook and not _HAS_HAPPENED.search(text))):
             continue
         for said in said_in(text):
             if not (setting.is_outlook or FORWARD.search(text[: said.range.start])):

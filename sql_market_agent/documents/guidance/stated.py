@@ -5,14 +5,23 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from sql_market_agent.documents.guidance.ranges import Range, ranges
-from sql_market_agent.documents.guidance.words import PERIOD, Basis, Measure, Mention, bases_in, mentions, only_joins
+from sql_market_agent.documents.guidance.words import (
+    OF_A_PART,
+    PERIOD,
+    Basis,
+    Measure,
+    Mention,
+    bases_in,
+    mentions,
+    only_joins,
+)
 from sql_market_agent.evidence.units import FRACTION, is_money
 
 LEAST_MONEY = 10**5  # an amount under this was printed in some scale that is not stated
 MOST_PER_SHARE = 10**4
 _QUALIFIED = re.compile(
-    r"(?i)\W*(?:per share\W*)?(?:(?:in|at|on an?) (?:constant|organic|currency)|excluding|ex-|organic|lower|higher|from the"
-    r"|for (?:the |our |its )?[\w& ]+ (?:segment|division|business))"
+    r"(?i)\W*(?:per share\W*)?(?:(?:in|at|on an?) (?:constant|organic|currency)|excluding|ex-|organic"
+    r"|lower|higher|from the|for (?:the |our |its )?[\w& ]+ (?:segment|division|business))"
 )
 _ON_A_BASIS = re.compile(r"(?i)\W*(?:per (?:diluted )?share\W*)?on an? [\w -]+ basis")
 
@@ -32,9 +41,8 @@ def said_in(sentence: str) -> Iterator[Said]:
         if not own or not mention.is_whole or not only_joins(between := sentence[mention.end : own[0].start]):
             continue
         after = sentence[own[0].end :]
-        # "Raised from $1.00 to $1.10" is no range, though "to range from $1.00 to $1.10" is.
-        is_change = re.search(r"(?i)\bfrom\W*$", between) and not re.search(r"(?i)\b(?:range|be) from", between)
-        if is_change or _QUALIFIED.match(PERIOD.sub("", after)):
+        is_of_a_part = OF_A_PART.search(sentence[: mention.start])
+        if is_of_a_part or _is_a_change(mention, between) or _QUALIFIED.match(PERIOD.sub("", after)):
             continue
         suffix = _ON_A_BASIS.match(after)
         bases = mention.bases or bases_in(between) or bases_in(suffix[0] if suffix else "")
@@ -42,6 +50,15 @@ def said_in(sentence: str) -> Iterator[Said]:
             yield from _respectively(mention, bases, own, sentence)
         elif fitted := fit(mention, own[0]):
             yield Said(mention.measure, bases[0] if bases else None, fitted)
+
+
+def _is_a_change(mention: Mention, between: str) -> bool:
+    """ "Raised from $1.00 to $1.10" and "to rise $0.10" give no level, though "to range from $1.00" does."""
+    if re.search(r"(?i)\bfrom\W*$", between) and not re.search(r"(?i)\b(?:range|be) from", between):
+        return True
+    return mention.measure.name != "revenue_growth" and bool(
+        re.search(r"(?i)\b(?:grow|increase|rise)\b(?! to)", between)
+    )
 
 
 def _respectively(mention: Mention, bases: tuple[Basis, ...], own: list[Range], sentence: str) -> Iterator[Said]:

@@ -3,19 +3,26 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import groupby
 
 from sql_market_agent.documents.document import Cell, Row
 from sql_market_agent.documents.figures.scales import read_scales
 from sql_market_agent.documents.guidance.ranges import Range, plain, ranges
 from sql_market_agent.documents.guidance.stated import Said, fit
-from sql_market_agent.documents.guidance.words import PERIOD, Mention, When, bases_in, mentions, only_joins, periods_in
+from sql_market_agent.documents.guidance.words import (
+    HEADING,
+    PERIOD,
+    Mention,
+    When,
+    bases_in,
+    mentions,
+    only_joins,
+    periods_in,
+)
 from sql_market_agent.evidence.units import FRACTION
 
 _ENDS = re.compile(r"(?i)\b(?:low|high)(?:[ -]end)?\b|\b(?:from|to|minimum|maximum)\b")
-_NOT_GUIDANCE = re.compile(
-    r"(?i)prior|previous|original|actual|results|reported|change|growth|y/y|midpoint|constant|ended"
-)
 _UNITS = re.compile(r"(?i)\([^()]*(?:illions|thousands|\$|%)[^()]*\)")
 
 
@@ -31,30 +38,30 @@ def said_in_table(rows: Sequence[Row], above: Sequence[str], currency: str) -> I
         else:
             in_body = True
             mention = _measure(row[0], section)
-            for heading, cells in groupby(row[1:], lambda cell: _heading(cell, headings)):
+            for heading, cells in groupby(row[1:], partial(_heading, headings)):
                 lines = [*above, *(cell.text for held in (*rows[:3], *headings, row[:1]) for cell in held)]
                 found = _range(list(cells), read_scales(lines).money, mention, currency) if mention else None
-                if mention and found and not _NOT_GUIDANCE.search(heading):
+                if mention and found and only_joins(_UNITS.sub("", heading), HEADING):
                     bases = mention.bases or bases_in(row[0].text) or bases_in(heading) or bases_in(section)
                     said = Said(mention.measure, bases[0] if len(bases) == 1 else None, found)
                     yield said, periods_in(heading), f"{heading}: {' '.join(cell.text for cell in row)}".lstrip(": ")
 
 
 def _has_numbers(row: Row) -> bool:
-    return any(re.search(r"\d", re.sub(r"\w+\.? \d+, 20\d\d|\(\d\)$", "", PERIOD.sub("", c.text))) for c in row[1:])
+    return any(
+        re.search(r"\d", re.sub(r"\w+\.? \d+, 20\d\d|\(\d\)$", "", PERIOD.sub("", plain(c.text)))) for c in row[1:]
+    )
 
 
 def _measure(caption: Cell, section: str) -> Mention | None:
     """Under a section that is no basis, such as a segment's name, a row is not the company's."""
     text = _UNITS.sub("", plain(caption.text))
     found = next(mentions(text), None)
-    is_company_wide = only_joins(_UNITS.sub("", section)) or re.search(
-        r"(?i)consolidated|outlook|guidance|illions", section
-    )
+    is_company_wide = only_joins(_UNITS.sub("", section), HEADING)
     return found if found and found.is_whole and only_joins(text[found.end :]) and is_company_wide else None
 
 
-def _heading(cell: Cell, headings: Sequence[Row]) -> str:
+def _heading(headings: Sequence[Row], cell: Cell) -> str:
     """What stands over a cell, less the words that only tell a range's two ends apart."""
     over = [
         other.text

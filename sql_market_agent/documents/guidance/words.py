@@ -11,6 +11,8 @@ Basis = Literal["GAAP", "adjusted"]
 
 _WORDS = tomllib.loads((files(__package__) / "words.toml").read_text("utf-8"))
 JOINING, LEADING = frozenset(_WORDS["joining"].split()), frozenset(_WORDS["leading"].split())
+HEADING = frozenset(_WORDS["heading"].split())
+OF_A_PART = re.compile(r"(?i)\b(?:segment|division|business unit)s?\b")
 ADJUSTED = re.compile(rf"\b(?:{_WORDS['adjusted']})\b", re.IGNORECASE)
 GAAP = re.compile(r"(?<!non-)(?<!non )\bgaap\b", re.IGNORECASE)
 
@@ -22,9 +24,11 @@ PERIOD = re.compile(
       (?:(?P<ordinal>{"|".join(_ORDINALS)})[\ -](?:fiscal\ )?quarter|\bq(?P<number>[1-4])|\b(?P<before>[1-4])q(?:\d\d)?
         |(?P<coming>(?:next|current|{_MONTHS})\ quarter|(?:quarter|three\ months)\ ending))
       (?:,?\ (?:of\ )?{_YEAR})?(?:,?\ (?:ending\ |ended\ )?(?:{_MONTHS})\ \d+,\ 20\d\d)?
-    |(?P<other>(?:first|second)[\ -]half|(?:six|nine)\ months|year[\ -]to[\ -]date|long[\ -]term|remainder\ of|\bby\ {_YEAR})
+    |(?P<other>(?:first|second)[\ -]half|(?:six|nine)\ months|year[\ -]to[\ -]date
+        |long[\ -]term|remainder\ of|\bby\ {_YEAR})
       (?:\ (?:of\ )?{_YEAR})?
-    |(?P<whole>(?:full[\ -](?:fiscal\ )?year|(?:fiscal\ )?year\ ending\ \w+\ \d+,|the\ (?:fiscal\ )?year)(?:\ (?:of\ )?{_YEAR})?
+    |(?P<whole>(?:full[\ -](?:fiscal\ )?year|(?:fiscal\ )?year\ ending\ \w+\ \d+,|the\ (?:fiscal\ )?year)
+        (?:\ (?:of\ )?{_YEAR})?
       |(?<![\d$.,])(?<!,\ ){_YEAR}(?:\ full[\ -]year)?)""",
     re.IGNORECASE | re.VERBOSE,
 )
@@ -75,12 +79,15 @@ _MENTION = re.compile(
 def mentions(text: str) -> Iterator[Mention]:
     for found in _MENTION.finditer(text):
         measure = next(measure for name, measure in MEASURES.items() if found[name])
-        before = re.findall(r"[\w’']+|[^\w\s]", PERIOD.sub(" , ", text[: found.start()]).lower())
+        before = re.findall(r"[\w’']+|[^\w\s]", PERIOD.sub(" ", text[: found.start()]).lower())
         while before and before[-1] in ("total", "net", "consolidated"):
             before.pop()
-        is_whole = not before or not before[-1][0].isalpha() or before[-1] in LEADING
+        is_whole = (
+            not before or not before[-1][0].isalpha() or before[-1] in LEADING or before[-1].endswith(("’s", "'s"))
+        )
         is_whole &= before[-2:] != ["cost", "of"] and before[-2:-1] not in (["%"], ["percent"], ["percentage"])
         words = found[0].lower()
+        is_whole &= not (measure.name.startswith("revenue") and re.match("comparable|core|underlying", words))
         is_loss = "loss" in words and "(loss)" not in words
         yield Mention(measure, bases_in(found["bases"] or ""), found.start(), found.end(), is_whole, is_loss)
 
@@ -95,10 +102,10 @@ def periods_in(text: str) -> list[When]:
     return list(dict.fromkeys(map(_when, PERIOD.finditer(text))))
 
 
-def only_joins(text: str) -> bool:
+def only_joins(text: str, also: frozenset[str] = frozenset()) -> bool:
     """Whether the words between a measure and its number leave it the same measure."""
     bare = GAAP.sub("", ADJUSTED.sub("", PERIOD.sub("", text)))
-    return all(word in JOINING for word in re.findall(r"[^\W\d]+", bare.lower()))
+    return all(word in JOINING | also for word in re.findall(r"[^\W\d]+", bare.lower()))
 
 
 def _when(found: re.Match[str]) -> When:
