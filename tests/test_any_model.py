@@ -40,7 +40,8 @@ def test_a_server_that_refuses_tools_is_given_a_schema(world, model, assistant):
 def test_a_server_with_neither_is_spoken_to_in_text(world, model, assistant):
     lacking(world, model, tools="tools are not supported", response_format="unknown field response_format")
     model.play(
-        'Thought: multiply\nAction: calculator\nAction Input: {"expression": "6 * 7"}\nObservation: 41\nFinal Answer: 41',
+        'Thought: multiply\nAction: calculator\nAction Input: {"expression": "6 * 7"}\n'
+        "Observation: 41\nFinal Answer: 41",
         "Thought: done\nFinal Answer: It is 42.",
     )
     assert assistant.ask("What is 6 times 7?").text == "It is 42."

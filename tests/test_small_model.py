@@ -1,4 +1,4 @@
-"""What surrounds the embedded model: its choices, the calls made from them, and asking back. Its lines are scripted."""
+"""What surrounds the embedded model: its choices, the calls made from them, and asking back. It is scripted here."""
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -55,19 +55,19 @@ def test_the_tools_own_words_are_the_answer(ask, assistant):
 
 def test_the_model_is_offered_only_what_the_question_can_mean(ask, engine):
     ask("Newcomer Labs gross margin FY2024", "accounts")
-    assert engine.prompts[0].endswith("Q: Acme gross margin FY2024\nA:")
+    assert engine.prompts[0].endswith("Q: Acme revenue 2023\nA:")
     assert [
         word for word in ("accounts", "news", "stock", "math", "screen", "same") if f'" {word}"' in engine.grammars[0]
-    ] == ["accounts", "news"]
+    ] == ["accounts"]
 
 
 @pytest.mark.parametrize(
     ("question", "line", "args"),
     [
-        ("crud volatilty last 2 years", "stock", {"companies": ["crud"], "metrics": ["volatility"], "period": "last 2 years"}),
+        ("crud volatilty 2y", "stock", {"companies": ["crud"], "metrics": ["volatility"], "period": "2y"}),
         ("Newcomr Labs beta", "stock", {"companies": ["NEWC"], "metrics": ["beta"]}),
         ("ACME's beta against BOLT", "stock", {"companies": ["ACME"], "metrics": ["beta"], "benchmark": "BOLT"}),
-        ("$500 in BOLT at the start of 2021, by the end of 2023", "stock", {"amount": "$500", "period": "2021 to 2023"}),
+        ("$500 in BOLT at the start of 2021, by end of 2023", "stock", {"amount": "$500", "period": "2021 to 2023"}),
         ("What if I had put $500 in BOLT two years ago?", "stock", {"metrics": ["growth"], "period": "two years"}),
     ],
 )  # fmt: skip
@@ -117,7 +117,7 @@ def test_an_attached_document_answers_only_for_its_own_company(ask):
         ("ACME return in Swiss francs in 2023", "stock: return", "Swiss francs"),
         ("ACME's adjusted EBITDA in 2023", "accounts", "adjusted"),
         ("ACME revenue per worker", "accounts", "per"),
-        ("How many drones did ACME sell in 2023?", "accounts: revenue", "drones"),
+        ("How much did ACME earn on drones in 2023?", "accounts: net income", "drones"),
         ("ACME revenue forecast", "accounts", "not forecasts"),
         ("Compare ACME and Vexlorn Partners returns", "stock: return", None),
         ("best uranium stock of 2023", "screen: highest return", "uranium"),

@@ -12,13 +12,13 @@ from pydantic import SkipValidation
 from sql_market_agent.agents.models import Models
 from sql_market_agent.agents.small.choice import Complete, choose
 from sql_market_agent.agents.small.examples import bank
-from sql_market_agent.agents.small.forms import FORMS
-from sql_market_agent.agents.small.mentions import read_question
-from sql_market_agent.agents.small.own_form import own_examples, own_form
-from sql_market_agent.agents.small.plain_forms import DECLINE
-from sql_market_agent.agents.small.question import Question
-from sql_market_agent.agents.small.screen_form import screen_among
-from sql_market_agent.agents.small.subjects import WHICH_COMPANY
+from sql_market_agent.agents.small.forms.every import FORMS
+from sql_market_agent.agents.small.forms.own import own_examples, own_form
+from sql_market_agent.agents.small.forms.plain import DECLINE
+from sql_market_agent.agents.small.forms.screens import screen_among
+from sql_market_agent.agents.small.reading.mentions import read_question
+from sql_market_agent.agents.small.reading.question import Question
+from sql_market_agent.agents.small.reading.subjects import WHICH_COMPANY
 from sql_market_agent.evidence.events import Progress
 from sql_market_agent.tools.context import Context
 from sql_market_agent.tools.definition import Tool

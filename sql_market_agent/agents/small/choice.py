@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 
 from sql_market_agent.agents.small.examples import Example, nearest
-from sql_market_agent.agents.small.form import LINE_END, Form, literal
-from sql_market_agent.agents.small.question import Call, Question
+from sql_market_agent.agents.small.forms.form import LINE_END, Form, literal
+from sql_market_agent.agents.small.reading.question import Call, Question
 
 Complete = Callable[[str, str], str]  # a prompt and a grammar, to the model's text
 

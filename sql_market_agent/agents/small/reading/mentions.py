@@ -6,11 +6,11 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import date
 
-from sql_market_agent.agents.small.attachments import with_files
-from sql_market_agent.agents.small.names import Names
-from sql_market_agent.agents.small.question import Call, Part, Question, spelt
-from sql_market_agent.agents.small.subjects import JOINTS
-from sql_market_agent.agents.small.vocabulary import is_known, phrase_key, respelt, vocabulary
+from sql_market_agent.agents.small.reading.attachments import with_files
+from sql_market_agent.agents.small.reading.names import Names
+from sql_market_agent.agents.small.reading.question import Call, Part, Question, spelt
+from sql_market_agent.agents.small.reading.subjects import JOINTS
+from sql_market_agent.agents.small.reading.vocabulary import is_known, phrase_key, respelt, vocabulary
 from sql_market_agent.documents.embedding import is_common_word
 from sql_market_agent.errors import InputError
 from sql_market_agent.finance.amounts import AMOUNT
@@ -103,16 +103,11 @@ class _Scanner:
         may_be_company = not means or (phrase.isupper() and "metric" not in means and " " not in phrase)
         if may_be_company and (company := self.names.company(phrase)):
             return {"company": company} | ({"partial": company} if self.names.is_partial(phrase) else {})
-        if not means and phrase.lower() not in vocabulary().ordinary and known_series(phrase):
+        if phrase.lower() in vocabulary().ordinary and phrase != "US":
+            return means
+        if not means and known_series(phrase):
             return {"series": phrase}
-        if (
-            is_word
-            and not means
-            and re.search(r"\w", phrase)
-            and (phrase.lower() not in vocabulary().ordinary or phrase == "US")
-        ):
-            return {"unknown": phrase}
-        return means
+        return {"unknown": phrase} if is_word and not means and re.search(r"\w", phrase) else means
 
     def _readings(self, phrase: str) -> Iterator[tuple[str, str]]:
         if metric := find_metric(phrase):
@@ -143,12 +138,21 @@ def _in_context(question: Question, part: Part) -> Part:
     if part.means.get("cue") in ("earlier", "later") and "period" in part.means:
         kind = "cue" if question.earlier and not companies else "period"
         return replace(part, means={kind: part.means[kind]})
+    if part.is_loose and part.word != "growth" and any(_is_listed(question, part, side) for side in (-1, 1)):
+        return replace(part, means={**part.means, "listed": part.text})
     # After a company, "gaming" and "inflation" are about that company, unless they are set against it.
     is_second = part in companies[1:] and before.word not in JOINTS
     is_owned = before.word in ("'s", "’s", "from", "in", "about")
     if (is_second and ("partial" in part.means or is_owned)) or ("series" in part.means and companies):
         return replace(part, means={"unknown": part.text})
     return part
+
+
+def _is_listed(question: Question, part: Part, side: int) -> bool:
+    """In "open and close" or "cash / assets", a loose word is a metric beyond doubt."""
+    joint, other = question.beside(part, side), question.beside(part, 2 * side)
+    is_joined = joint.word in ("and", ",", "&", "/", "+", "vs") or "operator" in joint.means
+    return is_joined and bool(part.means.keys() & other.means.keys() & {"metric", "measure"})
 
 
 def _spans(count: int) -> Iterator[tuple[int, int]]:

@@ -2,32 +2,35 @@
 
 import re
 
-from sql_market_agent.agents.small.fit import check_fit
-from sql_market_agent.agents.small.form import FILLED, Form, one_of
-from sql_market_agent.agents.small.question import Call, Part, Question, call
-from sql_market_agent.agents.small.subjects import SHIFTS, carried_period, companies, with_unlisted
+from sql_market_agent.agents.small.forms.fit import check_fit
+from sql_market_agent.agents.small.forms.form import FILLED, Form, one_of
+from sql_market_agent.agents.small.reading.question import Call, Part, Question, call, spelt
+from sql_market_agent.agents.small.reading.subjects import SHIFTS, carried_period, companies, has_subject, with_unlisted
 from sql_market_agent.errors import InputError
 from sql_market_agent.tools.price_metrics import find_metrics
 
-# What the model may say when no measure is named, with the tool's name for it.
+# What the model may say when no measure is named: the tool's name for it, and words of which one must be there.
 UNNAMED = {
-    "return": "total_return",
-    "price": "close",
-    "opening price": "open",
-    "volatility": "volatility",
-    "drawdown": "max_drawdown",
-    "volume": "volume",
-    "total volume": "total_volume",
-    "dividends": "dividends",
-    "highest price": "max",
-    "lowest price": "min",
-    "average price": "mean",
-    "best day": "best_day",
-    "worst day": "worst_day",
-    "yearly return": "annual_return",
-    "investment value": "growth",
-    "correlation": "correlation",
-    "analyze": "analyze",
+    "return": ("total_return", ""),
+    "price": ("close", ""),
+    "volatility": (
+        "volatility",
+        "risk risky riskier swing swings choppy bumpy wild calm stable steady safe move moves",
+    ),
+    "drawdown": ("max_drawdown", "far peak worst biggest largest deepest max maximum top high"),
+    "opening price": ("open", "open opened opening"),
+    "volume": ("volume", "many heavily actively liquid"),
+    "total volume": ("total_volume", "many"),
+    "dividends": ("dividends", "dividend dividends"),
+    "dividend yield": ("dividend_yield", "yield"),
+    "highest price": ("max", "high highest peak max maximum top"),
+    "lowest price": ("min", "low lowest min minimum bottom trough cheapest"),
+    "average price": ("mean", "average avg mean averaged typical"),
+    "best day": ("best_day", "day daily session"),
+    "worst day": ("worst_day", "day daily session"),
+    "yearly return": ("annual_return", "average avg cagr annual annually yearly annualized annualised compound"),
+    "correlation": ("correlation", "together"),
+    "analyze": ("analyze", "stat stats describe summary summarise summarize distribution"),
 }
 # The measures that account for a cue. Any measure accounts for those in PLAIN_CUES.
 ACCOUNTS_FOR = {
@@ -44,39 +47,30 @@ _OPENING = re.compile(r"(?i)^(?:start|beginning)(?: of)? ")
 _CLOSING = re.compile(r"(?i)^(?:year )?(?:end|close)(?: of)? ")
 
 
-def named_measures(question: Question) -> list[Part]:
-    """Those beyond doubt, and those in a list: "open and close"."""
-
-    def is_listed(part: Part) -> bool:
-        return any(
-            question.beside(part, side).word in ("and", ",", "&", "/")
-            and "measure" in question.beside(part, 2 * side).means
-            for side in (-1, 1)
-        )
-
-    return [part for part in question.having("measure") if not part.is_loose or is_listed(part)]
-
-
 def _offer(question: Question) -> str | None:
-    if question.having("form") and not question.named("measure"):
-        return None
-    if named_measures(question):
+    if any("metric" not in part.means for part in question.named("measure")):
         return FILLED
-    if not (question.having("company") or question.having("unknown") or question.earlier or question.sheet):
+    of_accounts = [
+        part for part in question.having("metric") if "measure" not in part.means and "share" not in part.word
+    ]
+    if of_accounts or question.document or any(map(question.having, ("statement", "series", "form"))):
         return None
-    if question.named("metric") or question.having("statement") or question.document or question.having("series"):
+    if question.named("measure"):
+        return FILLED
+    if not has_subject(question) and (question.having("unknown") or not question.having("measure")):
         return None
     if _amounts(question):
         return FILLED
+    words = set(re.findall(r"\w+", spelt(question.parts).lower())) | ({"yearly"} & {*question.values("cue")})
+    options = {said: name for said, (name, needs) in UNNAMED.items() if not needs or words & set(needs.split())}
     wanted = [ACCOUNTS_FOR[cue] for cue in question.values("cue") if cue in ACCOUNTS_FOR]
-    options = [said for said, name in UNNAMED.items() if name != "growth" and all(name in names for names in wanted)]
-    return one_of(options or UNNAMED)
+    return one_of([said for said, name in options.items() if all(name in names for names in wanted)] or options)
 
 
 def _fill(question: Question, said: str) -> list[Call]:
     question = question if question.sheet else with_unlisted(question)
-    named, amounts = named_measures(question), _amounts(question)[:1]
-    metrics = [part.means["measure"] for part in named] or [UNNAMED.get(said, "growth")]
+    named, amounts = question.named("measure"), _amounts(question)[:1]
+    metrics = [part.means["measure"] for part in named] or [UNNAMED[said][0] if said else "growth"]
     if said == "return" and question.says("price prices close closed"):
         metrics.append("close")
     chosen = {*metrics, *(metric.name for words in metrics for metric in find_metrics(words) or ())}
@@ -113,8 +107,8 @@ def _periods(question: Question, at_a_point: bool, invested: bool) -> list[str |
     if at_a_point or not phrases:
         return [*phrases]
     first, last = _OPENING.sub("", phrases[0]), _CLOSING.sub("", phrases[-1])
-    if len(phrases) == 2 and (invested or first != phrases[0] or last != phrases[-1]):
-        return [f"{first} to {last}"]
+    if len(phrases) == 2 and (invested or first != phrases[0] or last != phrases[-1] or last == "today"):
+        return [f"{first.removeprefix('since ')} to {last}"]
     if len(phrases) > 1:
         return [*phrases]
     if "year_end" in question.values("cue"):
@@ -124,7 +118,7 @@ def _periods(question: Question, at_a_point: bool, invested: bool) -> list[str |
     if ago := re.fullmatch(r"(?i)(?:since )?(.+) ago", first):
         return [re.sub(r"^an? ", "1 ", ago[1])]
     is_span = re.search(r"(?i)\b(?:since|from|to|through|between|last|past|this|ytd)\b|\d{4} ?-\D*\d{4}", first)
-    runs_on = first != phrases[0] or question.says("today now") or (invested and not question.says("during over"))
+    runs_on = first != phrases[0] or question.says("now") or (invested and not question.says("during over"))
     return [f"since {first}" if runs_on and not is_span else first]
 
 

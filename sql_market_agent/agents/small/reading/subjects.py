@@ -3,12 +3,14 @@
 import re
 from dataclasses import replace
 
-from sql_market_agent.agents.small.question import Part, Question
+from sql_market_agent.agents.small.reading.question import Part, Question
+from sql_market_agent.documents.embedding import is_common_word
 from sql_market_agent.errors import InputError
 
 WHICH_COMPANY = "Which company do you mean? Give its name or its ticker."
 COMPANY_ARGUMENTS = ("companies", "company", "source")
 JOINTS = ("and", "vs", "versus", "against", "or", ",", "with", "than", "to")
+SUBJECT_MARKS = ("did", "does", "is", "was", "has", "of", "for", "about")
 SHIFTS = {"earlier": -1, "later": 1}
 BACK_REFERENCES = ("it", "its", "them", "their", "they", "that", "those", "both")
 
@@ -25,7 +27,11 @@ def with_unlisted(question: Question) -> Question:
             )
         if after.word in ("'s", "’s", "'", "’", "stock", "shares", "inc", "corp") and before.word != "the":
             return True
-        return not (question.earlier or question.document) and (len(unknown) == 1 or not part.text.islower())
+        if question.earlier or question.document:
+            return False
+        is_subject = before.word in SUBJECT_MARKS or bool(after.means.keys() & {"metric", "measure", "period"})
+        is_name = part.text[0].isupper() and before.text != ""
+        return is_name or (len(unknown) == 1 and (is_subject or not all(map(is_common_word, part.text.split()))))
 
     unknown = question.having("unknown")
     named = [part for part in unknown if is_company(part)][: None if question.having("company") else 1]
@@ -33,15 +39,27 @@ def with_unlisted(question: Question) -> Question:
     return replace(question, parts=tuple(parts))
 
 
+def has_subject(question: Question) -> bool:
+    """Whether there is a company or a file that the question could be about."""
+    return bool(
+        with_unlisted(question).having("company") or earlier_companies(question) or question.document or question.sheet
+    )
+
+
 def earlier_companies(question: Question) -> list[str]:
     found = (call.args.get(name) or [] for call in question.earlier for name in COMPANY_ARGUMENTS)
     return list(dict.fromkeys(name for names in found for name in ([names] if isinstance(names, str) else names)))
 
 
+def _refers_back(question: Question) -> bool:
+    """It names no company, or says "it" before it names one."""
+    named = question.having("company")
+    return not named or any(part.word in BACK_REFERENCES for part in question.parts[: question.parts.index(named[0])])
+
+
 def companies(question: Question) -> list[str]:
     named = question.values("company")
-    opening = question.parts[: question.parts.index(question.having("company")[0])] if named else ()
-    if not named or any(part.word in BACK_REFERENCES for part in opening):
+    if _refers_back(question):
         named = list(dict.fromkeys([*earlier_companies(question), *named]))
     if not named:
         raise InputError(WHICH_COMPANY)
@@ -54,9 +72,7 @@ def carried_period(question: Question, goes_on: bool = False) -> str | None:
     if shifts := [part for part in question.having("cue") if part.means["cue"] in SHIFTS]:
         return _shifted(period if period and re.search(r"\d{4}", period) else question.earlier_period, shifts[0])
     opening = " ".join(part.word for part in question.parts[:2])
-    goes_on |= not question.having("company") or opening.startswith(
-        ("and ", "what about", "how about", "same ", "now ")
-    )
+    goes_on |= _refers_back(question) or opening.startswith(("and ", "what about", "how about", "same ", "now "))
     is_now = question.says("today now currently current latest") and not opening.startswith("now ")
     return period if (goes_on or question.says("that same then")) and not is_now else None
 

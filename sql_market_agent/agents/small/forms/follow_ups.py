@@ -3,11 +3,10 @@
 from dataclasses import replace
 from typing import Any
 
-from sql_market_agent.agents.small.fit import check_fit
-from sql_market_agent.agents.small.form import FILLED, Form, one_of
-from sql_market_agent.agents.small.price_form import named_measures
-from sql_market_agent.agents.small.question import Call, Part, Question, spelt
-from sql_market_agent.agents.small.subjects import carried_period, earlier_companies, with_unlisted
+from sql_market_agent.agents.small.forms.fit import check_fit
+from sql_market_agent.agents.small.forms.form import FILLED, Form, one_of
+from sql_market_agent.agents.small.reading.question import Call, Part, Question, spelt
+from sql_market_agent.agents.small.reading.subjects import carried_period, earlier_companies, with_unlisted
 from sql_market_agent.errors import InputError
 
 TAKE_A_PERIOD = ("prices", "financials", "filing", "macro")
@@ -22,7 +21,7 @@ def _offer(question: Question) -> str | None:
         return None if question.having("company") or question.says("which who stock stocks companies") else FILLED
     if (
         question.named("metric")
-        or named_measures(question)
+        or question.named("measure")
         or question.having("statement")
         or question.having("series")
     ):

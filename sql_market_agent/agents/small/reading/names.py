@@ -2,7 +2,7 @@
 
 import re
 
-from sql_market_agent.agents.small.vocabulary import is_known, vocabulary
+from sql_market_agent.agents.small.reading.vocabulary import is_known, vocabulary
 from sql_market_agent.documents.embedding import is_common_word
 from sql_market_agent.market.companies import WELL_KNOWN, misspelt
 from sql_market_agent.market.directory import Company, aliases, directory, name_key

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from sql_market_agent.agents.small.question import Call, Question
+from sql_market_agent.agents.small.reading.question import Call, Question
 
 LINE_END = r'"\n"'  # a model ends its line readily, but would go on for ever rather than end its text
 FILLED = ""  # the grammar of a form that leaves nothing to complete

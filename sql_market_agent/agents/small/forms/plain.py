@@ -2,20 +2,27 @@
 
 import re
 
-from sql_market_agent.agents.small.fit import check_fit
-from sql_market_agent.agents.small.form import FILLED, Form, one_of
-from sql_market_agent.agents.small.question import Call, Question, call, spelt
-from sql_market_agent.agents.small.subjects import carried_period, companies, earlier_companies, with_unlisted
+from sql_market_agent.agents.small.forms.fit import check_fit
+from sql_market_agent.agents.small.forms.form import FILLED, Form, one_of
+from sql_market_agent.agents.small.reading.question import Call, Question, call, spelt
+from sql_market_agent.agents.small.reading.subjects import (
+    carried_period,
+    companies,
+    earlier_companies,
+    has_subject,
+    with_unlisted,
+)
 from sql_market_agent.errors import InputError
 
 REFUSALS = {
-    "change": "I only read data: I can't change or delete it, trade, or act on your behalf. Ask me for a figure instead.",
-    "advice": "I don't predict prices or tell you what to buy. I can give a company's returns, risk, financials or news.",
+    "change": "I only read data: I can't change or delete it, trade, or act for you. Ask me for a figure instead.",
+    "advice": "I don't predict prices or tell you what to buy. Ask for a company's returns, financials or news.",
     "other": "I answer questions about companies, their filings, prices and the economy, and do arithmetic. "
     'Try "How did Apple do last year?" or "Microsoft\'s free cash flow, last 3 years".',
 }
 _SESSIONS = re.compile(
-    r"(?i)(?:\d+ |(?:first|last|previous|next) )?(?:trading|business|market) (?:day|session)s?(?: (?:ago|before|after))?"
+    r"(?i)(?:\d+ |(?:first|last|previous|next) )?(?:trading|business|market) (?:day|session)s?"
+    r"(?: (?:ago|before|after))?"
 )
 
 
@@ -25,7 +32,7 @@ def _about_figures(question: Question) -> bool:
 
 def _offer_overview(question: Question) -> str | None:
     unfit = _about_figures(question) or question.having("period") or question.having("form") or question.document
-    return None if unfit or question.having("series") else FILLED
+    return None if unfit or question.having("series") or not has_subject(question) else FILLED
 
 
 def _overview(question: Question, _: str) -> list[Call]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from sql_market_agent.agents.small.question import Part, Question
+from sql_market_agent.agents.small.reading.question import Part, Question
 from sql_market_agent.errors import InputError
 
 # After one of these, an unknown word narrows what is meant: revenue from cloud, return in euros.

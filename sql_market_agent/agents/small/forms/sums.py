@@ -2,8 +2,8 @@
 
 import re
 
-from sql_market_agent.agents.small.form import FILLED, Form, literal, one_of
-from sql_market_agent.agents.small.question import Call, Question
+from sql_market_agent.agents.small.forms.form import FILLED, Form, literal, one_of
+from sql_market_agent.agents.small.reading.question import Call, Question
 from sql_market_agent.errors import InputError
 from sql_market_agent.finance.amounts import AMOUNT
 from sql_market_agent.finance.calculation import NAMED

@@ -2,11 +2,10 @@
 
 import re
 
-from sql_market_agent.agents.small.fit import check_fit
-from sql_market_agent.agents.small.form import FILLED, Form, literal, one_of
-from sql_market_agent.agents.small.price_form import named_measures
-from sql_market_agent.agents.small.question import Call, Question, call
-from sql_market_agent.agents.small.subjects import companies, with_unlisted
+from sql_market_agent.agents.small.forms.fit import check_fit
+from sql_market_agent.agents.small.forms.form import FILLED, Form, literal, one_of
+from sql_market_agent.agents.small.reading.question import Call, Question, call
+from sql_market_agent.agents.small.reading.subjects import companies, with_unlisted
 from sql_market_agent.errors import InputError
 
 ASPECTS = (
@@ -24,7 +23,7 @@ def _offer_portfolio(question: Question) -> str | None:
         or len(_sizes(question)) == len(question.values("company")) > 1
     ):
         return None
-    return FILLED if named_measures(question) else one_of(ASPECTS)
+    return FILLED if question.named("measure") else one_of(ASPECTS)
 
 
 def _sizes(question: Question) -> list[str]:
@@ -33,7 +32,7 @@ def _sizes(question: Question) -> list[str]:
 
 
 def _portfolio(question: Question, said: str) -> list[Call]:
-    metrics = [part.means["measure"] for part in named_measures(question)] or [said]
+    metrics = [part.means["measure"] for part in question.named("measure")] or [said]
     names, sizes, period = question.values("company"), _sizes(question), question.value("period")
     if question.sheet or not names:
         return [
@@ -53,7 +52,7 @@ def _rates(question: Question) -> list[str]:
 def _offer_valuation(question: Question) -> str | None:
     """The model names each rate that the question gives."""
     rates = _rates(question)
-    if question.document or named_measures(question) or (question.named("metric") and not rates):
+    if question.document or question.named("measure") or (question.named("metric") and not rates):
         return None
     if any(not re.fullmatch(r"\w+[ -]years?|today|now", phrase) for phrase in question.values("period")):
         return None
@@ -77,7 +76,7 @@ def _valuation(question: Question, said: str) -> list[Call]:
 
 
 def _offer_report(question: Question) -> str | None:
-    is_narrow = question.document or question.named("metric") or named_measures(question) or question.having("series")
+    is_narrow = question.document or question.named("metric") or question.named("measure") or question.having("series")
     return None if is_narrow or any(re.search(r"\d", phrase) for phrase in question.values("period")) else one_of(PLANS)
 
 

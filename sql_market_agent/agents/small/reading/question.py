@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Any
 
-from sql_market_agent.agents.small.vocabulary import vocabulary
+from sql_market_agent.agents.small.reading.vocabulary import vocabulary
 
 STAND_INS = ("Acme", "Bolt", "Cora", "Dyna")
 DEFINING = "defined define calculated computed using meaning"
@@ -20,7 +20,7 @@ MOST_SHOWN_PARTS = 70
 class Part:
     """A phrase, a word or a sign. `means` is by kind: company, period, metric (of the statements), measure (of prices),
     statement, number, url, file, sector, industry, series, form, chart, operator, bound, cue, filler,
-    partial (a company by the first words of its name) or unknown."""
+    listed (with other metrics), partial (a company by the first words of its name) or unknown."""
 
     text: str
     means: Mapping[str, str] = field(default_factory=dict)
@@ -32,7 +32,7 @@ class Part:
 
     @property
     def is_loose(self) -> bool:
-        return self.word in vocabulary().loose
+        return self.word in vocabulary().loose and "listed" not in self.means
 
     def names(self, kind: str) -> bool:
         """Whether it is a metric or a measure beyond doubt."""

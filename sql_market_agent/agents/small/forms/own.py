@@ -8,11 +8,11 @@ from typing import Any
 
 from sql_market_agent.agents.small.choice import Complete
 from sql_market_agent.agents.small.examples import Example, bank
-from sql_market_agent.agents.small.form import FILLED, Form, literal, one_of
-from sql_market_agent.agents.small.forms import FORMS
-from sql_market_agent.agents.small.question import Call, Question
-from sql_market_agent.agents.small.subjects import earlier_companies, with_unlisted
-from sql_market_agent.agents.small.sum_form import numbers
+from sql_market_agent.agents.small.forms.every import FORMS
+from sql_market_agent.agents.small.forms.form import FILLED, Form, literal, one_of
+from sql_market_agent.agents.small.forms.sums import numbers
+from sql_market_agent.agents.small.reading.question import Call, Question
+from sql_market_agent.agents.small.reading.subjects import earlier_companies, with_unlisted
 from sql_market_agent.errors import InputError
 from sql_market_agent.finance.amounts import AMOUNT, read_amount
 from sql_market_agent.market.companies import as_symbol

@@ -4,10 +4,9 @@ import re
 from dataclasses import replace
 from functools import partial
 
-from sql_market_agent.agents.small.fit import check_fit
-from sql_market_agent.agents.small.form import Form, literal, one_of
-from sql_market_agent.agents.small.price_form import named_measures
-from sql_market_agent.agents.small.question import Call, Part, Question
+from sql_market_agent.agents.small.forms.fit import check_fit
+from sql_market_agent.agents.small.forms.form import Form, one_of
+from sql_market_agent.agents.small.reading.question import Call, Part, Question
 from sql_market_agent.errors import InputError
 from sql_market_agent.finance.catalogue import catalogue
 from sql_market_agent.market.companies import as_symbol
@@ -36,7 +35,7 @@ def _named(question: Question) -> dict[str, str]:
     """The measures that the question names, as the model may say them, with their columns."""
     metrics = [catalogue()[part.means["metric"]] for part in question.named("metric") if "measure" not in part.means]
     measures = [
-        metric.name for part in named_measures(question) for metric in find_metrics(part.means["measure"]) or ()
+        metric.name for part in question.named("measure") for metric in find_metrics(part.means["measure"]) or ()
     ]
     said = {column: words for words, column in UNNAMED.items()}
     columns = [COLUMNS.get(name, name) for name in measures]
@@ -46,13 +45,10 @@ def _named(question: Question) -> dict[str, str]:
 
 
 def _measures(question: Question) -> dict[str, str]:
+    """The model may add a measure of its own only where the named ones are too few."""
     named = _named(question)
-    wanted = len(_bounds(question)) + question.says("best worst performers performer performing return returns")
-    return (
-        named
-        if (named and len(named) >= wanted) or (question.says("worst") and "drawdown" in named)
-        else UNNAMED | named
-    )
+    by_return = question.says("performers performer performing return returns")
+    return named if named and len(named) >= len(_bounds(question)) + by_return else UNNAMED | named
 
 
 def _bounds(question: Question) -> list[Part]:
@@ -74,17 +70,15 @@ def _offer(question: Question) -> str | None:
 
 def _grammar(question: Question) -> str:
     measure, bounds = one_of(_measures(question)), _bounds(question)
-    values = [part.means.get("number") or part.means["bound"] for part in bounds]
-    tests = [
-        f'{measure} (" above " | " below ") {one_of([value, f"-{value}"] if value.endswith("%") else [value])}'
-        for value in values
-    ]
-    shapes = [
-        f"{one_of(f'{shape} ' for shape in SHAPES if shape != 'average' or 'average' in question.values('cue'))} {measure}"
-    ]
+    tests = []
+    for value in (part.means.get("number") or part.means["bound"] for part in bounds):
+        signed = [value, f"-{value}"] if value.endswith("%") else [value]
+        tests.append(f'{measure} (" above " | " below ") {one_of(signed)}')
+    ranks = SHAPES if "average" in question.values("cue") else SHAPES[:2]
+    shapes = [f'{one_of(ranks)} " " {measure}']
     if bounds or not (_named(question) or question.having("period")):
-        shapes += ['"count"', '"list"']
-    where = f" {literal(' where ')} " + ' " and " '.join(tests) if tests else ""
+        shapes.append('"count"' if question.says("many count number") else '"list"')
+    where = ' " where " ' + ' " and " '.join(tests) if tests else ""
     return f"({' | '.join(shapes)}){where}"
 
 

@@ -2,16 +2,15 @@
 
 import re
 
-from sql_market_agent.agents.small.form import Form, one_of
-from sql_market_agent.agents.small.price_form import named_measures
-from sql_market_agent.agents.small.question import Call, Question, call, spelt
-from sql_market_agent.agents.small.subjects import companies, with_unlisted
+from sql_market_agent.agents.small.forms.form import Form, one_of
+from sql_market_agent.agents.small.reading.question import Call, Question, call, spelt
+from sql_market_agent.agents.small.reading.subjects import companies, has_subject, with_unlisted
 
 UNSEARCHED = {"company", "period", "form", "url", "file"}
 
 
 def _offer(question: Question) -> str | None:
-    if named_measures(question) and not question.document:
+    if not has_subject(question) or (question.named("measure") and not question.document):
         return None
     may_compare = "change" in question.values("cue") or question.says("changes new different differ compare")
     may_list = question.says("filings filed") or (question.says("list") and question.having("form"))

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from sql_market_agent.agents.small.question import Part, Question
+from sql_market_agent.agents.small.reading.question import Part, Question
 from sql_market_agent.market.companies import resolve
 from sql_market_agent.market.directory import name_key
 from sql_market_agent.market.documents import open_upload

@@ -1,0 +1,109 @@
+"""Questions about figures in financial statements."""
+
+from dataclasses import replace
+
+from sql_market_agent.agents.small.forms.fit import check_fit, qualifiers
+from sql_market_agent.agents.small.forms.form import FILLED, Form, one_of
+from sql_market_agent.agents.small.reading.formulas import (
+    Expression,
+    expressions,
+    named_metric,
+    own_ratio,
+    without_asides,
+)
+from sql_market_agent.agents.small.reading.question import Call, Part, Question, call, spelt
+from sql_market_agent.agents.small.reading.subjects import companies, has_subject, with_unlisted
+from sql_market_agent.agents.small.reading.transforms import span, transformed
+from sql_market_agent.finance.catalogue import find_metric
+
+# What the model may say when no metric is named outright, by the loose word that narrows it down.
+UNNAMED = {
+    "cash": ("cash", "operating cash flow"),
+    "dividend": ("dividends paid", "dividend per share"),
+    "acquisition": ("acquisitions",),
+    "income": ("net income",),
+    "earning": ("net income",),
+    "research": ("research",),
+    "share": ("shares outstanding", "share buybacks", "earnings per share"),
+    "": ("revenue", "net income", "net margin", "total debt", "market cap", "price to earnings", "summary"),
+}
+
+
+def _offer(question: Question) -> str | None:
+    asked = without_asides(question.gist())
+    cues = asked.values("cue")
+    numbers = [part for part in asked.having("number") if "period" not in part.means]
+    if numbers and not (question.having("company") or question.document):
+        return None
+    if asked.named("metric"):
+        is_open = "change" in cues and not {"growth", "cagr"} & set(cues)
+        return one_of(["revenue", "revenue growth"]) if is_open else FILLED
+    if asked.having("statement") or own_ratio(question):
+        return FILLED
+    is_about_text = question.having("unknown") and (question.says("many") or question.having("form"))
+    if question.named("measure") or question.having("series") or numbers or is_about_text or not has_subject(question):
+        return None
+    return one_of(next((options for word, options in UNNAMED.items() if asked.says(f"{word} {word}s")), UNNAMED[""]))
+
+
+def _fill(whole: Question, said: str) -> list[Call]:
+    asked, segment = without_asides(whole.gist()), []
+    if not (named := own_ratio(whole)):
+        asked = with_unlisted(_with_product_lines(asked))
+        named = expressions(asked, whole)
+        segment = _segment(asked) if named else []
+        _check(asked, segment, is_guess=not (named or asked.having("statement")))
+    metrics, period = _metrics(asked, named, said)
+    if asked.document:
+        return [call("filing", source=asked.document, segment=spelt(segment), metrics=metrics, period=period)]
+    about = companies(asked if asked.having("company") else whole)
+    if segment:
+        return [call("filing", source=name, segment=spelt(segment), metrics=metrics, period=period) for name in about]
+    return [
+        call("financials", companies=about, metrics=metrics, period=period, first_reported=bool(asked.having("form")))
+    ]
+
+
+def _metrics(asked: Question, named: list[Expression], said: str) -> tuple[list[str], str | None]:
+    """The tool's `metrics` and `period`."""
+    guess = None if named else find_metric(said)
+    wanted = [named_metric(guess.name)] if guess else named
+    grows = "growth" in asked.values("cue") or said.endswith(" growth")
+    period, years = span(asked, grows or any(metric.formula.endswith("_growth") for metric in wanted))
+    # "How did it change" may want the values or their growth. The model's pick comes first, and the other after it.
+    ways = [grows, not grows] if said and "change" in asked.values("cue") else [grows]
+    metrics = (str(transformed(metric, asked, way, years)) for way in ways for metric in wanted)
+    return list(dict.fromkeys(metrics)) or asked.values("statement"), period
+
+
+def _check(asked: Question, segment: list[Part], is_guess: bool) -> None:
+    cues = "growth change margin average cagr quarterly yearly per_share"
+    if len(asked.values("company")) > 1:
+        cues += " highest lowest"
+    if not asked.having("period"):
+        cues += " earlier later"
+    is_carried = not (asked.having("company") or asked.document)
+    check_fit(asked, "company period metric", segment, cues, strict=is_guess or is_carried)
+
+
+def _with_product_lines(asked: Question) -> Question:
+    """In "advertising revenue" the first word is a line of business, though it is a metric too."""
+
+    def reread(part: Part) -> Part:
+        after = asked.beside(part, 1)
+        is_line = (
+            part.word in ("advertising", "research", "interest", "lease") and after.means.get("metric") == "revenue"
+        )
+        return replace(part, means={"unknown": part.text}) if is_line else part
+
+    return replace(asked, parts=tuple(map(reread, asked.parts)))
+
+
+def _segment(asked: Question) -> list[Part]:
+    """One phrase that narrows a metric may be a segment, product or region. Only the filing can tell."""
+    found = [*qualifiers(asked), *asked.having("sector"), *asked.having("industry")]
+    found = [part for part in found if part.word not in ("segment", "division", "region")]
+    return found if len(found) == 1 else []
+
+
+STATEMENTS = Form("accounts", "financials", _offer, _fill)

@@ -1,0 +1,1 @@
+"""What a question mentions. Nothing here decides what it asks."""
