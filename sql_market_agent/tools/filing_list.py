@@ -48,7 +48,7 @@ def filing_list(market: Market, company: str, form: str | None, period: str | No
 
 
 def filing_row(filing: Filing) -> tuple[str | None, ...]:
-    return str(filing.filed), _name(filing), filing.period_end and str(filing.period_end), filing.url
+    return str(filing.filed), _name(filing), str(filing.period_end) if filing.period_end else None, filing.url
 
 
 def _name(filing: Filing) -> str:
