@@ -21,7 +21,7 @@ from sql_market_agent.evidence.wording import Wording, failure, in_own_words
 from sql_market_agent.market.market import Market
 from sql_market_agent.market.opening import open_market
 from sql_market_agent.settings import Settings, read_settings
-from sql_market_agent.store.threads import Heading, Thread, desk_thread, list_threads, new_thread, open_thread
+from sql_market_agent.store.threads import LOCAL, Heading, Thread, desk_thread, list_threads, new_thread, open_thread
 from sql_market_agent.tools.attaching import File, paths_among, read_file
 from sql_market_agent.tools.context import Context, Turn
 from sql_market_agent.tools.custom import tool
@@ -48,7 +48,7 @@ class Assistant:
         tools: Sequence[Tool] = (),
         *,
         settings: Settings | None = None,
-        owner: str = "local",
+        owner: str = LOCAL,
     ) -> None:
         self.settings = settings or read_settings()
         self.as_of = as_of

@@ -122,11 +122,26 @@ def test_only_listed_people_get_in_and_only_the_operator_chooses_the_server(team
     assert not world.asked("elsewhere")
 
 
-def test_behind_a_proxy_it_answers_to_its_own_name_and_offers_no_server(team, monkeypatch):
+def test_files_go_in_and_out_for_members_only_and_no_server_can_be_named(team, tmp_path):
     team.serve()
     ana = team.visit("Ana")
+    (tmp_path / "mine.csv").write_text("Name,Paid\nA,7000\nB,351")
+    with ana.page.expect_response("**/upload_file/**") as upload:
+        ana.page.locator("input[type=file]").set_input_files(tmp_path / "mine.csv")
+    expect(ana.ask("/sql SELECT sum(paid) FROM mine")).to_contain_text("7,351")
+    ana.button("Export").click()
+    with ana.page.expect_download() as download:
+        ana.button("Markdown").click()
+    assert "7,351" in download.value.path().read_text()
+    refusals = [httpx.get(download.value.url), httpx.put(upload.value.url)]
+    assert [refusal.text for refusal in refusals] == ["Sign in first."] * 2
+
+    ana.page.keyboard.press("Escape")
     ana.button("Settings").click()
     expect(ana.dialog.get_by_role("radio")).to_have_text(["Embedded", "OpenAI key"])
+
+
+def test_behind_a_proxy_it_answers_to_its_own_name(team, monkeypatch):
     monkeypatch.setenv("MARKET_AGENT_URL", "https://research.example")
     team.serve()
     hosts = ("research.example", "rebound.example")

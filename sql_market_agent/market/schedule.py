@@ -29,6 +29,7 @@ from sql_market_agent.sources.sec import require_contact
 from sql_market_agent.store.facts import load_reporter
 from sql_market_agent.store.fetches import Fetch, all_fetches
 from sql_market_agent.store.preferences import load_preferences
+from sql_market_agent.store.threads import LOCAL
 
 NEW_YORK = ZoneInfo("America/New_York")
 EVENING = 18  # by this hour of a trading day, its closes are final and its filings and yields are out
@@ -104,7 +105,7 @@ def last_evening(now: float) -> float:
 def _open(settings: Settings) -> Market:
     """Someone who runs the app alone may have given the SEC's contact there."""
     market = open_market(settings, None, lambda _: None)
-    saved = load_preferences(market.database, "local").get("contact")
+    saved = load_preferences(market.database, LOCAL).get("contact")
     return replace(market, settings=settings.model_copy(update={"contact": settings.contact or saved}))
 
 

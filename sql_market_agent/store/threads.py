@@ -11,6 +11,8 @@ from sql_market_agent.errors import InputError
 from sql_market_agent.evidence import Answer
 from sql_market_agent.store.database import Database, metadata, upsert
 
+LOCAL = "local"  # the owner of everything where nobody signs in
+
 threads = sa.Table(
     "threads",
     metadata,

@@ -1,4 +1,4 @@
-"""How the app is served: to this machine or behind sign-in, with no telemetry, no outside requests and no tracebacks."""
+"""How the app is served: to this machine or behind sign-in, with no telemetry, outside requests or tracebacks."""
 
 import sys
 from collections.abc import AsyncIterator
@@ -10,6 +10,7 @@ import streamlit as st
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.middleware import Middleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
+from starlette.requests import HTTPConnection
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from streamlit import cli_util, config
@@ -21,6 +22,7 @@ from sql_market_agent.ui.jobs import stop_all
 
 LOOPBACK = "127.0.0.1"
 THIS_MACHINE = (LOOPBACK, "localhost")
+PRIVATE = ("/media/", "/_stcore/upload_file/", "/_stcore/metrics")
 
 OPTIONS = {
     "server.headless": True,  # or Streamlit asks for an email address
@@ -77,10 +79,22 @@ class OwnPagesOnly:
         await app(scope, receive, send_with_rules)
 
 
+@dataclass(frozen=True)
+class MembersOnly:
+    """Streamlit would take a stranger's uploads, and give an export to whoever has its address."""
+
+    app: ASGIApp
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        is_refused = scope.get("path", "").startswith(PRIVATE) and not sign_in.is_from_member(HTTPConnection(scope))
+        await (PlainTextResponse("Sign in first.", 403) if is_refused else self.app)(scope, receive, send)
+
+
 def middleware() -> list[Middleware]:
     url = sign_in.at_start().url
     hosts = [*THIS_MACHINE, *([url.host] if url else [])]
-    return [Middleware(TrustedHostMiddleware, allowed_hosts=hosts), Middleware(OwnPagesOnly)]
+    guards = [Middleware(TrustedHostMiddleware, allowed_hosts=hosts), Middleware(OwnPagesOnly)]
+    return [*guards, Middleware(MembersOnly)] if sign_in.is_on() else guards
 
 
 def options() -> dict[str, Any]:

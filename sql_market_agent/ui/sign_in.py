@@ -1,9 +1,12 @@
 """Who is using the app: one person on this machine, or whoever an OpenID Connect provider vouches for."""
 
+import json
+from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
 import streamlit as st
+from starlette.requests import HTTPConnection
 
 from sql_market_agent.errors import InputError
 from sql_market_agent.evidence.markup import listing
@@ -11,6 +14,7 @@ from sql_market_agent.settings import PREFIX, Settings, read_settings
 from sql_market_agent.store.database import open_database
 from sql_market_agent.store.reader import require_reader
 from sql_market_agent.store.secrets import shared_secret
+from sql_market_agent.store.threads import LOCAL
 from sql_market_agent.ui.markup import literal
 
 NEEDED = ("url", "oidc_issuer", "oidc_client_id", "oidc_client_secret", "users")
@@ -52,9 +56,27 @@ def secrets() -> dict[str, Any] | None:
 def require_owner() -> str:
     """Whose data this tab may reach. For a stranger, the page ends here."""
     if not is_on():
-        return "local"
-    if st.user.get("is_logged_in") and _is_admitted():
-        return f"{st.user['iss']} {st.user['sub']}"  # an email address can pass to someone else
+        return LOCAL
+    if not _is_admitted(st.user):
+        _front_door()
+        st.stop()
+    return f"{st.user['iss']} {st.user['sub']}"  # an email address can pass to someone else
+
+
+def is_from_member(request: HTTPConnection) -> bool:
+    """For what Streamlit serves outside a page, where there is no `st.user`."""
+    from streamlit.web.server.starlette import starlette_auth_routes, starlette_server_config
+
+    claims = starlette_auth_routes._get_cookie_value_from_request(request, starlette_server_config.USER_COOKIE_NAME)
+    return _is_admitted(json.loads(claims or "{}"))
+
+
+def offer_sign_out() -> None:
+    if is_on():
+        st.button("Sign out", help=literal(_name()), icon=":material/logout:", width="stretch", on_click=st.logout)
+
+
+def _front_door() -> None:
     with st.container(horizontal_alignment="center"):
         st.space("large")
         st.title("Market Agent", anchor=False, text_alignment="center")
@@ -64,19 +86,14 @@ def require_owner() -> str:
             st.button("Sign out", on_click=st.logout)
         else:
             st.button("Sign in", type="primary", icon=":material/login:", on_click=st.login)
-    st.stop()
 
 
-def offer_sign_out() -> None:
-    if is_on():
-        st.button(literal(f"Sign out {_name()}"), icon=":material/logout:", width="stretch", on_click=st.logout)
-
-
-def _is_admitted() -> bool:
+def _is_admitted(claims: Mapping[str, Any]) -> bool:
     users = str(at_start().users).lower().replace(",", " ").split()
     # At some providers, people can give any address that they like.
-    email = str(st.user.get("email")).lower() if st.user.get("email_verified") in (True, "true") else ""
-    return any(user in ("*", email) or (user.startswith("@") and email.endswith(user)) for user in users)
+    email = str(claims.get("email")).lower() if claims.get("email_verified") in (True, "true") else ""
+    is_listed = any(user in ("*", email) or (user.startswith("@") and email.endswith(user)) for user in users)
+    return is_listed and bool(claims.get("is_logged_in"))
 
 
 def _name() -> str:
