@@ -1,6 +1,5 @@
 """What the user can configure, read from the environment and from `.env`."""
 
-import os
 from pathlib import Path
 from typing import Any, Literal
 
@@ -65,9 +64,8 @@ class Settings(BaseSettings):
 
 
 def read_settings(**overrides: Any) -> Settings:
-    """MARKET_AGENT_SECRETS may name a folder of further settings: a file for each, named as its variable is."""
     try:
-        return Settings(_secrets_dir=os.environ.get(f"{PREFIX}SECRETS") or None, **overrides)
+        return Settings(**overrides)
     except ValidationError as error:
         problem = error.errors()[0]
         raise InputError(f"{PREFIX}{str(problem['loc'][0]).upper()} is not valid: {problem['msg']}.") from None
