@@ -7,7 +7,7 @@ import re
 import zlib
 from collections.abc import Callable
 
-from charset_normalizer import from_bytes
+from bs4 import UnicodeDammit
 
 from sql_market_agent.documents.document import Body, Document
 from sql_market_agent.documents.html import read_html
@@ -42,10 +42,9 @@ def _body(content: bytes, name: str, report: Callable[[Progress], None]) -> Body
 
         return read_pdf(content, name, report)
     report(Progress(f"Reading {name}"))
-    decoded = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=0.5).best()
-    if decoded is None:
+    text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    if "\0" in text:
         raise InputError(f"{name} is not HTML, PDF or plain text. Save it as one of those, and attach that.")
-    text = str(decoded)
     return read_html(text, name) if _HTML.search(text, 0, 100_000) else read_text(text)
 
 

@@ -1,0 +1,117 @@
+"""Time each tool on stored data through Python, MCP, the command line and the app: python -m benchmarks.interfaces
+
+It asks the services that the environment points to, once. Stored results are dropped before each timing.
+"""
+
+import asyncio
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from statistics import median
+
+from mcp import Client, StdioServerParameters
+from playwright.sync_api import sync_playwright
+
+from sql_market_agent import Assistant
+from sql_market_agent.store.results import results
+from tests.browser import App
+
+AS_OF = "2025-10-31"
+COMMAND = str(Path(sys.executable).with_name("market-agent"))
+MANY = "ABBV ADBE AMD AVGO BA BAC CAT COP COST CRM CSCO CVX DIS DUK GS IBM INTC MCD MRK NFLX"
+CASES = [
+    "/date last trading day",
+    "/calculator cagr($4.2B, $9.7B, 7)",
+    "/prices COST 2023",
+    f"/prices {MANY} return volatility drawdown all",
+    "/sql SELECT symbol, max(daily_return) FROM prices GROUP BY symbol ORDER BY 2 DESC LIMIT 5",
+    "/financials NKE revenue FY2023",
+    "/financials NKE WMT HD LLY income statement last 5 years",
+    "/filing NVDA FY2025 free cash flow",
+    "/filing NVDA FY2025 who are the main competitors",
+    "/macro 2-year treasury since 2015",
+    "/python pd.Series(range(1000)).cumsum().plot()",
+    "/portfolio COST 50% CAT 30% MRK 20%",
+    "/valuation NKE peers=HD,WMT",
+]
+ROUNDS = 3
+
+
+def timed_once(assistant, work):
+    with assistant.market().database.write() as connection:
+        connection.execute(results.delete())
+    started = time.perf_counter()
+    work()
+    return (time.perf_counter() - started) * 1000
+
+
+def timed(assistant, work):
+    return median(timed_once(assistant, work) for _ in range(ROUNDS))
+
+
+def over_mcp(assistant, steps):
+    async def run():
+        loop = asyncio.get_running_loop()
+        server = StdioServerParameters(command=COMMAND, args=["mcp", "--as-of", AS_OF], env=dict(os.environ))
+        async with Client(server) as client:
+
+            def call(step):
+                reply = asyncio.run_coroutine_threadsafe(client.call_tool(step.tool, step.args), loop).result()
+                assert not reply.is_error, reply
+
+            return [await asyncio.to_thread(timed, assistant, lambda step=step: call(step)) for step in steps]
+
+    return asyncio.run(run())
+
+
+def in_the_app(assistant, log):
+    """Seconds from launch to a usable chat, and for each case from Enter to its text on the page."""
+    with sync_playwright() as playwright:
+        app = App(playwright.chromium.launch(executable_path=shutil.which("chromium")), log)
+
+        def ask(case):
+            def answer():
+                app.box.press("Enter")
+                app.page.wait_for_function("document.querySelector('.st-key-newest .evidence')", polling="raf")
+
+            def once():
+                app.page.goto(app.url)
+                app.box.fill(case)
+                app.page.wait_for_timeout(500)
+                return timed_once(assistant, answer)
+
+            return median(once() for _ in range(ROUNDS))
+
+        try:
+            started = time.perf_counter()
+            app.start(as_of=AS_OF)
+            launch = time.perf_counter() - started
+            app.page.wait_for_timeout(15_000)  # the model and the sandbox warm behind the chat
+            return launch, [ask(case) for case in CASES]
+        finally:
+            app.stop()
+
+
+def main():
+    with tempfile.TemporaryDirectory() as home:
+        os.environ["MARKET_AGENT_HOME"] = home
+        assistant = Assistant(as_of=AS_OF)
+        answers = [assistant.ask(case) for case in CASES]
+        assert not [answer.error for answer in answers if answer.error]
+        python = [timed(assistant, lambda case=case: assistant.ask(case)) for case in CASES]
+        mcp = over_mcp(assistant, [answer.steps[0] for answer in answers])
+        ask = [COMMAND, "ask", "--as-of", AS_OF]
+        cli = [timed(assistant, lambda c=c: subprocess.run([*ask, c], check=True, capture_output=True)) for c in CASES]
+        launch, app = in_the_app(assistant, Path(home) / "log")
+    print("| milliseconds | Python | MCP | app | command line |\n|---|---|---|---|---|")
+    for case, *times in zip(CASES, python, mcp, app, cli, strict=True):
+        print(f"| `{case.replace(MANY, '(20 companies)')[:60]}` |", *(f"{one:,.0f} |" for one in times))
+    print(f"The chat is usable {launch:.1f} s after launch.")
+
+
+if __name__ == "__main__":
+    main()
