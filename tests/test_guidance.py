@@ -94,6 +94,10 @@ STYLES = {
         ["We now expect adjusted diluted EPS of $6.10-$6.30 for fiscal 2025, compared to $5.90-$6.20 before."],
         [("eps_diluted", "adjusted", "FY2025", 6.1, 6.3)],
     ),
+    "cents": (
+        ["Fiscal 2025 outlook: Adjusted EPS of 42-46 cents per share."],
+        [("eps_diluted", "adjusted", "FY2025", 0.42, 0.46)],
+    ),
     "a table by basis": (
         [
             "#Business Outlook",
@@ -155,6 +159,8 @@ NOT_GUIDANCE = [
     ["We expect tariffs to reduce fiscal 2025 EPS by $0.20 to $0.30."],
     ["We expect tariffs to reduce fiscal 2025 EPS $0.20 to $0.30."],
     ["We expect fiscal 2025 EPS to increase $0.20 to $0.30."],
+    ["We anticipate an impact on our 2025 operating income of $30 million."],
+    ["We expect third quarter revenue of $950 to $1.05 billion."],
     ["We raised our fiscal 2025 guidance for EPS from $1.00 to $1.10."],
     ["We expect revenue of $4 billion in the second half of 2025."],
     ["We expect revenue of $10 billion by 2030."],

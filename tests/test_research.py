@@ -6,7 +6,7 @@ from datetime import date
 import pytest
 
 from sql_market_agent import Assistant
-from sql_market_agent.evidence.events import Planned
+from sql_market_agent.evidence.events import Draft, Planned
 from sql_market_agent.evidence.layout import parts
 from sql_market_agent.exports import export
 from tests.scripted import call
@@ -195,6 +195,29 @@ def test_an_adjusted_result_is_read_from_a_table_and_never_replaced_by_the_gaap_
     assert [row[3] for row in table(answer, "Results against guidance").values()] == [None, 214 * M]
 
 
+def test_a_fourth_quarter_is_also_set_against_the_years_guidance(acme, world):  # noqa: F811
+    heads = [["", ("Three Months Ended December 31,", 2), ("Year Ended December 31,", 2)], ["", *["2024", "2023"] * 2]]
+    lines = {"Revenue": 1, "Costs and expenses": 0.7, "Operating income": 0.3, "Income taxes": 0.05, "Net income": 0.25}
+    rows = [[name, *(f"${sales * part:,.1f}" for sales in (540, 440, 2100, 1700))] for name, part in lines.items()]
+    latest = page(
+        "#Acme Robotics Reports Fourth Quarter and Full Year 2024 Results",
+        "Adjusted EPS was $9.99.",
+        "Full year 2024 adjusted EPS was $5.60, and fourth quarter adjusted EPS was $1.50.",
+        "#Consolidated Statements of Operations",
+        "(in millions)",
+        grid(*heads, *rows),
+    )
+    guided = page(
+        "For the full year 2024, we expect revenue of $2.0 to $2.08 billion and adjusted EPS of $5.70 to $5.80."
+    )
+    file_with_sec(world, ("8-K", "2025-01-30", "2025-01-30", latest), ("8-K", "2024-10-24", "2024-10-24", guided))
+    answer = Assistant(as_of=date(2025, 2, 10)).ask("/research earnings ACME")
+    assert [(row[0], row[3]) for row in table(answer, "Results against guidance").values()] == [
+        ("Revenue (GAAP), FY2024", 2100 * M),
+        ("Diluted EPS (adjusted), FY2024", 5.6),
+    ]
+
+
 def test_guidance_of_an_unclear_basis_gets_no_beat(acme, world, assistant):  # noqa: F811
     guided = ["Adjusted EPS was $1.50.", "We expect first quarter EPS of $1.60 to $1.70."]
     answer = review(world, assistant, guided)
@@ -312,3 +335,12 @@ def test_an_analyst_that_calls_for_a_memo_hands_it_over_whole(reports, model, as
     answer = assistant.ask("Write me a memo on Acme")
     assert "## Bear case" in answer.text
     assert (answer.usage.model_calls, answer.unverified) == (1, [])
+
+
+def test_the_teams_own_replies_are_not_shown_as_the_analysts_draft(reports, model, assistant):
+    plan, question = json.dumps({"steps": [item("capex")]}), "What did Acme invest?"
+    model.play(call("research", question=question), plan, "ACME's capex was $210 million.", '{"faults": []}')
+    events = []
+    answer = assistant.ask(question, on_event=events.append)
+    assert (answer.text, answer.usage.model_calls) == ("ACME's capex was $210 million.", 4)
+    assert not [event for event in events if isinstance(event, Draft)]

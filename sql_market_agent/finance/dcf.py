@@ -96,7 +96,7 @@ class Dcf:
         other = replace(self, **changed)  # type: ignore[arg-type]
         if other.rate.value <= other.terminal.value:
             return None
-        about = ", ".join(f"{name} {figure}" for name, figure in changed.items())
+        about = " and ".join(figure.label.removeprefix(f"{self.revenue.company} ") for figure in changed.values())
         return derive(self._formula, other._inputs, **self._fields(f"value at {about}", self.revenue.unit, "value_if"))
 
     def implied_growth(self, price: Figure) -> Figure | None:

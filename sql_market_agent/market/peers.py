@@ -39,10 +39,10 @@ def peer_groups(market: Market, symbol: str) -> Iterator[PeerGroup]:
         for kind, name, level in (("sub-industry", sub_industry, 1), ("sector", sector, 0)):
             alike = [other for other, classes in classified.items() if classes[level] == name]
             yield from _group(market, symbol, alike, f"the largest of today's S&P 500 in its GICS {kind}, {name}")
-    elif name := industry(market, symbol):
+    elif trade := industry(market, symbol):
         fill_sectors(replace(market, stale=[]))
-        alike = [row.symbol for row in stored_companies(market.database).values() if row.industry == name]
-        yield from _group(market, symbol, alike, f"the largest stored companies in its Yahoo industry, {name}")
+        alike = [row.symbol for row in stored_companies(market.database).values() if row.industry == trade]
+        yield from _group(market, symbol, alike, f"the largest stored companies in its Yahoo industry, {trade}")
 
 
 def _group(market: Market, symbol: str, alike: list[str], rule: str) -> Iterator[PeerGroup]:

@@ -1,4 +1,5 @@
 import re
+from collections.abc import Callable
 from typing import Annotated, Any
 
 from sql_market_agent.errors import AssistantError, InputError, NoDataError, ServiceError
@@ -50,12 +51,13 @@ def valuation(
     loaded = load_statements(context.market, company)
     parts: list[Result] = []
     failures: list[AssistantError] = []
-    for part in (
+    makers: list[Callable[[], Result]] = [
         lambda: discounted_cash_flow(context, loaded, given, years).result,
         lambda: compare_with_peers(context, loaded, peers or ()),
-    ):
+    ]
+    for make in makers:
         try:
-            parts.append(part())
+            parts.append(make())
         except (NoDataError, ServiceError) as failure:
             failures.append(failure)
             parts.append(Result(text=escape(str(failure)), partial=isinstance(failure, ServiceError)))

@@ -141,7 +141,7 @@ def _conclude(
         )
     say.add(
         verdict,
-        implied and f"All else equal, that price implies revenue growth of {say(implied)} a year.",
+        f"All else equal, that price implies revenue growth of {say(implied)} a year." if implied else None,
         "No growth rate from −50% to 100% gives that price." if price and not implied else None,
     )
     say.add(

@@ -23,8 +23,7 @@ def ask(context: Context, models: Models, role: Role, prompt: str, said: Sequenc
         raise NoDataError(f"The embedded model can't act as the {role}. Set MARKET_AGENT_{role.upper()}_MODEL.")
     messages: list[Any] = [(AIMessage if turn % 2 else HumanMessage)(words) for turn, words in enumerate(said)]
     agent = create_agent(own.chat, system_prompt=prompt, middleware=[Limits(context)])
-    # With no callbacks, an analyst that called the team doesn't stream this reply as its own draft.
-    reply: AnyMessage = agent.invoke({"messages": messages}, {"callbacks": []})["messages"][-1]
+    reply: AnyMessage = agent.invoke({"messages": messages})["messages"][-1]
     return reply.text
 
 

@@ -56,10 +56,9 @@ def mix_facts(mixes: Sequence[Mix]) -> Facts:
     picked = {"largest": mixes[0].parts[0]} | ({"weakest": growing[0], "fastest": growing[-1]} if growing else {})
     facts: Facts = {}
     for name, part in picked.items():
-        facts[f"{name}_period"] = str(part.revenue.period)
-        facts |= {name: part.name, f"{name}_share": part.share} | (
-            {f"{name}_growth": part.growth} if part.growth else {}
-        )
+        facts |= {name: part.name, f"{name}_period": str(part.revenue.period), f"{name}_share": part.share}
+        if part.growth:
+            facts[f"{name}_growth"] = part.growth
     return facts
 
 
@@ -85,7 +84,7 @@ def make_case(side: Side, facts: Facts, valued: Valued | None) -> Case:
     say.bullets([f"**{lead}.** {text}" for lead, text in points.items()])
     if not points:
         say.add(f"None of the usual points for a {side} case is borne out by the figures that are available.")
-    say.add(valued and _scenario(say, side, valued))
+    say.add(_scenario(say, side, valued) if valued else None)
     return Case(tuple(points), say.result())
 
 

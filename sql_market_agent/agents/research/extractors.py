@@ -76,7 +76,7 @@ def extract(context: Context, models: Models, wanted: str, passages: Sequence[Pa
 
 
 def agreed_value(wanted: str, readings: Sequence[Reading]) -> Result:
-    """The value is the result's first figure, unless it has a note of disagreement and no text."""
+    """The text states the value, and is empty if none won. Any disagreement is in a note."""
     verdict, say = decide([one for reading in readings for one in reading.candidates]), Writing()
     if not verdict.figure and not verdict.dissent:
         raise NoDataError(f'No passage was found to state "{wanted}".')
@@ -94,7 +94,7 @@ def _candidate(pointer: Pointer, passage: Passage, wanted: str) -> Candidate:
     places = [found for found in AMOUNT.finditer(passage.text) if found["digits"].replace(",", "") == digits]
     if not places:
         raise NoDataError("it is not in its passage")
-    values = {value for found in places if (value := _value(found, pointer.kind, passage.text))}
+    values = {held for found in places if (held := _value(found, pointer.kind, passage.text))}
     if len(values) != 1:
         raise NoDataError("its unit or its scale is not plain in the passage")
     value, unit, slack = values.pop()
@@ -110,10 +110,12 @@ def _value(found: re.Match[str], kind: str, text: str) -> tuple[float, str, floa
     unit = {"percent": FRACTION, "shares": SHARES, "count": NUMBER}.get(kind) or _currency(amount.unit, text)
     scale: float | None = 0.01 if is_percent and amount.unit != FRACTION else 1
     line = (before.rpartition("\n")[2] + found[0] + after.partition("\n")[0]).rstrip()
-    if not found["scale"] and kind in ("money", "shares", "count") and not line.endswith((".", ".”", ";")):
+    if not found["scale"] and kind in ("money", "shares", "count"):
         scales = read_scales(before.splitlines())
-        # A table's count may be in the heading's scale or not, and only its shares are spoken for.
-        scale = {"money": scales.money, "shares": scales.shares, "count": None if scales.money else 1}[kind]
+        # Under "in thousands", a count or a number in a sentence may be in that scale or not.
+        as_printed = None if scales.money else 1
+        in_table = {"money": scales.money, "shares": scales.shares, "count": as_printed}[kind]
+        scale = as_printed if line.endswith((".", ".”", ";")) else in_table
     if not unit or not scale:
         return None
     is_negative = re.search(r"\([$€£ ]*$", before) and re.match(r" ?\)", after) and not found["scale"]

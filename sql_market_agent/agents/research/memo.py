@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sql_market_agent.agents.research import business, cases, news
+from sql_market_agent.agents.research import business, cases, news, risks
 from sql_market_agent.agents.research.business import Mix
 from sql_market_agent.agents.research.cases import Case, Facts
 from sql_market_agent.agents.research.paper import Paper, showing, unavailable
@@ -111,8 +111,8 @@ def _planned(team: Team, loaded: Loaded, peers: Sequence[str]) -> Work:
         plan("filings", "The business", lambda: business.description(report.needed())),
         plan("filings", "Revenue by product", lambda: business.revenue_mix(context, report.needed(), "product")),
         plan("filings", "Revenue by segment", lambda: business.revenue_mix(context, report.needed(), "segment")),
-        plan("filings", "Risk factors", lambda: business.main_risks(report.needed())),
-        plan("filings", "What changed in the risks", lambda: business.risk_changes(context, report.needed())),
+        plan("filings", "Risk factors", lambda: risks.main_risks(report.needed())),
+        plan("filings", "What changed in the risks", lambda: risks.risk_changes(context, report.needed())),
     )
 
 
@@ -148,8 +148,12 @@ def _summary(context: Context, loaded: Loaded, work: Work, bull: Case, bear: Cas
         points.append(f"**Newer results exist.** The figures here don't include {newer}.")
     elif context.market.today - period.end > LATE:
         points.append(f"**These results are old.** No later statements could be had than those to {period.end}.")
-    gaps = {"the annual report": work.report, "prices": work.shares, "press coverage": work.articles}
-    if missing := [name for name, job in gaps.items() if job.error]:
+    errors = {
+        "the annual report": work.report.error,
+        "prices": work.shares.error,
+        "press coverage": work.articles.error,
+    }
+    if missing := [name for name, error in errors.items() if error]:
         points.append(f"**Not available:** {listing(missing)}.")
     say.bullets(points)
     return say.result()

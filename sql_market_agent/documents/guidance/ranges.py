@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from decimal import Decimal
 
-from sql_market_agent.evidence.units import FRACTION, NUMBER
+from sql_market_agent.evidence.units import NUMBER
 from sql_market_agent.finance.amounts import AMOUNT, SCALES, Amount, read_amount
 
+MOST_APART = 10
 _TO = re.compile(r"(?i)\s*(?:to|[-–—]|through)\s*")
 _AND = re.compile(r"(?i)\s*and\s*")
 _EITHER_WAY = re.compile(r"(?i)[\s,(]*(?:respectively,? )?(?:plus or minus|\+ ?/ ?[-–−]|±)\s*")
@@ -28,7 +28,7 @@ class Range:
 @dataclass(frozen=True)
 class _Number:
     amount: Amount
-    power: int | None  # of the scale that it is written with
+    power: int | None  # of the scale that it is written with: -2 for cents and percentages
     start: int
     end: int
 
@@ -65,18 +65,20 @@ def _number(text: str, found: re.Match[str]) -> _Number:
     amount, start = read_amount(found), found.start()
     if re.search(r"−$|(?:^|(?:of|to|and|be|between) )-$", text[:start]):
         amount, start = replace(amount, value=-amount.value), start - 1
-    return _Number(amount, SCALES[found["scale"].lower()] if found["scale"] else None, start, found.end())
+    hundredths = found["percent"] or found["minor"]
+    power = SCALES[found["scale"].lower()] if found["scale"] else -2 if hundredths else None
+    return _Number(amount, power, start, found.end())
 
 
 def _pair(first: _Number, second: _Number) -> tuple[Amount, Amount] | None:
     """Each end takes the unit and the scale that only the other is written with."""
     low, high = first.amount, second.amount
-    if low.unit == NUMBER and high.unit == FRACTION:
-        low = replace(low, value=low.value / Decimal(100))
-    elif NUMBER not in (low.unit, high.unit) and low.unit != high.unit:
+    if NUMBER not in (low.unit, high.unit) and low.unit != high.unit:
         return None
-    if second.power and not first.power:
+    if second.power and not first.power and (second.power > 0 or low.unit == NUMBER):
         low = replace(low, value=low.value.scaleb(second.power))
+        if low.value > MOST_APART * high.value > 0:  # "$950 to $1.05 billion" means millions, but doesn't say so
+            return None
     unit = high.unit if low.unit == NUMBER else low.unit
     if unit == NUMBER and not re.search(r"[.,]", low.written + high.written) and not second.power:
         return None

@@ -23,6 +23,7 @@ _QUALIFIED = re.compile(
     r"(?i)\W*(?:per share\W*)?(?:(?:in|at|on an?) (?:constant|organic|currency)|excluding|ex-|organic"
     r"|lower|higher|from the|for (?:the |our |its )?[\w& ]+ (?:segment|division|business))"
 )
+_AN_EFFECT = re.compile(r"(?i)\b(?:impact|effect|benefit|headwind|tailwind|contribut|accreti|diluti[ov]|reduc|add\b)")
 _ON_A_BASIS = re.compile(r"(?i)\W*(?:per (?:diluted )?share\W*)?on an? [\w -]+ basis")
 
 
@@ -41,7 +42,7 @@ def said_in(sentence: str) -> Iterator[Said]:
         if not own or not mention.is_whole or not only_joins(between := sentence[mention.end : own[0].start]):
             continue
         after = sentence[own[0].end :]
-        is_of_a_part = OF_A_PART.search(sentence[: mention.start])
+        is_of_a_part = OF_A_PART.search(before := sentence[: mention.start]) or _AN_EFFECT.search(before)
         if is_of_a_part or _is_a_change(mention, between) or _QUALIFIED.match(PERIOD.sub("", after)):
             continue
         suffix = _ON_A_BASIS.match(after)
