@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import aclosing
 from dataclasses import replace
 from datetime import date
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from sql_market_agent.agents.models import Models
@@ -23,11 +24,12 @@ from sql_market_agent.market.opening import open_market
 from sql_market_agent.settings import Settings, read_settings
 from sql_market_agent.store.threads import LOCAL, Heading, Thread, desk_thread, list_threads, new_thread, open_thread
 from sql_market_agent.tools.attaching import File, paths_among, read_file
-from sql_market_agent.tools.context import Context, Turn
+from sql_market_agent.tools.context import RECENT_ANSWERS, Context, Turn
 from sql_market_agent.tools.custom import tool
 from sql_market_agent.tools.definition import Tool
 from sql_market_agent.tools.running import run_step
 from sql_market_agent.tools.slash import read_command
+from sql_market_agent.tools.watch import Watch
 
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
@@ -65,7 +67,7 @@ class Assistant:
         on_event: Callable[[Event], None] | None = None,
         stop: threading.Event | None = None,
     ) -> Answer:
-        """Answer a question, or run a slash command. `on_event` may be called from any thread."""
+        """Answer a question, or run a slash command. `on_event` is called on the caller's thread."""
         question = question.encode(errors="replace").decode().replace("\0", "").strip()  # neither can be stored
         title = " ".join(question.split())[:120] or "Attached files"
         return self._answer(question, title, files, thread, self._reply, on_event, stop)
@@ -196,21 +198,15 @@ class Assistant:
         stop: threading.Event | None = None,
         keep: bool = True,
     ) -> Answer:
-        stopped = stop or threading.Event()
-
-        def report(event: Event) -> None:
-            if stopped.is_set():
-                raise StoppedError
-            if on_event:
-                on_event(event)
-
-        turn, thread, attached = Turn(question, [], stopped), None, []
+        watch = Watch(self.settings.max_seconds, on_event, stop)
+        turn, thread, attached = Turn(question, [], watch.ended), None, []
         try:
-            market = self.market(report)
+            market = self.market(watch.report)
             thread = self.thread(thread_id) if thread_id else new_thread(market.database, self.owner, title)
-            turn = Turn(question, thread.answers(), stopped)
+            if keep:
+                turn = Turn(question, thread.answers(RECENT_ANSWERS), watch.ended, thread.number_after)
             attached = [thread.attach(*read_file(file)).name for file in files]
-            wording = work(Context(market, thread, turn), attached)
+            wording = watch.run(partial(work, Context(market, thread, turn), attached))
         except StoppedError:
             wording = _cut_short(turn.steps, "Stopped before the answer was finished.")
         except AssistantError as error:

@@ -9,6 +9,15 @@ class InputError(AssistantError):
     """The request is wrong or ambiguous, and whoever asked can fix it."""
 
 
+class CapReachedError(InputError):
+    """The question has used its model calls, its time or its tokens."""
+
+    def __init__(self, limit: str, setting: str) -> None:
+        super().__init__(
+            f"The work stopped at its limit of {limit}. Ask something narrower, or raise MARKET_AGENT_MAX_{setting}."
+        )
+
+
 class NoDataError(AssistantError):
     """The request is fine and the source answered, but it has no such data."""
 

@@ -3,6 +3,8 @@
 import json
 import re
 import threading
+from collections.abc import Generator
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from datetime import date
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -99,7 +101,7 @@ class World:
     def serve(self, pattern, reply, status=200):
         """Answer matching URLs from now on, ahead of earlier routes. Returns a function that takes the route away.
 
-        `reply` is a body (text, bytes or JSON), or a function of the Request that gives a body,
+        `reply` is a body (text, bytes, JSON or a generator of bytes), or a function of the Request that gives a body,
         (status, body) or (status, body, headers).
         """
         route = (pattern, reply, status)
@@ -193,14 +195,22 @@ def _handler(world):
             sent = self.rfile.read(int(self.headers.get("Content-Length", 0)))
             request = Request(unquote(address.path)[1:], dict(parse_qsl(address.query)), dict(self.headers), sent)
             status, body, headers = world.answer(request)
+            if isinstance(body, Generator):
+                with closing(body):
+                    self._send(status, body, headers)
+                return
             body = body if isinstance(body, str | bytes) else json.dumps(body)
             body = body.encode() if isinstance(body, str) else body
             kind = "application/json" if body[:1] in b"{[" else "text/html"
-            self.send_response(status)
-            for name, value in {"Content-Type": kind, "Content-Length": len(body), **headers}.items():
-                self.send_header(name, value)
-            self.end_headers()
-            self.wfile.write(body)
+            self._send(status, [body], {"Content-Type": kind, "Content-Length": len(body), **headers})
+
+        def _send(self, status, pieces, headers):
+            with suppress(ConnectionError):  # the client has given up
+                self.send_response(status)
+                for name, value in headers.items():
+                    self.send_header(name, value)
+                self.end_headers()
+                self.wfile.writelines(pieces)
 
         def do_POST(self):
             self.do_GET()

@@ -11,6 +11,7 @@ from sql_market_agent.agents.digest import digest
 from sql_market_agent.agents.langchain_tools import as_langchain_tools
 from sql_market_agent.agents.limits import Limits
 from sql_market_agent.agents.models import Models
+from sql_market_agent.agents.overflow import Forgetting
 from sql_market_agent.agents.repair import Repair
 from sql_market_agent.checking.check import check
 from sql_market_agent.checking.citations import draft, printed
@@ -49,13 +50,14 @@ def answer_question(context: Context, models: Models, tools: Mapping[str, Tool])
     callable_tools = as_langchain_tools(context, tools.values())
     for tool in callable_tools:
         tool.return_direct = tool.name == REPORT
+    remembered = context.turn.earlier[-REMEMBERED_ANSWERS:]
     agent = create_agent(
         models.for_role("analyst").chat_for(context, tools),
         [*callable_tools, decline],
         system_prompt=PROMPT,
-        middleware=[Repair(context), Limits(context)],
+        middleware=[Repair(context), Forgetting(len(remembered)), Limits(context)],
     )
-    messages: list[Any] = [*_history(context.turn.earlier), _question(context)]
+    messages: list[Any] = [*_history(remembered), _question(context)]
     drafts: dict[str | None, str] = {}
     figures: dict[str, Figure] = {}
     chunk: Any
@@ -76,7 +78,7 @@ def _question(context: Context) -> HumanMessage:
 
 def _history(earlier: Sequence[Answer]) -> list[AnyMessage]:
     messages: list[AnyMessage] = []
-    for age, answer in reversed(list(enumerate(reversed(earlier[-REMEMBERED_ANSWERS:])))):
+    for age, answer in reversed(list(enumerate(reversed(earlier)))):
         messages.append(HumanMessage(answer.question or "(files attached)"))
         if answer.steps:
             calls = [{"name": step.tool, "args": step.args, "id": f"call_{step.handle}"} for step in answer.steps]

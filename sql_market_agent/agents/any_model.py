@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from itertools import takewhile
 from typing import Any, Literal, Self
 
-from langchain_core.exceptions import ContextOverflowError
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
 from langchain_core.outputs import ChatGeneration, ChatResult
@@ -14,6 +13,7 @@ from langchain_core.utils.function_calling import convert_to_openai_function
 from openai import APIStatusError
 from pydantic import SkipValidation
 
+from sql_market_agent.agents.overflow import is_overflow
 from sql_market_agent.agents.protocols import OBSERVATION, Function, Protocol, prompt, read_step, step_schema
 
 Way = Literal["native"] | Protocol
@@ -48,9 +48,7 @@ class AnyModel(BaseChatModel):
             try:
                 reply = self._ask(messages, way)
             except APIStatusError as error:
-                if isinstance(error, ContextOverflowError) or not re.search(
-                    REFUSALS[way], error.message, re.IGNORECASE
-                ):
+                if is_overflow(error) or not re.search(REFUSALS[way], error.message, re.IGNORECASE):
                     raise
             else:
                 if way != "native" or not self._dropped_tools(reply):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
@@ -60,7 +61,8 @@ class Models:
     def engine(self, report: Callable[[Progress], None]) -> Engine:
         from sql_market_agent.agents.small.engine import load_engine
 
-        return load_engine(self.name.removeprefix("local:"), self.settings.model_threads, report)
+        name, threads = self.name.removeprefix("local:"), self.settings.model_threads
+        return load_engine(name, threads, lambda progress: report(replace(progress, timed=False)))
 
     def chat_for(self, context: Context, tools: Mapping[str, Tool]) -> BaseChatModel:
         """The model that answers the question in `context`. The embedded one is loaded first, off the clock."""
@@ -69,6 +71,8 @@ class Models:
 
         from sql_market_agent.agents.small.chat import SmallModel, completer
 
+        if context.thread.uploads():  # it asks which question each file came with
+            context.recall()
         return SmallModel(context=context, tools=tools, complete=completer(context, self))
 
     @cached_property

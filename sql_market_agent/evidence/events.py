@@ -22,6 +22,7 @@ class Progress:
 
     text: str
     done: float | None = None
+    timed: bool = True  # whether the wait counts against the question's time cap
 
 
 @dataclass(frozen=True)

@@ -7,12 +7,12 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import timedelta
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from importlib.resources import files
 from typing import Literal
 
 from sql_market_agent.errors import AssistantError
-from sql_market_agent.market.market import Market
+from sql_market_agent.market.market import Market, Save
 from sql_market_agent.sources.lists import sec_tickers, sp500_members
 from sql_market_agent.store.companies import load_listings, save_listings, stored_companies
 from sql_market_agent.store.database import Database
@@ -88,8 +88,10 @@ def directory(market: Market) -> Directory:
     """A list that can't be loaded is left out: names are then looked up at Yahoo, which reports its own failure."""
     lists: list[List] = ["SEC", "S&P 500"]
     for name in [] if market.settings.sample else lists:
-        with suppress(AssistantError):
-            _refresh(replace(market, stale=[]), name)
+        # Each name in a question comes here, and a list that hangs must not be waited for each time.
+        if (last_fetch(market.database, f"{name} company list").failed or 0) < market.opened:
+            with suppress(AssistantError):
+                _refresh(replace(market, stale=[]), name)
     return stored_directory(market)
 
 
@@ -116,8 +118,8 @@ def _versions(market: Market) -> tuple[float | None, ...]:
 
 
 def _refresh(market: Market, name: List) -> None:
-    def fetch() -> None:
-        save_listings(market.database, name, _LISTS[name](market.settings))
+    def fetch() -> Save:
+        return partial(save_listings, market.database, name, _LISTS[name](market.settings))
 
     market.refresh(f"{name} company list", MAX_AGE, fetch)
 

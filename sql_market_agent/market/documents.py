@@ -14,8 +14,10 @@ from sql_market_agent.errors import NoDataError, ServiceError
 from sql_market_agent.evidence.events import Progress
 from sql_market_agent.market.filings import accession_year, filing_numbered, submissions
 from sql_market_agent.market.market import Market
+from sql_market_agent.sources import sec
 from sql_market_agent.sources.addresses import download_public, is_sec
 from sql_market_agent.sources.sec_filings import Filing, filing_at, plain_address, read_index
+from sql_market_agent.sources.web import unreadable
 from sql_market_agent.store.downloads import find_download, load_download, save_download
 from sql_market_agent.store.threads import Thread, Upload
 
@@ -119,6 +121,8 @@ def _archived(market: Market, url: str, name: str) -> bytes:
         if (content := load_download(market.database, url)) is None:
             market.report(Progress(f"Downloading {name}"))
             content = download_public(market.settings, url, market.report)
+            if b"<title>SEC.gov |" in content[:2000]:  # one of the site's own notices, which no filing is
+                raise unreadable(sec.SERVICE)
             if content:
                 save_download(market.database, url, content)
         return content

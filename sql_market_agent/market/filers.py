@@ -3,12 +3,13 @@
 import re
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import partial
 
 from sql_market_agent.errors import InputError, NoDataError, ServiceError
 from sql_market_agent.evidence.markup import listing
 from sql_market_agent.market.companies import resolve
 from sql_market_agent.market.directory import Company, directory, name_key
-from sql_market_agent.market.market import Market
+from sql_market_agent.market.market import Market, Save
 from sql_market_agent.sources.company_facts import fetch_filer_names
 from sql_market_agent.sources.sec import require_contact
 from sql_market_agent.store.filer_names import filers_named, save_filer_names
@@ -65,9 +66,9 @@ def filer_once_named(market: Market, words: str) -> Filer | None:
     if market.settings.sample or not market.settings.contact:
         return None
 
-    def fetch() -> None:
+    def fetch() -> Save:
         names = fetch_filer_names(market.settings)
-        save_filer_names(market.database, [(name_key(name), cik, name) for name, cik in names])
+        return partial(save_filer_names, market.database, [(name_key(name), cik, name) for name, cik in names])
 
     try:
         market.refresh("names of all SEC filers", MAX_AGE, fetch)

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 from datetime import date, timedelta
+from functools import partial
 
 from sql_market_agent.errors import NoDataError
-from sql_market_agent.market.market import Market
+from sql_market_agent.market.market import Market, Save
 from sql_market_agent.sources.sec import sec_download
 from sql_market_agent.sources.sec_filings import Filing, Submissions, read_submissions, submissions_url
 from sql_market_agent.store.downloads import load_download, save_download
@@ -52,10 +53,10 @@ def accession_year(accession: str) -> int:
 
 
 def _page(market: Market, cik: int, url: str, name: str, max_age: timedelta) -> Submissions:
-    def fetch() -> None:
+    def fetch() -> Save:
         content = sec_download(market.settings, url)
         read_submissions(cik, content)  # a garbled reply must not replace a good one
-        save_download(market.database, url, content)
+        return partial(save_download, market.database, url, content)
 
     market.refresh(name, max_age, fetch)
     return read_submissions(cik, load_download(market.database, url) or b"")

@@ -9,10 +9,10 @@ from itertools import pairwise
 
 from dateutil.relativedelta import relativedelta
 
-from sql_market_agent.errors import NoDataError
+from sql_market_agent.errors import NoDataError, ServiceError
 from sql_market_agent.finance.arithmetic import evaluate
 from sql_market_agent.market.indicators import Indicator, catalogue
-from sql_market_agent.market.market import Market
+from sql_market_agent.market.market import Market, Save
 from sql_market_agent.sources import fred
 from sql_market_agent.store.database import Database
 from sql_market_agent.store.macro import Observation, load_series, replace_series
@@ -51,9 +51,11 @@ def _load(market: Market, indicator: Indicator, inputs: Mapping[str, History]) -
     return History(indicator, known, inputs)
 
 
-def _fetch(market: Market, indicator: Indicator) -> None:
+def _fetch(market: Market, indicator: Indicator) -> Save:
     values = fred.observations(market.settings, str(indicator.fred), indicator.scale)
     days = list(values)
+    if (stored := load_series(market.database, indicator.key)) and days[-1] < stored[-1].start:  # a CSV has no end mark
+        raise ServiceError(f"FRED sent {indicator.fred} only up to {days[-1]}, less than is stored. Try again later.")
     months, today = _months_each(days), date.today()
     lag = _cautious_lag(days) if indicator.lag is None else indicator.lag
     rows = []
@@ -61,12 +63,16 @@ def _fetch(market: Market, indicator: Indicator) -> None:
         end = start + relativedelta(months=months) - DAY if months else start
         late = sum(delay.days for delay in indicator.delays if delay.first <= end <= delay.last)
         rows.append(Observation(start, end, min(_release_day(end, lag + late), today), value))
-    # Computed series are stored too, for SQL, and always from the inputs as they are stored.
-    with market.database.lock("computed FRED series"):
-        replace_series(market.database, indicator.key, indicator.name, indicator.unit, rows)
+    return partial(_save, market.database, indicator, rows)
+
+
+def _save(database: Database, indicator: Indicator, rows: list[Observation]) -> None:
+    """Computed series are stored too, for SQL, and always from the inputs as they are stored."""
+    with database.write(alone="computed FRED series"):
+        replace_series(database, indicator.key, indicator.name, indicator.unit, rows)
         for other in catalogue().values():
             if other.formula and indicator in other.fetched:
-                _compute(market.database, other)
+                _compute(database, other)
 
 
 def _compute(database: Database, indicator: Indicator) -> None:

@@ -15,6 +15,7 @@ from sql_market_agent.store.fetches import last_fetch, record_failure, record_su
 
 T = TypeVar("T")
 R = TypeVar("R")
+Save = Callable[[], None]
 
 AT_ONCE = 8
 RETRY_AFTER = timedelta(minutes=1)
@@ -27,14 +28,17 @@ class Market:
     as_of: date | None = None  # limits what is read, never what is fetched or stored
     report: Callable[[Event], None] = lambda _: None  # raises StoppedError once the user has stopped the answer
     stale: list[str] = field(default_factory=list)  # notes on failed refreshes, which the tool's result will carry
+    loaded: list[str] = field(default_factory=list)  # the names of those that succeeded
+    opened: float = field(default_factory=time.time)
 
     @property
     def today(self) -> date:
         return self.as_of or date.today()
 
-    def refresh(self, name: str, max_age: timedelta, fetch: Callable[[], None]) -> None:
-        """Run `fetch`, which fetches and stores `name` ("prices of AAPL"), unless that was done within `max_age`.
+    def refresh(self, name: str, max_age: timedelta, fetch: Callable[[], Save]) -> None:
+        """Fetch and store `name` ("prices of AAPL"), unless that was done within `max_age`.
 
+        `fetch` asks the service and gives back what saves its reply, which is run in one transaction with the record.
         A failure is raised if nothing was stored before, or if `max_age` is zero. Otherwise it is noted in `stale`.
         """
         if last_fetch(self.database, name).is_within(max_age):
@@ -48,16 +52,21 @@ class Market:
             if not (can_serve and last.failed and time.time() - last.failed < RETRY_AFTER.total_seconds()):
                 self.report(Progress(f"Loading {name}"))
                 try:
-                    fetch()
+                    self._store(name, fetch() or (lambda: None))
                 except (NoDataError, ServiceError) as failure:
                     error = str(failure)
                     record_failure(self.database, name, error)
                     if not can_serve:
                         raise
                 else:
-                    record_success(self.database, name)
                     return
             self.stale.append(f"Using the {name} stored on {date.fromtimestamp(last.fetched or 0)}. {error}")
+
+    def _store(self, name: str, save: Save) -> None:
+        with self.database.write(alone=name):  # the lock is gone if Postgres has restarted meanwhile
+            save()
+            record_success(self.database, name)
+        self.loaded.append(name)
 
     def each(self, doing: str, work: Callable[[T], R], items: Sequence[T]) -> Iterator[tuple[T, R | AssistantError]]:
         """Do `work` on several items at once, with progress. Yields each item, in order, with its outcome or error."""
@@ -70,9 +79,9 @@ class Market:
 
         pool = ThreadPoolExecutor(AT_ONCE)
         try:
-            for done, outcome in enumerate(zip(items, pool.map(attempt, items), strict=True), 1):
-                if len(items) > 1:
+            for done, (item, outcome) in enumerate(zip(items, pool.map(attempt, items), strict=True), 1):
+                if len(items) > 1 and not isinstance(outcome, ServiceError):  # progress restarts the question's clock
                     self.report(Progress(f"{doing}: {done} of {len(items)}", done / len(items)))
-                yield outcome
+                yield item, outcome
         finally:
             pool.shutdown(cancel_futures=True)

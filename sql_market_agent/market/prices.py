@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
+from functools import partial
 
 import pandas as pd
 
@@ -10,7 +11,7 @@ from sql_market_agent.errors import NoDataError, ServiceError
 from sql_market_agent.evidence.units import price_unit
 from sql_market_agent.finance.flaws import BLANK
 from sql_market_agent.finance.history import continues
-from sql_market_agent.market.market import Market
+from sql_market_agent.market.market import Market, Save
 from sql_market_agent.sources import sample, yahoo
 from sql_market_agent.store.companies import StoredCompany, stored_companies
 from sql_market_agent.store.prices import append_prices, load_flaws, load_prices, replace_prices
@@ -81,16 +82,15 @@ def sync_prices(market: Market, symbol: str, max_age: timedelta = timedelta(0)) 
     market.refresh(f"prices of {symbol}", max_age, lambda: _fetch(market, symbol))
 
 
-def _fetch(market: Market, symbol: str) -> None:
+def _fetch(market: Market, symbol: str) -> Save:
     """Append the new days if nothing earlier has changed, and otherwise replace the whole history."""
     company = stored_companies(market.database, [symbol]).get(symbol)
     if company and company.last_date:
         recent = yahoo.fetch_prices(market.settings, symbol, since=company.last_date - OVERLAP)
         stored = load_prices(market.database, symbol, since=date(company.last_date.year - 1, 12, 1))
         if not recent.flaws and continues(stored, recent.bars):
-            if not (new := recent.bars[recent.bars.index > stored.index[-1]]).empty:
-                append_prices(market.database, symbol, stored, new)
-            return
+            new = recent.bars[recent.bars.index > stored.index[-1]]
+            return partial(append_prices, market.database, symbol, stored, new)
     whole = yahoo.fetch_prices(market.settings, symbol)
     if company and company.first_date and company.last_date:
         first, last = whole.bars.index[0].date(), whole.bars.index[-1].date()
@@ -99,7 +99,7 @@ def _fetch(market: Market, symbol: str) -> None:
                 f"Yahoo Finance now has {symbol} only from {first} to {last}, less than is stored, "
                 "so the stored prices were kept. Try again later."
             )
-    replace_prices(market.database, symbol, whole.bars, whole.flaws, whole.company)
+    return partial(replace_prices, market.database, symbol, whole.bars, whole.flaws, whole.company)
 
 
 def load_sample(market: Market) -> None:
@@ -107,4 +107,4 @@ def load_sample(market: Market) -> None:
         for symbol, bars, company in sample.histories():
             replace_prices(market.database, symbol, bars, (), company)
 
-    market.refresh("sample prices", timedelta.max, store)
+    market.refresh("sample prices", timedelta.max, lambda: store)

@@ -1,10 +1,11 @@
 """Company profiles. Sector and industry are stored when first needed; the rest is live."""
 
 from datetime import timedelta
+from functools import partial
 from typing import Any
 
 from sql_market_agent.errors import AssistantError
-from sql_market_agent.market.market import Market
+from sql_market_agent.market.market import Market, Save
 from sql_market_agent.sources.yahoo import fetch_profile
 from sql_market_agent.store.companies import save_company, stored_companies
 
@@ -24,9 +25,11 @@ def fill_sectors(market: Market, symbols: list[str] | None = None) -> list[str]:
         return [company.symbol for company in stored if company.kind == "EQUITY" and not company.sector]
 
     def fill(symbol: str) -> None:
-        def fetch() -> None:
+        def fetch() -> Save:
             profile = live_profile(market, symbol)
-            save_company(market.database, symbol, sector=profile.get("sector"), industry=profile.get("industry"))
+            return partial(
+                save_company, market.database, symbol, **{key: profile.get(key) for key in ("sector", "industry")}
+            )
 
         market.refresh(f"profile of {symbol}", MAX_AGE, fetch)
 

@@ -13,13 +13,14 @@ from sql_market_agent.finance.summary import summarise
 from sql_market_agent.market.directory import Company
 from sql_market_agent.market.filers import Filer, identify
 from sql_market_agent.market.filings import latest_earnings_release
-from sql_market_agent.market.market import Market
+from sql_market_agent.market.market import Market, Save
 from sql_market_agent.market.profiles import live_profile
 from sql_market_agent.market.quotes import traded_splits
 from sql_market_agent.sources import company_facts, yahoo
 from sql_market_agent.sources.sec_filings import Filing
 from sql_market_agent.sources.yahoo_statements import fetch_statements, statements_source
 from sql_market_agent.store.facts import Reporter, load_facts, load_reporter, save_facts
+from sql_market_agent.store.fetches import last_fetch
 
 MAX_AGE = timedelta(hours=6)
 # Yahoo gives no filing dates. As of a past day, a period counts once this long has gone by since its end.
@@ -81,44 +82,46 @@ def newer_release(market: Market, loaded: Loaded) -> Filing | None:
 def _sync_sec(market: Market, filer: Filer, max_age: timedelta) -> Reporter:
     id = f"CIK {filer.cik}"
 
-    def fetch() -> None:
+    def fetch() -> Save:
         name, reported = company_facts.fetch_company_facts(market.settings, filer.cik)
-        _save(market, Reporter(id, filer.cik, filer.symbol, name, company_facts.PROVIDER), reported)
+        return _saving(market, Reporter(id, filer.cik, filer.symbol, name, company_facts.PROVIDER), reported)
 
     market.refresh(f"SEC statements of {filer.symbol or filer.name} ({id})", max_age, fetch)
     return load_reporter(market.database, id)
 
 
 def _sync_yahoo(market: Market, symbol: str, name: str, max_age: timedelta) -> Reporter:
-    def fetch() -> None:
+    def fetch() -> Save:
         reported = fetch_statements(market.settings, symbol)
         year_end = None
         if reported and not any(fact.start and (fact.end - fact.start).days in YEAR_DAYS for fact in reported):
             seconds = live_profile(market, symbol).get("lastFiscalYearEnd")
             year_end = datetime.fromtimestamp(seconds, UTC).date() if seconds else None
             reported = reported if year_end else []  # without it, the quarters can't be named
-        _save(market, Reporter(symbol, None, symbol, name, yahoo.PROVIDER, year_end), reported)
+        return _saving(market, Reporter(symbol, None, symbol, name, yahoo.PROVIDER, year_end), reported)
 
     market.refresh(f"Yahoo Finance statements of {symbol}", max_age, fetch)
     return load_reporter(market.database, symbol)
 
 
-def _save(market: Market, reporter: Reporter, reported: list[Reported]) -> None:
+def _saving(market: Market, reporter: Reporter, reported: list[Reported]) -> Save:
     statements = Statements(reported, reporter.name, year_end=reporter.year_end)
     if not statements.calendar.ends:
         raise NoDataError(
             f"No statements were found for {reporter.symbol or reporter.name} at {reporter.provider}. "
             "Funds and indexes have none. Check the ticker and its exchange suffix, or give a delisted company's name."
         )
-    save_facts(market.database, reporter, reported, summarise(statements), statements.currency)
+    return partial(save_facts, market.database, reporter, reported, list(summarise(statements)), statements.currency)
 
 
 def _from_yahoo(market: Market, reporter: Reporter) -> Loaded:
     source = statements_source(reporter.id)
     reported: list[Reported] = load_facts(market.database, reporter.id, None, lambda *_: source)
-    why = (
-        "the SEC has none for it" if market.settings.contact else "no contact is set for the SEC (MARKET_AGENT_CONTACT)"
-    )
+    why = "the SEC has none for it"
+    if not market.settings.contact:
+        why = "no contact is set for the SEC (MARKET_AGENT_CONTACT)"
+    elif not last_fetch(market.database, "SEC company list").fetched:
+        why = "the SEC's list of companies could not be loaded"
     notes = [
         f"The statements of {reporter.id} are from {yahoo.PROVIDER}, since {why}. Yahoo uses its own definitions, "
         "and its years are named here for the calendar year in which they end."

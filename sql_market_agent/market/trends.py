@@ -3,10 +3,11 @@
 import json
 from collections.abc import Sequence
 from datetime import date, timedelta
+from functools import partial
 
 from sql_market_agent.errors import NoDataError
 from sql_market_agent.finance.periods import Period
-from sql_market_agent.market.market import RETRY_AFTER, Market
+from sql_market_agent.market.market import RETRY_AFTER, Market, Save
 from sql_market_agent.sources.trends import Report, fetch_report
 from sql_market_agent.store.trends import load_report, save_report
 
@@ -23,10 +24,9 @@ def search_interest(market: Market, keywords: Sequence[str], period: Period, reg
     quoted = json.dumps([keyword.casefold() for keyword in keywords], ensure_ascii=False)[1:-1]
     name = f"Google Trends report on {quoted} ({period.label}, {region or 'worldwide'})"
 
-    def fetch() -> None:
-        save_report(
-            market.database, name, fetch_report(market.settings, keywords, start, end, region).model_dump_json()
-        )
+    def fetch() -> Save:
+        report = fetch_report(market.settings, keywords, start, end, region)
+        return partial(save_report, market.database, name, report.model_dump_json())
 
     stored = load_report(market.database, name)
     market.refresh(name, RETRY_AFTER if stored and Report.model_validate_json(stored).failure else MAX_AGE, fetch)

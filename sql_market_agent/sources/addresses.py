@@ -14,7 +14,7 @@ from sql_market_agent.errors import InputError, NoDataError, ServiceError
 from sql_market_agent.evidence.events import Progress
 from sql_market_agent.settings import Settings
 from sql_market_agent.sources import sec
-from sql_market_agent.sources.web import TIMEOUT, refused, unreachable
+from sql_market_agent.sources.web import TIMEOUT, chunks, failed, refused, unreachable
 
 MOST_BYTES = 100 * 2**20
 MOST_REDIRECTS = 5
@@ -59,7 +59,7 @@ def download_public(settings: Settings, url: str, report: Callable[[Progress], N
                 if not response.has_redirect_location:
                     return _content(response, service, url, report)
             except (httpx.HTTPError, httpx.InvalidURL) as error:
-                raise unreachable(service) from error
+                raise failed(service, error) from error
             response.close()
             address = _parsed(response.headers["location"], within=address)
     raise ServiceError(f"{address.host} keeps redirecting. Download the file and attach it.")
@@ -111,7 +111,7 @@ def _content(response: httpx.Response, service: str, url: str, report: Callable[
     if int(response.headers.get("content-length", 0)) > MOST_BYTES:
         raise too_large
     content, deadline, reported = bytearray(), time.monotonic() + MOST_SECONDS, 0
-    for chunk in response.iter_bytes():
+    for chunk in chunks(response, service):
         content += chunk
         if len(content) > MOST_BYTES:
             raise too_large

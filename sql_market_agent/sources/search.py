@@ -1,5 +1,6 @@
 """Web search through Tavily, and Yahoo's news."""
 
+import time
 from datetime import UTC, date, datetime
 
 from dateutil import parser
@@ -8,7 +9,8 @@ from sql_market_agent.errors import ServiceError
 from sql_market_agent.evidence import Passage
 from sql_market_agent.settings import Settings
 from sql_market_agent.sources import yahoo
-from sql_market_agent.sources.web import TIMEOUT, refused, unreachable, unreadable
+from sql_market_agent.sources.web import TIMEOUT, refused, too_slow, unreachable, unreadable
+from sql_market_agent.waiting import wait_for
 
 SERVICE = "Tavily"
 MOST_CHARACTERS = 400  # Tavily's limit, which its client doesn't enforce
@@ -16,6 +18,17 @@ RESULTS = 6
 
 
 def search_web(settings: Settings, query: str, until: date | None = None) -> list[Passage]:
+    """Tavily's client times only each read, so it would wait for ever on a trickle."""
+    deadline = time.monotonic() + 2 * TIMEOUT
+
+    def check() -> None:
+        if time.monotonic() > deadline:
+            raise too_slow(SERVICE)
+
+    return wait_for(lambda: _search(settings, query, until), check)
+
+
+def _search(settings: Settings, query: str, until: date | None) -> list[Passage]:
     """With no key, Tavily answers at a lower rate. Its news topic is the one that dates its results."""
     import requests
     from tavily import TavilyClient, errors
@@ -43,9 +56,11 @@ def search_web(settings: Settings, query: str, until: date | None = None) -> lis
         raise refused(SERVICE, 400) from None
     except requests.HTTPError as error:
         raise refused(SERVICE, getattr(error.response, "status_code", 500)) from None
-    except (LookupError, TypeError, ValueError):
+    except (LookupError, TypeError, ValueError, requests.exceptions.ChunkedEncodingError):
         raise unreadable(SERVICE) from None
-    except (errors.TimeoutError, requests.RequestException):
+    except errors.TimeoutError:
+        raise too_slow(SERVICE) from None
+    except requests.RequestException:
         raise unreachable(SERVICE) from None
 
 

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import closing
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -15,6 +17,7 @@ if TYPE_CHECKING:
     import httpx
 
 TIMEOUT = 20
+SLOWEST_BYTES_A_SECOND = 10_000
 
 
 def unreachable(service: str) -> ServiceError:
@@ -23,6 +26,10 @@ def unreachable(service: str) -> ServiceError:
 
 def unreadable(service: str) -> ServiceError:
     return ServiceError(f"{service} sent a reply that can't be read. Try again in a few minutes.")
+
+
+def too_slow(service: str) -> ServiceError:
+    return ServiceError(f"{service} is taking too long to reply. Try again in a few minutes.")
 
 
 def refused(service: str, status: int) -> ServiceError:
@@ -36,14 +43,31 @@ def download(settings: Settings, service: str, url: str, headers: Mapping[str, s
     import httpx
 
     try:
-        response = _get(settings.route(url), headers)
+        with closing(_get(settings.route(url), headers)) as response:
+            if response.status_code == 404:
+                raise NoDataError(f"{service} has nothing at {url}.")
+            if not response.is_success:
+                raise refused(service, response.status_code)
+            return b"".join(chunks(response, service))
     except httpx.HTTPError as error:
-        raise unreachable(service) from error
-    if response.status_code == 404:
-        raise NoDataError(f"{service} has nothing at {url}.")
-    if not response.is_success:
-        raise refused(service, response.status_code)
-    return response.content
+        raise failed(service, error) from error
+
+
+def chunks(response: httpx.Response, service: str) -> Iterator[bytes]:
+    """A body as it comes. httpx times only each read, so a trickle would hold it for ever."""
+    started = time.monotonic()
+    for chunk in response.iter_bytes():
+        if time.monotonic() - started > TIMEOUT + response.num_bytes_downloaded / SLOWEST_BYTES_A_SECOND:
+            raise too_slow(service)
+        yield chunk
+
+
+def failed(service: str, error: Exception) -> ServiceError:
+    import httpx
+
+    if isinstance(error, httpx.ReadTimeout):
+        return too_slow(service)
+    return (unreadable if isinstance(error, httpx.RemoteProtocolError | httpx.DecodingError) else unreachable)(service)
 
 
 # A 429 is not retried: at the SEC, each further request extends the block.
@@ -54,11 +78,14 @@ def download(settings: Settings, service: str, url: str, headers: Mapping[str, s
     retry_error_callback=lambda state: state.outcome and state.outcome.result(),
 )
 def _get(url: str, headers: Mapping[str, str] | None) -> httpx.Response:
-    return _client().get(url, headers=headers)
+    response = _client().send(_client().build_request("GET", url, headers=headers, timeout=TIMEOUT), stream=True)
+    if response.is_server_error:  # it may be tried again, and its body is of no use
+        response.close()
+    return response
 
 
 @cache
 def _client() -> httpx.Client:
     import httpx
 
-    return httpx.Client(timeout=TIMEOUT, follow_redirects=True)
+    return httpx.Client(follow_redirects=True)

@@ -43,7 +43,7 @@ def fetch_prices(settings: Settings, symbol: str, since: date | None = None) -> 
     with connect(settings, symbol) as yfinance:
         ticker = yfinance.Ticker(symbol)
         span = {"start": since.isoformat()} if since else {"period": "max"}
-        frame = ticker.history(**span, auto_adjust=False, keepna=True, timeout=20)
+        frame = ticker.history(**span, auto_adjust=False, keepna=True)
         about = ticker.get_history_metadata()
         bars = frame[_COLUMNS].astype(float).set_axis(BAR_COLUMNS, axis=1)
         session = about["currentTradingPeriod"]["regular"]
@@ -87,7 +87,7 @@ def fetch_profile(settings: Settings, symbol: str) -> dict[str, Any]:
 def search_symbols(settings: Settings, words: str) -> list[tuple[str, str]]:
     """(symbol, name) of what Yahoo finds, best first."""
     with connect(settings, words) as yfinance:
-        hits = yfinance.Search(words, news_count=0, lists_count=0, include_cb=False, timeout=20).quotes
+        hits = yfinance.Search(words, news_count=0, lists_count=0, include_cb=False).quotes
     return [(hit["symbol"], hit.get("longname") or hit.get("shortname") or hit["symbol"]) for hit in hits]
 
 

@@ -12,7 +12,7 @@ from yfinance.exceptions import YFException, YFRateLimitError, YFTickerMissingEr
 
 from sql_market_agent.errors import NoDataError
 from sql_market_agent.settings import Settings
-from sql_market_agent.sources.web import refused, unreachable, unreadable
+from sql_market_agent.sources.web import TIMEOUT, refused, too_slow, unreachable, unreadable
 
 SERVICE = "Yahoo Finance"
 
@@ -21,7 +21,7 @@ class _Session(requests.Session[requests.Response]):
     settings: Settings
 
     def request(self, method: Any, url: str, *args: Any, **kwargs: Any) -> requests.Response:
-        response = super().request(method, self.settings.route(url), *args, **kwargs)
+        response = super().request(method, self.settings.route(url), *args, **kwargs | {"timeout": TIMEOUT})
         # yfinance would cache the error page, and report it as a delisted symbol.
         if response.status_code >= 500 and "/finance/" in url:
             raise refused(SERVICE, response.status_code)
@@ -49,6 +49,10 @@ def yahoo(settings: Settings, subject: str) -> Iterator[Any]:
         raise refused(SERVICE, 429) from error
     except YFTickerMissingError as error:
         raise missing from error
+    except requests.exceptions.Timeout as error:
+        raise too_slow(SERVICE) from error
+    except requests.exceptions.IncompleteRead as error:
+        raise unreadable(SERVICE) from error
     except requests.exceptions.HTTPError as error:
         status = getattr(error.response, "status_code", 500)
         raise missing if status == 404 else refused(SERVICE, status) from error

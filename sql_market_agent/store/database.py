@@ -5,7 +5,7 @@ import pkgutil
 import sqlite3
 import threading
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -27,19 +27,27 @@ class Database:
         self.engine = _engine(url)
         self.is_sqlite = self.engine.dialect.name == "sqlite"
         self._locks = Locks(self.engine)
+        self._writing = threading.local()  # its `connection` is the thread's open transaction
         migrate(self)
 
     @contextmanager
     def read(self, login: sa.Engine | None = None) -> Iterator[sa.Connection]:
+        if not login and (connection := getattr(self._writing, "connection", None)):
+            yield connection
+            return
         with self._reporting(), (login or self.engine).connect() as connection:
             yield connection
 
     @contextmanager
-    def write(self) -> Iterator[sa.Connection]:
-        """A transaction: all of it is stored, or none."""
-        with self._reporting(), self.engine.begin() as connection:
-            if self.is_sqlite:  # the driver would not begin before DDL, nor wait its turn after a read
-                connection.exec_driver_sql("BEGIN IMMEDIATE")
+    def write(self, alone: str | None = None) -> Iterator[sa.Connection]:
+        """A transaction: all of it is stored, or none. A read or a write within it is part of it.
+
+        Those that give the same name as `alone` take turns, as all do on SQLite.
+        """
+        outer = getattr(self._writing, "connection", None)
+        with nullcontext(outer) if outer else self._transaction() as connection:
+            if alone and not self.is_sqlite:
+                connection.execute(sa.select(sa.func.pg_advisory_xact_lock(sa.func.hashtext(alone))))
             yield connection
 
     @contextmanager
@@ -53,14 +61,27 @@ class Database:
         self.engine.dispose()
 
     @contextmanager
+    def _transaction(self) -> Iterator[sa.Connection]:
+        with self._reporting(), self.engine.begin() as connection:
+            if self.is_sqlite:  # the driver would not begin before DDL, nor wait its turn after a read
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+            self._writing.connection = connection
+            try:
+                yield connection
+            finally:
+                self._writing.connection = None
+
+    @contextmanager
     def _reporting(self) -> Iterator[None]:
         try:
             yield
         except (sa.exc.IntegrityError, sa.exc.ProgrammingError):
             raise
-        except sa.exc.DatabaseError as error:
-            cause = str(error.orig).splitlines()[0]
-            raise ServiceError(f"The database failed: {cause}. Check it, then ask again.") from error
+        except sa.exc.DBAPIError as error:
+            cause = str(error.orig).partition("\n")[0]
+            raise ServiceError(f"The database failed: {cause}. Check it and its disk, then ask again.") from error
+        except sa.exc.TimeoutError as error:
+            raise ServiceError("Every connection to the database is in use. Ask again in a minute.") from error
 
 
 _opened: dict[str, Database] = {}

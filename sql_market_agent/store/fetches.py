@@ -1,7 +1,7 @@
 """When each piece of market data was last fetched, and what last went wrong."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from datetime import timedelta
 
 import sqlalchemy as sa
@@ -15,6 +15,7 @@ fetches = sa.Table(
     sa.Column("fetched", sa.Double, index=True),
     sa.Column("failed", sa.Double),
     sa.Column("error", sa.Text),
+    sa.Column("successes", sa.Integer, nullable=False, server_default="0"),
 )
 
 
@@ -24,6 +25,7 @@ class Fetch:
     fetched: float | None = None  # seconds since the epoch
     failed: float | None = None
     error: str | None = None
+    successes: int = 0
 
     def is_within(self, age: timedelta) -> bool:
         return self.fetched is not None and time.time() - self.fetched < age.total_seconds()
@@ -42,7 +44,9 @@ def all_fetches(database: Database) -> list[Fetch]:
 
 def record_success(database: Database, name: str) -> None:
     with database.write() as connection:
-        upsert(connection, fetches, [{"name": name, "fetched": time.time(), "failed": None, "error": None}])
+        upsert(
+            connection, fetches, [asdict(Fetch(name, time.time(), successes=last_fetch(database, name).successes + 1))]
+        )
 
 
 def record_failure(database: Database, name: str, error: str) -> None:
@@ -50,7 +54,7 @@ def record_failure(database: Database, name: str, error: str) -> None:
         upsert(connection, fetches, [{"name": name, "failed": time.time(), "error": error}])
 
 
-def data_version(database: Database) -> object:
-    """Changes whenever any market data does."""
+def data_version(database: Database) -> int:
+    """Goes up by one whenever any market data changes. A time would not: commits and clocks come out of order."""
     with database.read() as connection:
-        return connection.scalar(sa.select(sa.func.max(fetches.c.fetched)))
+        return connection.scalar(sa.select(sa.func.sum(fetches.c.successes))) or 0

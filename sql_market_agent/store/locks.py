@@ -3,13 +3,15 @@
 import hashlib
 import threading
 import time
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from weakref import WeakValueDictionary
 
 import sqlalchemy as sa
-from filelock import FileLock
+from filelock import AcquireReturnProxy, FileLock
+
+from sql_market_agent.errors import ServiceError
 
 POLL_SECONDS = 0.05
 
@@ -17,7 +19,8 @@ POLL_SECONDS = 0.05
 class Locks:
     def __init__(self, engine: sa.Engine) -> None:
         self._engine = engine
-        self._in_process: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
+        self._in_process: WeakValueDictionary[str, threading.Lock] = WeakValueDictionary()
+        self._naming = threading.Lock()
         # One connection holds all of a process's locks, so that holding many can't drain the pool.
         self._holder: sa.Connection | None = None
         self._holding = threading.Lock()
@@ -25,9 +28,11 @@ class Locks:
     @contextmanager
     def hold(self, name: str) -> Iterator[None]:
         digest = hashlib.sha256(name.encode()).hexdigest()[:15]
-        with self._in_process[name]:
+        with self._naming:
+            in_process = self._in_process.setdefault(name, threading.Lock())
+        with in_process:
             if self._engine.dialect.name == "sqlite":
-                with FileLock(Path(f"{self._engine.url.database}-locks") / digest, poll_interval=POLL_SECONDS):
+                with self._lock_file(digest):
                     yield
                 return
             while not self._advise(sa.func.pg_try_advisory_lock, int(digest, 16)):
@@ -43,6 +48,12 @@ class Locks:
             self._holder.invalidate()
             self._holder.close()
         self._holder = None
+
+    def _lock_file(self, name: str) -> AcquireReturnProxy:
+        try:
+            return FileLock(Path(f"{self._engine.url.database}-locks") / name).acquire(poll_interval=POLL_SECONDS)
+        except OSError as error:
+            raise ServiceError(f"Can't write in the data folder: {error.strerror}. Check its disk.") from error
 
     def _advise(self, function: Callable[[object], sa.ColumnElement[bool]], key: int) -> bool:
         query = sa.select(function(sa.literal(key, sa.BigInteger)))

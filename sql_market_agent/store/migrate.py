@@ -28,9 +28,7 @@ def migrate(database: Database) -> None:
     from alembic import command  # slow to import, and rarely needed
     from alembic.config import Config
 
-    with database.write() as connection:
-        if not database.is_sqlite:  # another process may be starting too
-            connection.execute(sa.select(sa.func.pg_advisory_xact_lock(sa.func.hashtext("migrate"))))
+    with database.write(alone="migrate") as connection:  # another process may be starting too
         config = Config(attributes={"connection": connection})
         config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
         command.upgrade(config, "head")

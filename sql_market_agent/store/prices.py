@@ -94,6 +94,8 @@ def replace_prices(
 
 def append_prices(database: Database, symbol: str, stored: pd.DataFrame, new: pd.DataFrame) -> None:
     """Add days with no split or dividend. `stored` reaches back to the last close of the year before."""
+    if new.empty:
+        return
     with database.write() as connection:
         connection.execute(prices.delete().where(prices.c.symbol == symbol, prices.c.date >= new.index[0].date()))
         _add(connection, symbol, pd.concat([stored, new]), len(stored))

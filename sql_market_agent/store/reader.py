@@ -55,11 +55,10 @@ def _make_login(database: Database) -> sa.URL | None:
         return None
     role = "market_reader_" + hashlib.sha256(f"{user} {name} {schema}".encode()).hexdigest()[:8]
     password = shared_secret(database, "reader")
-    with database.write() as connection:
+    with database.write(alone=role) as connection:
         driver: Any = connection.connection.driver_connection
         hashed = driver.pgconn.encrypt_password(password.encode(), role.encode()).decode()  # statements may be logged
         quote = connection.dialect.identifier_preparer.quote
-        connection.execute(sa.select(sa.func.pg_advisory_xact_lock(sa.func.hashtext(role))))
         verb = "ALTER" if connection.scalar(sa.select(sa.func.to_regrole(role))) else "CREATE"
         connection.exec_driver_sql(
             f"{verb} ROLE {role} LOGIN PASSWORD '{hashed}';"

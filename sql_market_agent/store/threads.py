@@ -21,6 +21,7 @@ threads = sa.Table(
     sa.Column("title", sa.Text),  # null for a program's tool calls, which the app doesn't list
     sa.Column("updated", sa.Double, nullable=False),
     sa.Column("words", sa.Text, nullable=False, server_default=""),  # all that was said in it, for searching
+    sa.Column("handles", sa.Integer, nullable=False, server_default="0"),  # the last number given to a step
 )
 answers = sa.Table(
     "answers",
@@ -63,10 +64,18 @@ class Thread:
     owner: str
     id: str
 
-    def answers(self) -> list[Answer]:
-        query = sa.select(answers.c.body).where(answers.c.thread == self.id).order_by(answers.c.id)
+    def answers(self, last: int | None = None) -> list[Answer]:
+        """Oldest first: all of them, or the last few."""
+        query = sa.select(answers.c.body).where(answers.c.thread == self.id).order_by(answers.c.id.desc()).limit(last)
         with self.database.read() as connection:
-            return [Answer.model_validate_json(body) for body in connection.scalars(query)]
+            return [Answer.model_validate_json(body) for body in connection.scalars(query)][::-1]
+
+    def number_after(self, last: int) -> int:
+        """A number for a step's handle that no other answer here has, even one being made in another process."""
+        following = sa.case((threads.c.handles > last, threads.c.handles), else_=last) + 1
+        update = threads.update().where(threads.c.id == self.id).values(handles=following)
+        with self.database.write() as connection:
+            return connection.scalar(update.returning(threads.c.handles)) or last + 1
 
     def add(self, answer: Answer) -> None:
         readings = (result.reading for result in answer.results)
@@ -79,11 +88,11 @@ class Thread:
     def attach(self, name: str, content: bytes) -> Upload:
         """Store a file. A different file with a name already taken gets a number, so neither is lost."""
         digest = hashlib.sha256(content).hexdigest()
-        taken = {upload.name: upload.digest for upload in self.uploads()}
-        names = (name if copy == 1 else f"{copy}-{name}" for copy in range(1, len(taken) + 2))
-        free = next(candidate for candidate in names if taken.get(candidate, digest) == digest)
-        row = {"thread": self.id, "name": free, "digest": digest, "added": time.time(), "content": content}
-        with self.database.write() as connection:
+        with self.database.write(alone=f"uploads of {self.id}") as connection:
+            taken = {upload.name: upload.digest for upload in self.uploads()}
+            names = (name if copy == 1 else f"{copy}-{name}" for copy in range(1, len(taken) + 2))
+            free = next(candidate for candidate in names if taken.get(candidate, digest) == digest)
+            row = {"thread": self.id, "name": free, "digest": digest, "added": time.time(), "content": content}
             upsert(connection, uploads, [row])
         return Upload(free, digest)
 

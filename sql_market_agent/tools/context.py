@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -11,18 +12,27 @@ from sql_market_agent.evidence.markup import listing
 from sql_market_agent.market.market import Market
 from sql_market_agent.store.threads import Thread, Upload
 
+RECENT_ANSWERS = 20  # what a question reads of its thread, so that a long one is no slower
+
 
 class Turn:
     """The work on one question so far. Tools that run in parallel share it."""
 
-    def __init__(self, question: str, earlier: list[Answer], stop: threading.Event) -> None:
+    def __init__(
+        self,
+        question: str,
+        earlier: list[Answer],
+        stop: threading.Event,
+        number_after: Callable[[int], int] = lambda last: last + 1,
+    ) -> None:
         self.question = question
-        self.earlier = earlier
-        self.stop = stop  # set when the user stops the answer; anything slow must watch it
+        self.earlier = earlier  # the recent ones, until a tool recalls them all
+        self.stop = stop  # set when the answer is stopped or out of time; anything slow must watch it
         self.started = time.monotonic()
         self.steps: list[Step] = []  # finished ones, in the order they began
         self.usage = Usage()
         self._handles = max((int(step.handle[1:]) for answer in earlier for step in answer.steps), default=0)
+        self._number_after = number_after
         self._lock = threading.Lock()
 
     @property
@@ -31,7 +41,7 @@ class Turn:
 
     def new_handle(self) -> str:
         with self._lock:
-            self._handles += 1
+            self._handles = self._number_after(self._handles)
             return f"r{self._handles}"
 
     def record(self, step: Step) -> None:
@@ -54,8 +64,13 @@ class Context:
     turn: Turn = field(repr=False)
     by: Literal["user", "model"] = "user"  # who chose the tool's arguments
 
+    def recall(self) -> None:
+        """Read the whole thread, for a tool that needs more than its recent answers."""
+        if len(self.turn.earlier) == RECENT_ANSWERS:
+            self.turn.earlier = self.thread.answers()
+
     def steps(self) -> list[Step]:
-        """Every finished step of the thread, oldest first."""
+        """The finished steps of the earlier answers and of this one, oldest first."""
         return [*(step for answer in self.turn.earlier for step in answer.steps), *self.turn.steps]
 
     def results(self) -> dict[str, Result]:
@@ -63,7 +78,7 @@ class Context:
         return {step.handle: step.result for step in self.steps() if step.result}
 
     def user_words(self) -> list[str]:
-        """Everything that the user has typed in the thread."""
+        """The earlier questions and this one."""
         return [*(answer.question for answer in self.turn.earlier), self.turn.question]
 
     def stated(self, label: str, value: float, unit: str, words: str) -> Figure:

@@ -43,6 +43,7 @@ def python(context: Context, code: Annotated[str, "end with an expression: a num
         raise ServiceError(status.sentence)
     if is_readable(context.market.settings.home):
         raise InputError("Code could read the data folder, which is among Python's libraries. Set MARKET_AGENT_HOME.")
+    context.recall()
     steps = context.steps()
     earlier = [
         (_bare(str(step.args["code"])), partial(_earlier_cell, context, str(step.args["code"]), steps[:position]))

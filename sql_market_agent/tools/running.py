@@ -41,15 +41,17 @@ def run_step(context: Context, tool: Tool, args: Mapping[str, Any]) -> Step:
 def run_tool(context: Context, tool: Tool, args: Mapping[str, Any]) -> Result:
     arguments = tool.validate(args)
     market = replace(context.market, stale=[])
-    if tool.reuse != "never" and (stored := load_result(market.database, _key(context, tool, arguments))):
+    loaded, before = len(market.loaded), data_version(market.database)
+    if tool.reuse != "never" and (stored := load_result(market.database, _key(context, tool, arguments, before))):
         return stored
     result = tool.function(replace(context, market=market), **arguments)
     if market.stale:
         return result.model_copy(update={"notes": (*result.notes, *map(escape, dict.fromkeys(market.stale)))})
     if tool.reuse != "never" and not result.partial:
-        # The key is taken again, since the tool may have loaded data.
+        # Only this question's loads are counted: after anyone else's, the result may be out of date, and isn't found.
+        key = _key(context, tool, arguments, before + len(market.loaded) - loaded)
         thread = context.thread.id if _is_private(context, tool) else None
-        save_result(market.database, _key(context, tool, arguments), result, REUSE_SECONDS, thread)
+        save_result(market.database, key, result, REUSE_SECONDS, thread)
     return result
 
 
@@ -72,17 +74,9 @@ def _is_private(context: Context, tool: Tool) -> bool:
     return tool.reuse == "private" or bool(context.thread.uploads())
 
 
-def _key(context: Context, tool: Tool, arguments: Mapping[str, Any]) -> str:
+def _key(context: Context, tool: Tool, arguments: Mapping[str, Any], data: int) -> str:
     market = context.market
-    parts: list[object] = [
-        _VERSION,
-        tool.name,
-        arguments,
-        context.by,
-        market.as_of,
-        market.today,
-        data_version(market.database),
-    ]
+    parts: list[object] = [_VERSION, tool.name, arguments, context.by, market.as_of, market.today, data]
     parts.append(bool(market.settings.contact))  # it decides whether the SEC can be asked
     if _is_private(context, tool):
         parts += [context.thread.id, context.thread.uploads()]
