@@ -139,6 +139,11 @@ def test_negative_cash_flow_needs_a_margin_from_the_user(acme, assistant):
     assert "far from the latest" in answer.text
 
 
+def test_a_company_with_no_revenue_has_none_to_project(acme, assistant):
+    acme.drop("Revenues")
+    assert "reports no revenue for TTM" in assistant.ask("/valuation ACME margin=10% growth=5%").text
+
+
 def test_debt_above_the_value_leaves_no_value_per_share(acme, assistant):
     answer = assistant.ask("/valuation ACME margin=0.2% growth=0%")
     assert "leaves nothing for the shares" in answer.text

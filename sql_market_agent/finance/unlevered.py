@@ -38,12 +38,12 @@ def reported(statements: Statements, words: str, period: FiscalPeriod) -> Figure
 
 
 def latest_year(statements: Statements) -> FiscalPeriod:
-    """The newest twelve months that have revenue."""
+    """The trailing twelve months, or the last fiscal year if the reports don't give them."""
     calendar = statements.calendar
     for period in filter(None, [calendar.trailing(calendar.ends[-1]), *calendar.years[-1:]]):
-        if (revenue := reported(statements, "revenue", period)) and revenue.value > 0:
+        if reported(statements, "revenue", period) or reported(statements, "net_income", period):
             return period
-    raise NoDataError("it reports no revenue for a recent twelve months")
+    raise NoDataError("it reports no results for a recent twelve months")
 
 
 def is_insurer(statements: Statements) -> bool:

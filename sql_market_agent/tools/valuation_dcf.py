@@ -74,6 +74,8 @@ def _valued(context: Context, loaded: Loaded, given: Mapping[str, Assumption], y
     latest = unlevered.latest_year(statements)
     if market.today - latest.end > STALE_RESULTS:
         raise NoDataError(f"its latest statements end on {latest.end}, which is too long ago")
+    if not (revenue := unlevered.reported(statements, "revenue", latest)) or revenue.value <= 0:
+        raise NoDataError(f"it reports no revenue for {latest.label}, so there is none to project")
     statements.quote = Quotes(market, statements, current=True)
     price, unpriced = _price(statements)
     flows = unlevered.cash_flows(statements, latest, default_tax(company))
@@ -90,7 +92,7 @@ def _valued(context: Context, loaded: Loaded, given: Mapping[str, Assumption], y
             f"Terminal growth of {terminal_used} is not below the discount rate of {rate_used}, so the value would "
             "be infinite. Lower terminal_growth, or raise discount_rate."
         )
-    revenue, claims = statements.figure(catalogue()["revenue"], latest), unlevered.net_claims(statements, latest)
+    claims = unlevered.net_claims(statements, latest)
     shares = unlevered.diluted_shares(statements, latest) if price else None
     dcf = Dcf(revenue, claims, shares, growth, margin, rate_used, terminal_used, years)
     price = price if shares else None

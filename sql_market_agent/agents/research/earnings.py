@@ -49,7 +49,10 @@ def earnings_review(team: Team, company: str) -> Result:
     team.run(latest, before, filed, moved)
     team.run(released, ahead)
 
-    results = released.value or filed_results(filed.needed())
+    try:
+        results = released.value or filed_results(filed.needed())
+    except NoDataError as error:
+        raise NoDataError(f"{released.error} {error}") from None
     release = listed.value[0] if listed.value else None
     is_current = bool(release and SOONEST <= release.filed - results.quarter.end <= REPORTED_WITHIN)
 
@@ -110,7 +113,7 @@ def _year_on_year(results: Results) -> Result:
         say.add(f"In {quarter.label}, {escape(statements.company)} had {listing(clauses)}.")
     table = headed("Against the year before", ["", quarter.label, "A year before", "Change"], rows)
     return say.result(
-        tables=(table,), notes=("A margin's change is in points. Analysts' estimates are not available.",)
+        tables=(table,), notes=("A margin's change or beat is in points. Analysts' estimates are not available.",)
     )
 
 

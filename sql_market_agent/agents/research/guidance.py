@@ -79,7 +79,7 @@ def against_guidance(earlier: Outlook, results: Results, documents: Sequence[Doc
     say.add(f"Against {earlier.cited}:")
     say.bullets(points)
     table = headed("Results against guidance", ["Measure", "Low", "High", "Actual", "Beat", "Beat, %"], rows)
-    note = "The beat is against the midpoint, and is positive where a cost came in under it. A margin's is in points."
+    note = "The beat is against the midpoint, and is positive where a cost came in under it."
     return say.result(tables=(table,), notes=(note,))
 
 
