@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from sql_market_agent.errors import AssistantError
 from sql_market_agent.market.directory import MAX_AGE, Company, directory
-from sql_market_agent.market.market import Market
+from sql_market_agent.market.market import Market, Save
 from sql_market_agent.market.profiles import fill_sectors, live_profile
 from sql_market_agent.sources.lists import SP500, SP500_SERVICE, sp500_industries
 from sql_market_agent.sources.web import download
@@ -59,10 +59,10 @@ def _group(market: Market, symbol: str, alike: list[str], rule: str) -> Iterator
 def _classified(market: Market) -> dict[str, tuple[str, str]]:
     """Empty if the list can't be had, which leaves Yahoo's industries."""
 
-    def fetch() -> None:
+    def fetch() -> Save:
         content = download(market.settings, SP500_SERVICE, SP500)
         sp500_industries(content)  # a garbled reply must not replace a good one
-        save_download(market.database, SP500, content)
+        return lambda: save_download(market.database, SP500, content)
 
     with suppress(AssistantError):
         market.refresh("S&P 500 industries", MAX_AGE, fetch)
