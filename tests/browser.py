@@ -80,7 +80,7 @@ class App:
 
     def ask(self, question, timeout=PATIENCE_MS):
         self.send(question)
-        expect(self.newest.locator("[class*=st-key-text-] .evidence")).not_to_be_empty(timeout=timeout)
+        expect(self.newest.locator("[class*=st-key-text-] .evidence").first).not_to_be_empty(timeout=timeout)
         return self.newest
 
     def outside_requests(self):
