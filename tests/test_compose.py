@@ -110,7 +110,7 @@ def test_the_app_answers_in_a_browser_and_keeps_the_chat_in_postgres(stack):
 
 
 def test_postgres_has_no_known_password_and_the_app_is_no_superuser(stack):
-    assert ask(stack, "/sql SELECT 6 * 7")["figures"][0]["value"] == 42
+    assert "market_reader_" in str(ask(stack, "/sql SELECT current_user AS who")["tables"])
     assert len(password(stack)) == 64
     with connect(stack) as connection:
         roles = dict(connection.execute("SELECT rolname, rolsuper FROM pg_roles WHERE rolcanlogin").fetchall())
@@ -121,9 +121,10 @@ def test_postgres_has_no_known_password_and_the_app_is_no_superuser(stack):
     assert password(stack) not in "".join(map(stack.log, stack.running))
 
 
-def test_the_sandbox_works_unprivileged_and_cannot_read_the_secrets(stack):
+def test_the_sandbox_works_unprivileged_and_no_question_reads_the_secrets(stack):
     assert password(stack) in stack.execute("app", "cat", PASSWORD_FILE).stdout
     assert "PermissionError" in ask(stack, f"/python open('{PASSWORD_FILE}').read()")["error"]
+    assert "attached" in ask(stack, f"/filing source={PASSWORD_FILE}")["error"]
 
 
 def test_a_new_password_and_a_restart_lose_nothing_and_a_backup_restores(stack):

@@ -20,7 +20,7 @@ from sql_market_agent.errors import InputError, ServiceError
 from sql_market_agent.exports import export
 from sql_market_agent.store import query
 from sql_market_agent.store.backup import back_up
-from sql_market_agent.store.database import all_tables
+from sql_market_agent.store.database import all_tables, close_databases
 from sql_market_agent.store.query_guard import Query
 from sql_market_agent.store.reader import as_reader, require_reader
 from sql_market_agent.store.screens import delete_screen, load_screens, save_screen
@@ -120,6 +120,16 @@ def test_a_user_who_may_not_create_roles_still_has_sql_but_not_for_a_team(postgr
     assert "no table threads" in assistant.ask("/sql SELECT * FROM threads").error
     with pytest.raises(ServiceError, match="CREATEROLE"):
         require_reader(assistant.market().database)
+
+
+def test_a_server_that_refuses_the_login_is_reported(postgres_user, postgres):
+    postgres_user("CREATEROLE")
+    with as_reader(Assistant().market().database) as reader, psycopg.connect(postgres.url) as superuser:
+        superuser.execute(f"ALTER ROLE {reader.scalar(sa.select(sa.func.current_user()))} CONNECTION LIMIT 0")
+    close_databases()
+    assert Assistant().ask("/sql SELECT 6 * 7").figures[0].value == 42
+    with pytest.raises(ServiceError, match="pg_hba"):
+        require_reader(Assistant().market().database)
 
 
 def test_keys_reach_their_services_and_nothing_else(world, model, monkeypatch, tmp_path, caplog, capfd):

@@ -122,7 +122,7 @@ def _refresh_due(market: Market) -> Iterator[str]:
 
 
 def _is_due(fetch: Fetch, evening: float) -> bool:
-    """Each failure doubles the rest before the next try."""
+    """After a failure it rests for as long as it has been due, so tries grow ever further apart."""
     failed = fetch.failed or 0
     rest = min(max(failed - evening, SHORTEST_REST), LONGEST_REST)
     return (fetch.fetched or 0) < evening and time.time() >= failed + rest

@@ -10,7 +10,7 @@ import streamlit as st
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.middleware import Middleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
-from starlette.requests import HTTPConnection
+from starlette.requests import Request
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from streamlit import cli_util, config
@@ -86,13 +86,14 @@ class MembersOnly:
     app: ASGIApp
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        is_refused = scope.get("path", "").startswith(PRIVATE) and not sign_in.is_from_member(HTTPConnection(scope))
+        is_private = scope["type"] == "http" and scope["path"].startswith(PRIVATE)
+        is_refused = is_private and not sign_in.is_from_member(Request(scope))
         await (PlainTextResponse("Sign in first.", 403) if is_refused else self.app)(scope, receive, send)
 
 
 def middleware() -> list[Middleware]:
     url = sign_in.at_start().url
-    hosts = [*THIS_MACHINE, *([url.host] if url else [])]
+    hosts = [*THIS_MACHINE, *([str(url.host)] if url else [])]
     guards = [Middleware(TrustedHostMiddleware, allowed_hosts=hosts), Middleware(OwnPagesOnly)]
     return [*guards, Middleware(MembersOnly)] if sign_in.is_on() else guards
 

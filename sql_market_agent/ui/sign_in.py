@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any
 
 import streamlit as st
-from starlette.requests import HTTPConnection
+from starlette.requests import Request
 
 from sql_market_agent.errors import InputError
 from sql_market_agent.evidence.markup import listing
@@ -63,7 +63,7 @@ def require_owner() -> str:
     return f"{st.user['iss']} {st.user['sub']}"  # an email address can pass to someone else
 
 
-def is_from_member(request: HTTPConnection) -> bool:
+def is_from_member(request: Request) -> bool:
     """For what Streamlit serves outside a page, where there is no `st.user`."""
     from streamlit.web.server.starlette import starlette_auth_routes, starlette_server_config
 
