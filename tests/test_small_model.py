@@ -141,7 +141,7 @@ def test_follow_ups_change_one_thing(ask):
 
     ask("ACME in 2023", "stock: return")
     assert asked("and the year before?", "same") == (["ACME"], ["total_return"], "2022")
-    assert asked("add BOLT", "same: as well") == (["ACME", "BOLT"], ["total_return"], "2022")
+    assert asked("add BOLT", "same") == (["ACME", "BOLT"], ["total_return"], "2022")
     assert asked("what about CRUD", "same: instead") == (["CRUD"], ["total_return"], "2022")
     assert asked("and its volatility?", "stock") == (["CRUD"], ["volatility"], "2022")
     assert "Zimbabwe" in ask("and its return in Zimbabwe?", "stock: return").error

@@ -56,7 +56,10 @@ class Models:
     def warm(self, report: Callable[[Progress], None] = lambda _: None) -> None:
         """Fetch and load the embedded model, if it is the one in use. It blocks, so give it a thread."""
         if self.is_embedded:
+            from sql_market_agent.agents.small.examples import bank
+
             self.engine(report)
+            bank()
 
     def engine(self, report: Callable[[Progress], None]) -> Engine:
         from sql_market_agent.agents.small.engine import load_engine

@@ -11,6 +11,7 @@ from sql_market_agent.sources import sample, yahoo
 from sql_market_agent.store.companies import stored_companies
 
 TICKER = re.compile(r"\^?[A-Z0-9][A-Z0-9&]{0,11}(?:[-.=][A-Z0-9]{1,4}){0,2}")
+HOUSEHOLD = 300  # a rank
 
 
 def resolve(market: Market, words: str) -> Company:
@@ -100,10 +101,15 @@ def misspelt(known: Directory, key: str) -> Company | None:
     near = {
         company.cik or company.symbol: company
         for name, company in names.items()
-        for start in (name.replace(" ", ""), "".join(name.split()[:words]))
+        # The start of a name alone is a slip away from many other words, so it counts only for household names.
+        for start in (name.replace(" ", ""), "".join(name.split()[: words if _is_household(known, company) else None]))
         if start[0] == squeezed[0] and OSA.distance(squeezed, start, score_cutoff=slips) <= slips
     }
     return near.popitem()[1] if len(near) == 1 else None
+
+
+def _is_household(known: Directory, company: Company) -> bool:
+    return company.rank <= HOUSEHOLD or len(known.by_symbol) < WELL_KNOWN
 
 
 def _ambiguous(typed: str, candidates: Sequence[Company]) -> InputError:

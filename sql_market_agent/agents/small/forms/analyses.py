@@ -12,7 +12,12 @@ ASPECTS = (
     "summary", "value", "return", "risk", "concentration", "sectors", "contributions", "correlations", "stress test",
     "value at risk", "risk parity", "minimum variance", "rebalance",
 )  # fmt: skip
-PLANS = ("memo", "earnings", "peers")
+# A report takes long, so each plan is offered only on one of its words.
+PLANS = {
+    "memo": "memo research report dive thesis case analysis",
+    "earnings": "earnings guidance results",
+    "peers": "peers peer competitors rivals",
+}
 ASSUMPTIONS = ("growth", "margin", "discount rate", "terminal growth")
 
 
@@ -76,8 +81,11 @@ def _valuation(question: Question, said: str) -> list[Call]:
 
 
 def _offer_report(question: Question) -> str | None:
-    is_narrow = question.document or question.named("metric") or question.named("measure") or question.having("series")
-    return None if is_narrow or any(re.search(r"\d", phrase) for phrase in question.values("period")) else one_of(PLANS)
+    if question.document or question.named("metric") or question.named("measure") or question.having("form"):
+        return None
+    words = set(re.findall(r"\w+", question.text.lower()))
+    plans = [plan for plan, needs in PLANS.items() if words & set(needs.split())]
+    return one_of(plans) if plans and not re.search(r"\d", "".join(question.values("period"))) else None
 
 
 def _report(question: Question, said: str) -> list[Call]:

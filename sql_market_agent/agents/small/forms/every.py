@@ -32,17 +32,19 @@ def _or_both(form: Form) -> Form:
     return replace(form, fill=fill_both)
 
 
+def _unless_why(form: Form) -> Form:
+    """A figure can't say why."""
+    return replace(form, offer=lambda question: None if "why" in question.values("cue") else form.offer(question))
+
+
 FORMS = [
-    _or_both(PRICES),
-    _or_both(STATEMENTS),
+    *map(_unless_why, (_or_both(PRICES), _or_both(STATEMENTS), SCREEN, MACRO)),
     PASSAGES,
-    SCREEN,
     FOLLOW_UP,
     SUMS,
     OVERVIEW,
     SEARCH,
     DATE,
-    MACRO,
     TRENDS,
     PORTFOLIO,
     TABLE,

@@ -23,7 +23,12 @@ def _fill(question: Question, said: str) -> list[Call]:
     query = spelt(
         part for part in question.parts if not part.means.keys() & UNSEARCHED and part.word not in ("'s", "’s")
     )
-    wanted = {"search": {"query": query}, "risk changes": {"compare": "previous"}, "list": {"list": True}}[said]
+    choices: dict[str, dict[str, object]] = {
+        "search": {"query": query},
+        "risk changes": {"compare": "previous"},
+        "list": {"list": True},
+    }
+    wanted = choices[said]
     if question.document:
         return [call("filing", source=question.document, **wanted)]
     # A filing is picked by a year or a quarter, and otherwise it is the latest.

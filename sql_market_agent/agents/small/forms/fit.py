@@ -6,7 +6,11 @@ from sql_market_agent.agents.small.reading.question import Part, Question
 from sql_market_agent.errors import InputError
 
 # After one of these, an unknown word narrows what is meant: revenue from cloud, return in euros.
-LINKS = "from in for of on by at during after before since until with within outside under against vs versus and than"
+LINKS = (
+    "about from in for of on by at during after before since until with within outside under against vs versus and than"
+)
+# "Was it above $5B?" is answered by the figure.
+COMPARING = ("above", "below", "over", "under", "than", "least", "most", "exceed", "exceeding", ">", "<", "=")
 DETERMINERS = "the its their a an"
 HARMLESS_KINDS = {"filler", "form", "statement", "chart", "url", "file", "operator", "bound"}
 
@@ -44,6 +48,7 @@ def check_fit(
     if "future" in question.values("cue"):
         raise InputError("I give reported figures and past prices, not forecasts. Ask about a period that has ended.")
     unknown = question.having("unknown") if strict else qualifiers(question)
+    used = [*used, *(part for part in question.having("number") if question.beside(part, -1).word in COMPARING)]
     for part in question.parts:
         if (
             part in used

@@ -1,5 +1,6 @@
 """A follow-up that repeats the last request for another company or period."""
 
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -10,6 +11,7 @@ from sql_market_agent.agents.small.reading.subjects import carried_period, earli
 from sql_market_agent.errors import InputError
 
 TAKE_A_PERIOD = ("prices", "financials", "filing", "macro")
+ADDING = "add also too against vs versus compare compared alongside overlay"
 MOST_PARTS = 14
 DIRECTIONS = ("best", "worst", "top", "bottom", "highest", "lowest", "most", "least", "biggest", "smallest")
 
@@ -26,7 +28,9 @@ def _offer(question: Question) -> str | None:
         or question.having("series")
     ):
         return None
-    return one_of(["instead", "as well"]) if _named(question).having("company") else FILLED
+    if not _named(question).having("company") or question.says(ADDING):
+        return FILLED
+    return one_of(["instead", "as well"])
 
 
 def _named(question: Question) -> Question:
@@ -39,6 +43,8 @@ def _fill(question: Question, said: str) -> list[Call]:
     named = _named(question).values("company")
     check_fit(_named(question), "company period", cues="earlier later quarterly", strict=True)
     period = " and ".join(question.values("period")) or carried_period(question, goes_on=True)
+    if re.fullmatch(r"(?i)[qh]\d", period or "") and (year := re.search(r"\d{4}", question.earlier_period or "")):
+        period = f"{period} {year[0]}"
     if "quarterly" in question.values("cue"):
         period = f"quarterly {period or ''}".strip()
     about = list(dict.fromkeys([*(earlier_companies(question) if said != "instead" else ()), *named]))

@@ -40,12 +40,18 @@ def _overview(question: Question, _: str) -> list[Call]:
 
 
 def _search(question: Question, _: str) -> list[Call]:
-    refers_back = question.says("it its they their them that") and not question.having("company")
+    refers_back = not question.having("company") and (
+        question.says("it its they their them that") or len(question.parts) <= 2
+    )
     return [Call("search", {"query": " ".join([*(earlier_companies(question) if refers_back else ()), question.text])})]
 
 
 def _offer_date(question: Question) -> str | None:
-    return None if question.having("company") or question.named("metric") or question.document else FILLED
+    return (
+        None
+        if question.having("company") or question.named("metric") or question.says("database stored data")
+        else FILLED
+    )
 
 
 def _date(question: Question, _: str) -> list[Call]:
@@ -84,8 +90,10 @@ def _trends(question: Question, said: str) -> list[Call]:
 
 def _macro(question: Question, _: str) -> list[Call]:
     check_fit(question, "series period", cues="change average highest lowest")
-    periods = question.values("period") or [carried_period(question) if question.says("and about") else ""]
-    return [call("macro", series=question.values("series"), period=period) for period in periods]
+    periods = question.values("period") or [(question.says("and about") and carried_period(question)) or ""]
+    # Beside a maturity, "Treasury" only says what kind it is.
+    series = [name for name in question.values("series") if name.lower() not in ("treasury", "treasury yield")]
+    return [call("macro", series=series or question.values("series"), period=period) for period in periods]
 
 
 def _sync(question: Question, _: str) -> list[Call]:

@@ -2,7 +2,7 @@
 
 import re
 
-from sql_market_agent.agents.small.forms.fit import check_fit
+from sql_market_agent.agents.small.forms.fit import COMPARING, check_fit, qualifiers
 from sql_market_agent.agents.small.forms.form import FILLED, Form, one_of
 from sql_market_agent.agents.small.reading.question import Call, Part, Question, call, spelt
 from sql_market_agent.agents.small.reading.subjects import SHIFTS, carried_period, companies, has_subject, with_unlisted
@@ -29,6 +29,7 @@ UNNAMED = {
     "best day": ("best_day", "day daily session"),
     "worst day": ("worst_day", "day daily session"),
     "yearly return": ("annual_return", "average avg cagr annual annually yearly annualized annualised compound"),
+    "beta": ("beta", "sensitive sensitivity"),
     "correlation": ("correlation", "together"),
     "analyze": ("analyze", "stat stats describe summary summarise summarize distribution"),
 }
@@ -41,6 +42,8 @@ ACCOUNTS_FOR = {
     "yearly": {"annual_return", "volatility"},
     "daily": {"volume", "best_day", "worst_day", "volatility"},
 }
+ACCOUNT_WORDS = "profitable profitability owe owes spend spent"
+PRICE_WORDS = "price prices close closed finish finished where level cost worth"
 PLAIN_CUES = "growth change year_end per_share"
 AT_A_POINT = {"close", "open", "dividend_yield"}
 _OPENING = re.compile(r"(?i)^(?:start|beginning)(?: of)? ")
@@ -53,7 +56,12 @@ def _offer(question: Question) -> str | None:
     of_accounts = [
         part for part in question.having("metric") if "measure" not in part.means and "share" not in part.word
     ]
-    if of_accounts or question.document or any(map(question.having, ("statement", "series", "form"))):
+    if (
+        of_accounts
+        or question.says(ACCOUNT_WORDS)
+        or question.document
+        or any(map(question.having, ("statement", "series", "form")))
+    ):
         return None
     if question.named("measure"):
         return FILLED
@@ -61,6 +69,8 @@ def _offer(question: Question) -> str | None:
         return None
     if _amounts(question):
         return FILLED
+    if not question.having("measure") and qualifiers(with_unlisted(question)):
+        return None
     words = set(re.findall(r"\w+", spelt(question.parts).lower())) | ({"yearly"} & {*question.values("cue")})
     options = {said: name for said, (name, needs) in UNNAMED.items() if not needs or words & set(needs.split())}
     wanted = [ACCOUNTS_FOR[cue] for cue in question.values("cue") if cue in ACCOUNTS_FOR]
@@ -71,9 +81,11 @@ def _fill(question: Question, said: str) -> list[Call]:
     question = question if question.sheet else with_unlisted(question)
     named, amounts = question.named("measure"), _amounts(question)[:1]
     metrics = [part.means["measure"] for part in named] or [UNNAMED[said][0] if said else "growth"]
-    if said == "return" and question.says("price prices close closed"):
+    if said == "return" and question.says(PRICE_WORDS):
         metrics.append("close")
     chosen = {*metrics, *(metric.name for words in metrics for metric in find_metrics(words) or ())}
+    if question.says("return returns") and chosen & {"mean", "median", "std", "iqr"}:
+        raise InputError("That statistic is of closing prices, not of returns. For returns, ask for the volatility.")
     file = None if question.having("company") else question.sheet
     asked = [] if file else companies(question)
     cues = [cue for cue, names in ACCOUNTS_FOR.items() if names & chosen or (len(asked) > 1 and cue.endswith("est"))]
@@ -91,12 +103,14 @@ def _fill(question: Question, said: str) -> list[Call]:
 
 def _amounts(question: Question) -> list[Part]:
     """Sums of money that could have been invested."""
+    if any("return" not in part.word and "value" not in part.word for part in question.named("measure")):
+        return []
     return [
         part
         for part in question.having("number")
         if not part.text.endswith("%")
         and question.beside(part, 1).word not in ("shares", "share", "-", "day", "days")
-        and question.beside(part, -1).word not in ("above", "below", "over", "under", "hit", "reach", "than")
+        and question.beside(part, -1).word not in (*COMPARING, "hit", "reach")
         and ("period" not in part.means or question.beside(part, -1).word in ("invested", "invest", "put"))
     ]
 

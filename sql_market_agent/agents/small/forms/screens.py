@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from functools import partial
 
-from sql_market_agent.agents.small.forms.fit import check_fit
+from sql_market_agent.agents.small.forms.fit import COMPARING, check_fit
 from sql_market_agent.agents.small.forms.form import Form, one_of
 from sql_market_agent.agents.small.reading.question import Call, Part, Question
 from sql_market_agent.errors import InputError
@@ -24,11 +24,15 @@ UNNAMED = {
     "revenue growth": "revenue_growth",
     "net margin": "net_margin",
 }
-COLUMNS = {"volume": "avg_volume", "dividends": "dividend"}  # where the views' name for a measure differs
-COMPARING = ("above", "below", "over", "under", "than", "least", "most", "exceeding", ">", "<", "=")
+# Where the name of a measure across stocks differs from that over one stock's days.
+COLUMNS = {"volume": "avg_volume", "dividends": "dividend", "max": "close", "min": "close"}
+COVERAGE = (
+    "SELECT COUNT(*) AS price_rows, COUNT(DISTINCT symbol) AS symbols, "
+    "MIN(date) AS first_date, MAX(date) AS last_date FROM prices"
+)
+MOVES = ("fell", "rose", "gained", "lost", "dropped", "declined", "up", "down")
 SHAPES = ("highest", "lowest", "average")
 DEFAULT_LIMIT = 5
-_WHOLE_MARKET = re.compile(r"(?i)the market|s&?p ?(500)?")
 
 
 def _named(question: Question) -> dict[str, str]:
@@ -59,16 +63,23 @@ def _bounds(question: Question) -> list[Part]:
         if "period" not in part.means
         and (not part.means["number"].isdigit() or question.beside(part, -1).word in COMPARING)
     ]
-    return numbers or question.having("bound")
+    moves = [replace(part, means={"bound": "0"}) for part in question.parts if part.word in MOVES and _counts(question)]
+    return numbers or question.having("bound") or moves[:1]
+
+
+def _counts(question: Question) -> bool:
+    return question.says("many count number") and not question.says("most fewest least highest lowest")
 
 
 def _offer(question: Question) -> str | None:
     if question.document or question.having("series") or question.having("statement") or question.having("form"):
         return None
-    return None if _companies(question) else _grammar(question)
+    return None if question.having("company") else _grammar(question)
 
 
 def _grammar(question: Question) -> str:
+    if question.says("rows records date dates back") and not any(map(question.having, ("period", "company", "sector"))):
+        return '"coverage"'
     measure, bounds = one_of(_measures(question)), _bounds(question)
     tests = []
     for value in (part.means.get("number") or part.means["bound"] for part in bounds):
@@ -77,13 +88,9 @@ def _grammar(question: Question) -> str:
     ranks = SHAPES if "average" in question.values("cue") else SHAPES[:2]
     shapes = [f'{one_of(ranks)} " " {measure}']
     if bounds or not (_named(question) or question.having("period")):
-        shapes.append('"count"' if question.says("many count number") else '"list"')
+        shapes = ['"count"'] if _counts(question) else [*shapes, '"list"']
     where = ' " where " ' + ' " and " '.join(tests) if tests else ""
     return f"({' | '.join(shapes)}){where}"
-
-
-def _companies(question: Question) -> list[str]:
-    return [name for name in question.values("company") if not _WHOLE_MARKET.fullmatch(name)]
 
 
 def _screen(question: Question, said: str) -> Screen:
@@ -118,6 +125,8 @@ def _screen(question: Question, said: str) -> Screen:
 
 
 def _fill(symbols: tuple[str, ...], question: Question, said: str) -> list[Call]:
+    if said == "coverage":
+        return [Call("sql", {"query": COVERAGE})]
     screen = _screen(question, said)
     screen = replace(screen, symbols=symbols, limit=None) if symbols else screen
     return [Call("sql", {"question": question.text, "query": screen_sql(screen, question.today)})]
@@ -125,7 +134,7 @@ def _fill(symbols: tuple[str, ...], question: Question, said: str) -> list[Call]
 
 def screen_among(market: Market, question: Question) -> Form:
     """For a question that is put to the database itself, and may name its companies."""
-    symbols = tuple(as_symbol(market, name) for name in _companies(question))
+    symbols = tuple(as_symbol(market, name) for name in question.values("company"))
     return Form(SCREEN.word, SCREEN.tool, _grammar, partial(_fill, symbols))
 
 

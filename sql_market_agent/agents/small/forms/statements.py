@@ -14,10 +14,12 @@ from sql_market_agent.agents.small.reading.formulas import (
 from sql_market_agent.agents.small.reading.question import Call, Part, Question, call, spelt
 from sql_market_agent.agents.small.reading.subjects import companies, has_subject, with_unlisted
 from sql_market_agent.agents.small.reading.transforms import span, transformed
-from sql_market_agent.finance.catalogue import find_metric
+from sql_market_agent.finance.catalogue import catalogue, find_metric
 
 # What the model may say when no metric is named outright, by the loose word that narrows it down.
 UNNAMED = {
+    "operation": ("operating cash flow",),
+    "profitable": ("net income", "net margin"),
     "cash": ("cash", "operating cash flow"),
     "dividend": ("dividends paid", "dividend per share"),
     "acquisition": ("acquisitions",),
@@ -35,6 +37,8 @@ def _offer(question: Question) -> str | None:
     numbers = [part for part in asked.having("number") if "period" not in part.means]
     if numbers and not (question.having("company") or question.document):
         return None
+    if asked.says("many") and {catalogue()[part.means["metric"]].unit for part in asked.named("metric")} == {"money"}:
+        return None  # a count is wanted
     if asked.named("metric"):
         is_open = "change" in cues and not {"growth", "cagr"} & set(cues)
         return one_of(["revenue", "revenue growth"]) if is_open else FILLED
@@ -51,7 +55,10 @@ def _fill(whole: Question, said: str) -> list[Call]:
     if not (named := own_ratio(whole)):
         asked = with_unlisted(_with_product_lines(asked))
         named = expressions(asked, whole)
-        segment = _segment(asked) if named else []
+        segment = _segment(asked)
+        if not named:  # "what did it make from drones" is their revenue
+            segment = [part for part in segment if asked.beside(part, -1).word == "from" and not _is_hint(part)]
+            named = [named_metric("revenue")] if segment else []
         _check(asked, segment, is_guess=not (named or asked.having("statement")))
     metrics, period = _metrics(asked, named, said)
     if asked.document:
@@ -83,7 +90,13 @@ def _check(asked: Question, segment: list[Part], is_guess: bool) -> None:
     if not asked.having("period"):
         cues += " earlier later"
     is_carried = not (asked.having("company") or asked.document)
-    check_fit(asked, "company period metric", segment, cues, strict=is_guess or is_carried)
+    check_fit(
+        asked, "company period metric", [*segment, *filter(_is_hint, asked.parts)], cues, strict=is_guess or is_carried
+    )
+
+
+def _is_hint(part: Part) -> bool:
+    return part.word.removesuffix("s") in UNNAMED
 
 
 def _with_product_lines(asked: Question) -> Question:

@@ -38,6 +38,8 @@ def _written_out(question: Question) -> str | None:
 
 def _offer(question: Question) -> str | None:
     plain = [part for part in question.having("number") if "period" not in part.means]
+    if question.having("series") and len(plain) < 2:
+        return None
     if _written_out(question):
         return FILLED
     if question.document or not 0 < len(numbers(question)) <= MOST_NUMBERS or (question.having("period") and not plain):

@@ -58,6 +58,11 @@ def expressions(asked: Question, whole: Question) -> list[Expression]:
             )
         found.append(metric)
         since = []
+    opening = asked.parts[: asked.parts.index(asked.named("metric")[0])] if found else ()
+    if any(part.means.get("operator") == "/" for part in opening):  # "what share of revenue went to capex"
+        if len(found) != 2:
+            raise InputError("A share of what? Name two lines, as in capex as a % of revenue, or ask for a segment.")
+        return [Expression(f"{found[1].label} as % of {found[0].label}", f"{found[1].formula} / {found[0].formula}")]
     return list(dict.fromkeys(found))
 
 
@@ -86,7 +91,7 @@ def _as_defined(name: str, whole: Question) -> Expression:
 
 def _definitions(question: Question) -> list[tuple[Sequence[Part], Sequence[Part]]]:
     """Each name with its definition, from "X is defined as Y" and "define X as Y"."""
-    found = []
+    found: list[tuple[Sequence[Part], Sequence[Part]]] = []
     for sentence in question.split(".?!"):
         parts, words = sentence.parts, [part.word for part in sentence.parts]
         verb = next((place for place, word in enumerate(words) if word in DEFINING.split()[:4]), None)

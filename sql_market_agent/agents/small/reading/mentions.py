@@ -9,7 +9,7 @@ from datetime import date
 from sql_market_agent.agents.small.reading.attachments import with_files
 from sql_market_agent.agents.small.reading.names import Names
 from sql_market_agent.agents.small.reading.question import Call, Part, Question, spelt
-from sql_market_agent.agents.small.reading.subjects import JOINTS
+from sql_market_agent.agents.small.reading.subjects import JOINTS, with_unlisted
 from sql_market_agent.agents.small.reading.vocabulary import is_known, phrase_key, respelt, vocabulary
 from sql_market_agent.documents.embedding import is_common_word
 from sql_market_agent.errors import InputError
@@ -21,14 +21,19 @@ from sql_market_agent.market.indicators import known_series
 from sql_market_agent.tools.context import Context
 from sql_market_agent.tools.price_metrics import find_metrics
 
+MANY = "which best worst top most least highest lowest stocks companies names rank screen"  # words for many stocks
 MOST_TOKENS = 400
 LONGEST_PHRASE = 12
 
 _TOKEN = r"https?://\S*[^\s.,;:!?)\]'\"]|['’]s\b|\w+(?:[.,]\d+\w*)*|\S"
+_MATURITY = re.compile(r"(?i)(?:\d+|two|five|ten|thirty)[ -]?(?:year|yr|y|month)")
+_INDEX = re.compile(r"(?i)the market|s&?p ?(?:500)?")
 _EDGE = r"in|for|of|the|on|at|as|during|over|reported|and|a"
 # The tools' readers pass over such words and signs, and would take them into a phrase that they are no part of.
 _LOOSE_ENDS = re.compile(
-    rf"^(?:{_EDGE}) (?!market$|dow$|day |year )|^close (?!of )|\s(?:{_EDGE}|full|fiscal)$|[?!;:()]|\. ", re.IGNORECASE
+    rf"^(?:{_EDGE}) (?!market$|dow$|day |year )|^close (?!of )|^year (?:on|at|in) "
+    rf"|\s(?:{_EDGE}|full|fiscal)$|[?!;:()]|\. ",
+    re.IGNORECASE,
 )
 
 
@@ -48,7 +53,9 @@ def read_question(context: Context, text: str) -> Question:
         earlier_screen=tuple(scanner.scan(screens[0] or "")) if screens else (),
         earlier_period=next((figure.period for figure in answered[-1].figures), None) if answered else None,
     )
-    return with_files(context, question)
+    question = with_files(context, question)
+    is_about_one = (question.having("metric") or question.having("measure")) and not question.says(MANY)
+    return with_unlisted(question) if is_about_one and not (question.document or question.sheet) else question
 
 
 class _Scanner:
@@ -105,7 +112,7 @@ class _Scanner:
             return {"company": company} | ({"partial": company} if self.names.is_partial(phrase) else {})
         if phrase.lower() in vocabulary().ordinary and phrase != "US":
             return means
-        if not means and known_series(phrase):
+        if not means and phrase.lower() not in vocabulary().mistaken and known_series(phrase):
             return {"series": phrase}
         return {"unknown": phrase} if is_word and not means and re.search(r"\w", phrase) else means
 
@@ -125,8 +132,10 @@ class _Scanner:
 
     def _is_period(self, phrase: str) -> bool:
         """ "2022 and 2023" is left as two."""
-        if re.search(r"(?i)\b(?:vs|versus)\b|&|\d{4},|^(?!between).* and |^(?:may|march) ?$", phrase):
+        if re.search(r"(?i)\b(?:vs|versus)\b|&|\d{4},|^(?!between.*\d{4}).* and |^(?:may|march) ?$", phrase):
             return phrase in ("March", "march", "May")
+        if re.fullmatch(r"(?i)(?:last )?(?:mon|tues|wednes|thurs|fri)day", phrase):
+            return True
         with suppress(InputError):
             return bool(finance_period(phrase, self.today) or parse_periods(phrase, self.today))
         return bool(re.fullmatch(r"\d+([-/.])\d+\1\d+", phrase))  # the tool will say what is wrong with it
@@ -138,6 +147,14 @@ def _in_context(question: Question, part: Part) -> Part:
     if part.means.get("cue") in ("earlier", "later") and "period" in part.means:
         kind = "cue" if question.earlier and not companies else "period"
         return replace(part, means={kind: part.means[kind]})
+    if _MATURITY.fullmatch(part.text) and not companies and question.says("yield yields treasury treasuries bond note"):
+        return replace(part, means={"series": f"{part.text} treasury"})
+    if (
+        _INDEX.fullmatch(part.text)
+        and question.says("stock stocks companies performers")
+        and question.says("which best worst top")
+    ):
+        return replace(part, means={"filler": part.text})  # it is where to look, and the answer states its universe
     if part.is_loose and part.word != "growth" and any(_is_listed(question, part, side) for side in (-1, 1)):
         return replace(part, means={**part.means, "listed": part.text})
     # After a company, "gaming" and "inflation" are about that company, unless they are set against it.

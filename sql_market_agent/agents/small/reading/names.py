@@ -4,8 +4,8 @@ import re
 
 from sql_market_agent.agents.small.reading.vocabulary import is_known, vocabulary
 from sql_market_agent.documents.embedding import is_common_word
-from sql_market_agent.market.companies import WELL_KNOWN, misspelt
-from sql_market_agent.market.directory import Company, aliases, directory, name_key
+from sql_market_agent.market.companies import HOUSEHOLD, misspelt
+from sql_market_agent.market.directory import WELL_KNOWN, Company, aliases, directory, name_key
 from sql_market_agent.market.market import Market
 from sql_market_agent.store.companies import stored_companies
 
@@ -14,7 +14,6 @@ _NOT_OF_A_NAME = re.compile(r"^the (?!market$|dow$)|\b(?:and|stock|shares)$|[,?(
 _FOREIGN_TICKER = re.compile(
     r"\^[A-Za-z]{2,6}|\$[A-Za-z]{1,5}(?:[.-][A-Za-z])?|[A-Z0-9]{2,8}(?:\.[A-Z]{1,2}|-USD|=[FX])"
 )
-HOUSEHOLD = 300  # a rank
 FUNDS = ("spy", "qqq", "voo", "vti", "iwm", "tlt", "gld")  # on no list of companies, and often typed small
 
 

@@ -60,7 +60,7 @@ def _moves(asked: Question) -> bool:
     """Whether "the change in" a ratio is asked for, which is one figure. "How has it changed" is the series."""
     units = {catalogue()[name].unit for name in asked.values("metric")}
     is_ratio = "margin" in asked.values("cue") or not units <= set(AMOUNTS)
-    changes = (part for part in asked.having("cue") if part.means["cue"] == "change")
+    changes = (part for part in asked.having("cue") if part.means["cue"] == "change" and part.word != "trend")
     return is_ratio and any(
         asked.beside(part, 1).word == "in" and "period" not in asked.beside(part, 2).means for part in changes
     )

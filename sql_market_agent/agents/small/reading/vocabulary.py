@@ -58,7 +58,7 @@ def respelt(word: str) -> str | None:
     likely = [
         known
         for known, *_ in near
-        if known[0] == word[0] and (len(word) > 5 or sorted(known) == sorted(word) or len(known) > len(word) > 3)
+        if known[0] == word[0] and (len(word) > 5 or sorted(known) == sorted(word) or len(known) > len(word) > 2)
     ]
     # A misspelt metric matters more than a misspelt filler.
     return min(likely, key=lambda known: (OSA.distance(word, known), known in vocabulary().ordinary), default=None)
