@@ -7,8 +7,9 @@ from sql_market_agent.store.views import VIEWS
 
 OPENING = """# Tools
 
-Each tool is a slash command, a name for `Assistant.call`, a LangChain tool and an MCP tool. `python docs/tools.py` writes
-this page from their definitions. In most slash commands an argument can also be named: `period="Q3 2023"`.
+Each tool is a slash command, a name for `Assistant.call`, a LangChain tool and an MCP tool.
+`python docs/tools.py` writes this page from their definitions.
+In most slash commands an argument can also be named: `period="Q3 2023"`.
 """
 
 

@@ -1,6 +1,8 @@
 import json
+import runpy
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -72,3 +74,8 @@ def test_a_slash_command_loads_neither_langchain_nor_streamlit():
         "print([name for name in ('langchain_core', 'streamlit') if name in sys.modules])"
     )
     assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout == "[]\n"
+
+
+def test_the_tool_reference_is_current():
+    script = Path(__file__).parent.parent / "docs" / "tools.py"
+    assert script.with_suffix(".md").read_text("utf-8") == runpy.run_path(str(script))["page"]()

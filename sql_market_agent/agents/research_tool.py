@@ -14,7 +14,7 @@ MOST_CHARACTERS = 4000
 NEEDS_A_MODEL = (
     "Planning research on a question of your own takes a larger model than the embedded one: set one in Settings, or "
     "with MARKET_AGENT_PLANNER_MODEL. These need no model: /research memo AAPL, /research earnings AAPL and "
-    "/research peers KO PEP. Or ask for one fact at a time."
+    "/research peers WMT HD. Or ask for one fact at a time."
 )
 
 
@@ -34,7 +34,7 @@ def research_tool(models: Models) -> Tool:
     @define(
         "/research memo AAPL",
         "/research earnings NVDA",
-        "/research peers KO PEP",
+        "/research peers WMT HD",
         "/research why have Nike's margins fallen, and is it likely to last?",
         reuse="never",
         read_words=_read_words,

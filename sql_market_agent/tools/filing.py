@@ -14,8 +14,8 @@ from sql_market_agent.tools.filing_words import read_words
 
 @define(
     "/filing AAPL FY2023 how many employees",
-    "/filing NVDA risk factors changes",
-    "/filing AMZN revenue by segment",
+    "/filing AAPL FY2024 risk factors changes",
+    "/filing NVDA FY2025 revenue by segment",
     "/filing MSFT 8-K list",
     reuse="private",  # whether an address may be opened depends on the thread
     read_words=read_words,

@@ -20,7 +20,7 @@ MOST_COMPANIES = 30
     "/financials NVDA fcf last 3 years",
     "/financials AAPL MSFT operating margin, pe",
     "/financials WMT balance sheet FY2024",
-    '/financials KO "avg(capex / revenue, 3)" FY2024',
+    '/financials WMT "avg(capex / revenue, 3)" FY2024',
     read_words=read_words,
 )
 def financials(

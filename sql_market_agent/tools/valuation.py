@@ -27,7 +27,7 @@ def _read_words(context: Context, words: str) -> dict[str, Any]:
 @define(
     "/valuation AAPL",
     "/valuation AAPL growth=8% discount_rate=9%",
-    "/valuation KO margin=22% years=10 peers=PEP,KDP",
+    "/valuation NKE margin=12% years=10 peers=HD,WMT",
     read_words=_read_words,
 )
 def valuation(
