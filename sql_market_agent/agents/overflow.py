@@ -10,13 +10,13 @@ from langchain_core.messages import HumanMessage
 
 from sql_market_agent.errors import ServiceError
 
-# LangChain knows OpenAI's words for it, but not those of llama.cpp, vLLM and other servers.
+# LangChain knows some of OpenAI's words for it, and not those of llama.cpp, vLLM and other servers.
 _WORDS = re.compile(r"context[ _](?:length|size|window)|maximum model length|prompt is too long", re.IGNORECASE)
 
 
 def is_overflow(error: BaseException | None) -> bool:
-    status = getattr(error, "status_code", None)
-    return isinstance(error, ContextOverflowError) or status == 413 or bool(status and _WORDS.search(str(error)))
+    status, said = getattr(error, "status_code", None), f"{error} {getattr(error, 'body', '')}"
+    return isinstance(error, ContextOverflowError) or status == 413 or bool(status and _WORDS.search(said))
 
 
 class Forgetting(AgentMiddleware):

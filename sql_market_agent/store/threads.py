@@ -3,6 +3,7 @@
 import hashlib
 import time
 import uuid
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import sqlalchemy as sa
@@ -64,11 +65,15 @@ class Thread:
     owner: str
     id: str
 
-    def answers(self, last: int | None = None) -> list[Answer]:
-        """Oldest first: all of them, or the last few."""
-        query = sa.select(answers.c.body).where(answers.c.thread == self.id).order_by(answers.c.id.desc()).limit(last)
+    def answers(self, last: int | None = None, known: Sequence[Answer] = ()) -> list[Answer]:
+        """Oldest first: all of them, or the last few. `known` are the first few, which need not be read again."""
+        query = sa.select(answers.c.body).where(answers.c.thread == self.id)
         with self.database.read() as connection:
-            return [Answer.model_validate_json(body) for body in connection.scalars(query)][::-1]
+            if last:
+                bodies = connection.scalars(query.order_by(answers.c.id.desc()).limit(last)).all()[::-1]
+            else:
+                bodies = connection.scalars(query.order_by(answers.c.id).offset(len(known))).all()
+        return [*known, *map(Answer.model_validate_json, bodies)]
 
     def number_after(self, last: int) -> int:
         """A number for a step's handle that no other answer here has, even one being made in another process."""

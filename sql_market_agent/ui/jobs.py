@@ -53,9 +53,13 @@ class Job:
 
 
 JOBS: dict[str, Job] = {}  # by thread, until a page has shown the answer
+UNCLAIMED_SECONDS = 3600  # after which its tab is taken to be closed; the thread holds the answer
 
 
 def start(assistant: Assistant, question: str, files: Sequence[Attachment], thread: str, position: int) -> Job:
+    for key, other in list(JOBS.items()):
+        if other.done.is_set() and time.monotonic() - other.started > UNCLAIMED_SECONDS:
+            JOBS.pop(key, None)
     job = JOBS[thread] = Job(question, files, thread, position)
     threading.Thread(target=job.run, args=(assistant, files), daemon=True).start()
     return job

@@ -28,6 +28,7 @@ class Opened:
 
     heading: Heading
     answers: list[Answer]
+    stored: list[Answer] = field(default_factory=list)  # `answers` may end in one that could not be saved
     asked_for: int = 0  # how many answers the user has asked to see
     asked_here: int = 0  # how many have been added since it was opened
 
@@ -84,10 +85,10 @@ class Session:
         heading = next((heading for heading in self.headings if heading.id == self.thread), None)
         if not heading:
             self.open(None)
-        elif not self.opened:
-            self.opened = Opened(heading, self.assistant.thread(heading.id).answers())
-        elif heading != self.opened.heading:
-            self.opened.heading, self.opened.answers = heading, self.assistant.thread(heading.id).answers()
+        elif not self.opened or heading != self.opened.heading:
+            opened = self.opened or Opened(heading, [])
+            opened.stored = self.assistant.thread(heading.id).answers(known=opened.stored)
+            opened.heading, opened.answers, self.opened = heading, [*opened.stored], opened
 
     def ask(self, question: str, files: Sequence[jobs.Attachment] = ()) -> None:
         self.go(CHAT)

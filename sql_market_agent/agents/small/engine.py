@@ -45,6 +45,7 @@ class Engine:
         except RuntimeError as error:
             raise ServiceError(f"llama.cpp can't load {weights}. Delete it, or choose another model.") from error
         self._lock = threading.Lock()
+        self.has_failed = False
 
     def complete(self, prompt: str, grammar: str) -> Completion:
         """The likeliest line to follow `prompt`, of those that the GBNF `grammar` allows."""
@@ -55,8 +56,14 @@ class Engine:
             "temperature": 0,
             "stop": ["\n"],
         }
-        with self._lock:
-            reply: dict[str, Any] = self._server.handle_completions(request)
+        try:
+            with self._lock:
+                reply: dict[str, Any] = self._server.handle_completions(request)
+            if reply.get("error", reply).get("type") == "server_error":
+                raise RuntimeError(reply)
+        except RuntimeError as error:
+            self.has_failed = True
+            raise ServiceError("The embedded model failed. Ask again, and it will be loaded afresh.") from error
         if "choices" not in reply or reply["choices"][0]["finish_reason"] != "stop":
             raise ServiceError("That is more than the embedded model can handle. Ask for one thing, in fewer words.")
         return Completion(
@@ -71,6 +78,10 @@ class _Load:
         self.engine: Future[Engine] = Future()
         self.progress = Progress("Loading the model")
         threading.Thread(target=self._run, args=(name, threads), daemon=True).start()
+
+    @property
+    def has_failed(self) -> bool:
+        return self.engine.done() and bool(self.engine.exception() or self.engine.result().has_failed)
 
     def _run(self, name: str, threads: int | None) -> None:
         try:
@@ -87,9 +98,9 @@ _loads_lock = threading.Lock()
 
 
 def load_engine(name: str, threads: int | None, report: Callable[[Progress], None]) -> Engine:
-    """Wait for the model, reporting progress. A load that failed is tried again."""
+    """Wait for the model, reporting progress. One that failed, in loading or since, is loaded again."""
     with _loads_lock:
-        if name not in _loads or (_loads[name].engine.done() and _loads[name].engine.exception()):
+        if name not in _loads or _loads[name].has_failed:
             _loads[name] = _Load(name, threads)
         load = _loads[name]
     while not load.engine.done():
@@ -100,7 +111,7 @@ def load_engine(name: str, threads: int | None, report: Callable[[Progress], Non
 
 def engine_status(name: str) -> str:
     """Whether the model is ready to run, found without loading it or using the network."""
-    if name in _loads and _loads[name].engine.done() and not _loads[name].engine.exception():
+    if name in _loads and _loads[name].engine.done() and not _loads[name].has_failed:
         return f"The embedded model {name} is loaded."
     free = f"{psutil.virtual_memory().available / GB:.1f} GB of memory is free"
     if not (weights := stored_weights(name)):
