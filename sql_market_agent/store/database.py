@@ -12,6 +12,7 @@ from typing import Any
 
 import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql, sqlite
+from tenacity import retry, retry_if_exception_message, stop_after_delay, wait_random
 
 from sql_market_agent.errors import InputError, ServiceError
 from sql_market_agent.store.locks import Locks
@@ -162,5 +163,12 @@ def _engine(url: str) -> sa.Engine:
     return engine
 
 
+# SQLite doesn't wait its turn to switch a new file to WAL, so processes that start together can collide.
+@retry(
+    retry=retry_if_exception_message("database is locked"),
+    stop=stop_after_delay(10),
+    wait=wait_random(0, 0.05),
+    reraise=True,
+)
 def _configure_sqlite(connection: sqlite3.Connection, _: object) -> None:
     connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON")
