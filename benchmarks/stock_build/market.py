@@ -1,4 +1,4 @@
-"""A stand-in for Yahoo in a process of its own, with 25 years for each symbol and its replies made in advance."""
+"""A stand-in for Yahoo in a process of its own, with its replies made in advance."""
 
 import json
 import multiprocessing
@@ -21,11 +21,11 @@ def symbols(count):
 
 
 @contextmanager
-def yahoo():
+def yahoo(years=25):
     """Its URL, and a function that sets its day and the seconds that each request takes."""
     context = multiprocessing.get_context("spawn")
     started = context.SimpleQueue()
-    server = context.Process(target=_serve, args=(started,), daemon=True)
+    server = context.Process(target=_serve, args=(started, years), daemon=True)
     server.start()
     url = started.get()
     try:
@@ -34,10 +34,10 @@ def yahoo():
         server.kill()
 
 
-def _serve(started):
+def _serve(started, years):
     world, replies, state = World(), {}, []
     for seed, symbol in enumerate(symbols(HISTORIES)):
-        closes = walk(seed, "2000-07-03") + 1
+        closes = walk(seed, TODAY.replace(year=TODAY.year - years)) + 1
         # Each pays quarterly, and one in sixty goes ex-dividend on the last day, as in a real market.
         dividends = {day: round(close * 0.004, 4) for day, close in closes.iloc[::-1].iloc[seed % 60 :: 63].items()}
         world.stocks[symbol] = Stock(symbol, closes, dividends, volume=1e6 + seed * 1e3)

@@ -97,8 +97,13 @@ def directory(market: Market) -> Directory:
 
 def stored_directory(market: Market) -> Directory:
     """As `directory`, without asking any service."""
-    listed = _listed(market.database, _versions(market))
-    stored = stored_companies(market.database).values()
+    return _with_stored(market.database, _listed(market.database, _versions(market)), market.opened)
+
+
+@lru_cache(maxsize=4)
+def _with_stored(database: Database, listed: Directory, question: object) -> Directory:
+    """Built once for each question, which may look up thousands of names."""
+    stored = stored_companies(database).values()
     return Directory((Company(row.symbol, row.name) for row in stored if row.symbol not in listed.by_symbol), listed)
 
 

@@ -1,4 +1,5 @@
 import re
+from collections.abc import Iterable
 from datetime import timedelta
 from typing import Annotated, Any, Literal
 
@@ -77,7 +78,7 @@ def _report(market: Market, outcomes: dict[str, str | AssistantError]) -> Result
     failed = {words: str(error) for words, error in outcomes.items() if isinstance(error, AssistantError)}
     stored = stored_companies(market.database)
     loaded = [stored[symbol] for symbol in dict.fromkeys(outcomes.values()) if isinstance(symbol, str)]
-    causes = " ".join([*dict.fromkeys(failed.values())][:MOST_NAMED])
+    causes = _causes(failed.values())
     if not loaded:
         kept = " The stored prices are unchanged." if stored.keys() & failed.keys() else ""
         raise ServiceError(causes + kept)
@@ -113,9 +114,16 @@ def _with_statements(
         result = Result(text="", notes=(escape(f"No prices were loaded. {error}"),))
     notes = result.notes
     if failed := {words: str(error) for words, error in outcomes.items() if isinstance(error, AssistantError)}:
-        causes = " ".join([*dict.fromkeys(failed.values())][:MOST_NAMED])
-        notes += (escape(f"Statements not loaded: {_some([*failed])}. {causes}"),)
+        notes += (escape(f"Statements not loaded: {_some([*failed])}. {_causes(failed.values())}"),)
     return result.model_copy(update={"text": " ".join([result.text, *map(escape, said)]).strip(), "notes": notes})
+
+
+def _causes(errors: Iterable[str]) -> str:
+    """The first few, with advice that they share given once."""
+    sentences = [
+        sentence for error in [*dict.fromkeys(errors)][:MOST_NAMED] for sentence in re.split(r"(?<=[.?]) ", error)
+    ]
+    return " ".join(reversed(dict.fromkeys(reversed(sentences))))
 
 
 def _some(names: list[str]) -> str:
