@@ -52,7 +52,7 @@ class Market:
             if not (can_serve and last.failed and time.time() - last.failed < RETRY_AFTER.total_seconds()):
                 self.report(Progress(f"Loading {name}"))
                 try:
-                    self._store(name, fetch() or (lambda: None))
+                    self._store(name, fetch())
                 except (NoDataError, ServiceError) as failure:
                     error = str(failure)
                     record_failure(self.database, name, error)
