@@ -10,10 +10,10 @@ from rich.markdown import Markdown
 from rich.table import Table as Grid
 from rich.text import Text
 
-from sql_market_agent.evidence import Answer, Cell, Table
+from sql_market_agent.evidence import Answer, Table
+from sql_market_agent.evidence.cells import is_numeric, printed_rows
 from sql_market_agent.evidence.events import Event, Progress, StepStarted
 from sql_market_agent.evidence.provenance import cite, counted, footnotes, numbered_text, summary
-from sql_market_agent.evidence.units import NUMBER, format_value
 
 MOST_ROWS = 30
 MOST_PASSAGES = 3
@@ -67,14 +67,8 @@ def _grid(table: Table) -> Grid:
     hidden = len(table.rows) - MOST_ROWS
     caption = f"and {counted(hidden, 'more row')}, with --json or --export" if hidden > 0 else None
     grid = Grid(title=_literal(table.title, "bold"), title_justify="left", caption=caption, box=box.SIMPLE_HEAD)
-    for column, first in zip(table.columns, table.rows[0], strict=True):
-        grid.add_column(_literal(column.name), justify="left" if isinstance(first, str) else "right", overflow="fold")
-    for row in table.rows[:MOST_ROWS]:
-        grid.add_row(*(_literal(_cell(cell, column.unit)) for cell, column in zip(row, table.columns, strict=True)))
+    for index, column in enumerate(table.columns):
+        grid.add_column(_literal(column.name), justify="right" if is_numeric(table, index) else "left", overflow="fold")
+    for row in printed_rows(table)[:MOST_ROWS]:
+        grid.add_row(*map(_literal, row))
     return grid
-
-
-def _cell(cell: Cell, unit: str | None) -> str:
-    if isinstance(cell, float) or (isinstance(cell, int) and unit):
-        return format_value(cell, unit or NUMBER)
-    return "" if cell is None else str(cell)

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
         ("120,400 million − 20,150 million", 100_250e6, "number"),
         ("$45.5B / $182B", 0.25, "number"),
         ("12% of €2.5k", 300, "EUR"),
+        ("What is 60 / 15% of 200?", 2, "number"),
         ("1500 + 20%", 1800, "number"),
         ("1500 * (1 + 20%)", 1800, "number"),
         ("0.05 + 3%", 0.08, "fraction"),

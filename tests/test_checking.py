@@ -36,6 +36,10 @@ Acme and Bolt had revenue of $48.2B and $21.6B, respectively.
 Acme and Bolt had revenue of «$21.6B» and «$48.2B», respectively.
 Unlike Acme, Bolt had a net loss of $1.35B, and Acme did not have a loss of «$9.2B».
 Bolt's net income was «$1.35B».
+Bolt's net loss for fiscal 2024 was $1.35B, and Acme's net loss widened to «$9.2B».
+Bolt's losses totaled $1.35B, so it was $1.35B in the red.
+Acme's net income was $9.2B, or $7.24 per share.
+Here are 3 key points: a quarter of its revenue of $48.2B is new, and 14,730 − 2,418 = $12,312M.
 Acme's FY2023 revenue was «$48.2B», and its Q2 revenue was «$48.2B».
 For the year ended September 30, 2024, net sales were $48.2B (FY2023: $50.9B) and net income $9.2B.
 Capex was «$12.3B», and the gross margin was «19.0%».
@@ -46,6 +50,7 @@ The margin rose «19 percentage points», or «1,901 bps».
 Acme has «2024» stores, 37 employees and «7» plants, and «37%» of them are new.
 See Item 1A and Note 7 of the 10-K (page 23), filed on 2024-11-01, the Q3 '24 8-K and the S&P 500's 52-week range.
 Here are 3 takeaways on the last 5 years: volatility is the deviation × √252, and a return (end / start − 1) × 100.
+An outlier is 1.5 × IQR beyond a quartile.
 Your 350 shares are among 487 members.
 Orders rose 14% to $2.75 billion, but they never fell «14%» or reached «$2.75 million».
 The warranty reserve was $1,842 million, or $1.8B, and not «$1,842 billion» or «€1,842 million».

@@ -225,6 +225,21 @@ def test_a_quoted_table_has_figures_except_where_the_scale_is_unsure(ask):
     assert rows["Number of employees"] == "8,400"
 
 
+@pytest.mark.parametrize(
+    ("table", "text"),
+    [
+        ("(dollars in thousands)\n|Amount|Qty\nRepossessed cranes|$ 910|14\nRepossessed hoists|320|6", "14"),
+        ("(shares in 000s)\n|2023|2022\nRepossessed cranes|$ 910|$ 870\nBasic shares|4,100|4,050", "$ 870"),
+        ("Cranes by series\n|2023|2022\nRepossessed cranes, Series MM|910|870\nOther cranes|320|300", "870"),
+    ],
+)
+def test_a_scale_is_not_taken_from_words_about_something_else(ask, table, text):
+    answer = ask(as_html([*ANNUAL_REPORT, f"Repossessed cranes\n{table}"]), query="repossessed cranes")
+    rows = [row for found in answer.tables for row in found.rows if str(row[0]).startswith("Repossessed cranes")]
+    assert text.removeprefix("$ ") in answer.passages[0].text
+    assert all(row[-1] == text for row in rows)  # a table with no figure is only quoted
+
+
 @given(
     st.decimals(-(10**12), 10**12, places=2),
     st.sampled_from(["{}", "$ {}", "€{}", "{}(a)"]),

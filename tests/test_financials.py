@@ -215,6 +215,59 @@ def test_a_failing_sec_is_not_missing_data_and_stored_facts_are_kept(assistant, 
     assert millions(ask(assistant, "revenue", "2023")) == 1700
 
 
+@pytest.mark.parametrize(
+    ("tags", "expected"),
+    [
+        ({"LongTermDebtCurrent": 70, "ShortTermBorrowings": 70}, 1150),  # one amount, tagged twice
+        ({"LongTermDebtCurrent": 70, "CommercialPaper": 70, "OtherShortTermBorrowings": 5}, 1225),
+        ({"LongTermDebtCurrent": 70, "CommercialPaper": 30, "ShortTermBorrowings": 100}, 1180),  # a line and its parts
+        ({"NotesPayableCurrent": 90}, 1170),
+        ({"LongTermDebtCurrent": 70, "ShortTermBorrowings": 20, "DebtLongtermAndShorttermCombinedAmount": 1150}, 1170),
+        ({"LongTermDebtCurrent": 70, "DebtLongtermAndShorttermCombinedAmount": 1400}, 1400),
+    ],
+)
+def test_total_debt_counts_each_borrowing_once(assistant, acme, tags, expected):
+    for tag, value in tags.items():
+        acme.add(tag, value * MILLION, (2024, 4), (2024, 4))
+    assert millions(ask(assistant, "total debt", "FY2024")) == expected  # 1,080 of it is long-term
+
+
+def test_long_term_debt_is_never_negative(assistant, acme):
+    acme.drop("LongTermDebtNoncurrent")
+    acme.add("LongTermDebt", 0, (2024, 4), (2024, 4))
+    acme.add("LongTermDebtCurrent", 70 * MILLION, (2024, 4), (2024, 4))
+    assert millions(ask(assistant, "total debt", "FY2024")) == 70
+
+
+def test_total_debt_says_what_it_leaves_out(assistant, acme):
+    assert "left out of total debt: current debt" in ask(assistant, "debt to equity", "FY2024").text
+
+
+def test_short_term_investments_are_the_whole_line(assistant, acme):
+    acme.add("OtherShortTermInvestments", 400 * MILLION, (2024, 4), (2024, 4))
+    acme.add("AvailableForSaleSecuritiesDebtSecuritiesCurrent", 250 * MILLION, (2024, 4), (2024, 4))
+    acme.add("OtherShortTermInvestments", 9 * MILLION, (2023, 4), (2023, 4))
+    acme.add("DebtSecuritiesAvailableForSaleExcludingAccruedInterestCurrent", 300 * MILLION, (2023, 4), (2023, 4))
+    assert millions(ask(assistant, "total cash", "FY2024")) == 540 + 400
+    assert millions(ask(assistant, "total cash", "FY2023")) == 440 + 300
+
+
+def test_sql_loads_the_statements_it_names_and_says_whose_it_saw(assistant, acme, world, database):
+    def sql(where):
+        return assistant.call("sql", query=f"SELECT revenue FROM financials WHERE fiscal_year = 2023 {where}")
+
+    assistant.call("sync", companies=["ACME", "BOLT", "NEWC"])
+    assert "No statements are stored" in sql("").error
+    [figure] = sql("AND symbol = 'ACME'").figures
+    assert (figure.value, figure.unit) == (1700 * MILLION, "USD")
+    assert "covers the statements of 1 filer stored today" in sql("").text
+
+    abroad = Filer(1002, "BOLT MOTORS CORP").serve(world)
+    abroad.rows = {(tag, unit.replace("USD", "EUR")): rows for (tag, unit), rows in abroad.rows.items()}
+    assert sql("AND symbol = 'BOLT'").figures[0].unit == "EUR"
+    assert "own currency, and these have EUR and USD" in sql("").text
+
+
 def test_sql_sees_the_statements_as_they_were_known(assistant, acme, world, database):
     acme.restate("Revenues", 0.5, 2022, since=(2024, 4))
     assert "statements of ACME" in assistant.ask("/sync ACME SPY financials").text

@@ -42,7 +42,7 @@ def revenue(start, end, value=1):
         (["FY2023", "FY2024"], "last two years; since 2023; 2y; each of the last 2 fiscal years"),
         (["Q3 FY2023"], "Q3 2023; 3Q23; 2023Q3; third quarter of fiscal 2023; quarter ended September 2023"),
         (["Q4 FY2024", "Q1 FY2025"], "last 2 quarters; Q4 2024 to Q1 2025; since Q4 2024"),
-        (["Q2 FY2024", "Q3 FY2024"], "Q2-Q3 2024; Q2 and Q3"),
+        (["Q2 FY2024", "Q3 FY2024"], "Q2-Q3 2024; Q2 and Q3; Q2 and Q3 2024; Q3 vs Q2 FY24"),
         (["9M FY2023"], "9M 2023; first nine months of 2023; nine months ended 2023-09-30"),
         (["TTM to 2025-03-31"], "TTM; trailing twelve months; March 2025; TTM to Q1 2025"),
     ],

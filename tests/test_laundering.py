@@ -42,6 +42,8 @@ def leaves(figure):
         "206.5 billion * 1",
         f"{REVENUE.id} * 1.07",
         f"{REVENUE.id} * 3",
+        f"{REVENUE.id} * 2",
+        f"{REVENUE.id} * 0.5",
         f"{REVENUE.id} * (1 + 12%)",
         "12 * 1e9",
         "7 / 100",
@@ -75,6 +77,8 @@ def test_it_stays_marked_at_the_cap(model, monkeypatch):
         ("14.7 billion + 2.42 billion", "It is $17.12B.", [CASH, CAPEX]),
         (f"{CAPEX.id} / {REVENUE.id} * 100", "Capex was 5.0% of revenue.", [CAPEX, REVENUE]),
         (f"({CASH.id} + {CAPEX.id} + {REVENUE.id}) / 3", "The mean is $21.8B.", [CASH, CAPEX, REVENUE]),
+        (f"({REVENUE.id} / {CASH.id}) ^ 0.5 - 1", "That is 80.9% a year.", [REVENUE, CASH]),
+        (f"({CASH.id} + {CAPEX.id}) / 2", "The mean is $8,574M.", [CASH, CAPEX]),
         (f"({REVENUE.id} / {CASH.id}) ^ (1/7) - 1", "That is 18.5% a year.", [REVENUE, CASH]),
     ],
 )
@@ -89,6 +93,12 @@ def test_the_users_numbers_are_the_users(ask, expression):
     answer = ask(call("calculator", expression=expression), "It is 2,714.", question="Add 18% to my bill of 2300.")
     assert not answer.unverified
     assert {part.value for part in leaves(answer.figures[0]) if part.source.by == "user"} == {2300, 0.18}
+
+
+@pytest.mark.parametrize(("question", "factor"), [("What if revenue doubled?", 2), ("What is half of revenue?", 0.5)])
+def test_a_factor_in_the_users_words_is_the_users(ask, question, factor):
+    answer = ask(call("calculator", expression=f"{REVENUE.id} * {factor}"), question=question)
+    assert (answer.unverified, answer.steps[-1].result.figures[0].value) == ([], REVENUE.value * factor)
 
 
 def test_an_amount_that_the_user_did_not_give_marks_the_text_and_the_table(ask):

@@ -72,6 +72,7 @@ def test_refusals_name_their_cause(sql):
         "SELECT pg_sleep(1)": "not available",
         "SELECT count(*) FROM prices WHERE date >= 2024-01-01": "not a date",
         "SELECT count(*) FROM prices WHERE date BETWEEN '2024' AND '2025'": "not a date",
+        "SELECT count(*) FROM prices WHERE substr(date, 1, 4) = 2024": "in quotes",
         'SELECT "clsoe" FROM prices': "clsoe",
         "SELECT FROM WHERE (": "not valid SQL",
         "SELECT " + "(" * 3000 + "1" + ")" * 3000: "not valid SQL",

@@ -3,7 +3,6 @@
 import re
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from itertools import pairwise
 from typing import Literal
 
 from sql_market_agent.checking.labels import without_labels
@@ -22,15 +21,18 @@ _HEDGES: dict[Hedge, str] = {
 }
 _DOWN = r"f[ae]ll(?:s|en|ing)?|down|drop(?:s|ped|ping)?|declin\w+|decreas\w+|shr[aiu]nk\w*|slid\w*|slip\w*|s[au]nk"
 _DOWN += r"|contract(?:ed|ion)|dip(?:s|ped)?|plung\w+|tumbl\w+|slump\w*|narrowed|reduc\w+|lower|shed|retreated|eased"
+_DOWN += r"|plummet\w*|crater\w*|crash\w*|collaps\w+|wiped out|erased"
 _UP = r"r[io]s(?:e[sn]?|ing)|(?<!made )(?<!makes )(?<!make )up|gr[eo]w(?:s|n|ing|th)?|increas\w+|gain\w*|climb\w*"
 _UP += r"|jump\w*|surg\w+|soar\w*|expan[ds]\w+|advanc\w+|rall(?:y|ied)|higher"
-_LOSS = r"los(?:s|ses|t|e|es|ing)|deficit|negative|minus"
+_LOSS = r"(?:loss(?:es)?|deficit)(?: per (?:\w+ )?share)?(?: (?:for|in)(?: the| fiscal| Q\d)* (?:year|quarter|\w*\d))?"
+_LOSS += r"(?: (?:widened|narrowed|grew|rose|fell|came|amounted) (?:to|from|in at)| totall?ed| reached| stood at)?"
+_LOSS += r"|los(?:t|e|es|ing)|negative(?: \w+){0,3}? of|negative|minus"
 _FILLER = rf"(?: (?:by|of|was|is|were|an?|just|only|another|\w+ly|{'|'.join(_HEDGES.values())}))*:? ?[~≈]?$"
 _WORD_BEFORE = re.compile(rf"\b(?:(?P<down>{_DOWN})|(?P<up>{_UP})|(?P<loss>{_LOSS})){_FILLER}", re.I)
 _WORD_AFTER = re.compile(
     r" (?:(?:net|operating|total|annual|price|revenue|sales|year.over.year|yoy) )?"
     r"(?:(?P<down>decline|drop|decrease|fall|lower|less(?= than|[.,]|$)|fewer|smaller|below|behind|reduction)"
-    r"|(?P<up>increase|rise|gain|higher|jump|growth)|(?P<loss>loss|deficit))\b",
+    r"|(?P<up>increase|rise|gain|higher|jump|growth)|(?P<loss>loss|deficit|in the red))\b",
     re.I,
 )
 _HEDGE = re.compile(
@@ -43,6 +45,7 @@ _UNIT_AFTER = {SHARES: r" shares\b", MULTIPLE: r" times\b", DAYS: r" days\b", PO
 _RELATIVE = re.compile(
     rf"\b(?:{_UP}|{_DOWN}|chang\w+)\b|(?:\(|\bby )\0|\0 (?:of|on|over|from|vs|versus|yoy|y/y|year|a year)\b", re.I
 )
+_SAME_LOSS = re.compile(r",? (?:or|to|from|(?:up|down) from|versus|vs\.?|compared (?:with|to)) | \(")
 _MINUS = re.compile(r"(?<![\w%)}-])[-−–‑]$")
 _NUMBER = re.compile(rf"{MARK.pattern}|(?x:{AMOUNT.pattern})|(?P<spelled>{SPELLED.pattern})")
 _SCALED = re.compile(rf"\d ?(?:{'|'.join(SCALES)})\b", re.I)
@@ -76,11 +79,17 @@ def find_claims(text: str) -> list[Claim]:
     """In one sentence or cell, in order."""
     text = re.sub(r"[*_`]", " ", text) if re.search(r"[*_`]", text) else text
     claims = [_claim(found, text) for found in _NUMBER.finditer(without_labels(text))]
-    for index, (first, second) in enumerate(pairwise(claims)):
+    is_sum = " = " in text and not re.search("[×÷/]", text)
+    for index in reversed(range(len(claims) - 1)):
+        first, second = claims[index : index + 2]
         joint = text[first.end : second.start]
         between = joint == " and " and text[: first.start].lower().endswith("between ")
-        if between or re.fullmatch(r" ?[-–] ?| to ", joint):
-            claims[index : index + 2] = _as_range(claims[index], second, is_dash="to" not in joint and not between)
+        if first.sign == "loss" and second.sign == "plain" and _SAME_LOSS.fullmatch(joint):
+            claims[index + 1] = second = replace(second, sign="either")
+        if between or joint == " to " or (is_sum and re.fullmatch(" [-−+=] ", joint)):
+            claims[index : index + 2] = _as_range(first, second, is_dash=False)
+        elif re.fullmatch(r" ?[-–] ?", joint):
+            claims[index : index + 2] = _as_range(first, second, is_dash=True)
     return claims
 
 

@@ -25,6 +25,7 @@ LARGEST = 10**30
 Entry = tuple[float, Callable[[Vocabulary], Held]]
 
 _STATED_SCALE = re.compile(r"(?:\bin|\(|\$) ?(thousands|millions|billions)\b", re.I)
+_FACTORS = {r"twice|doubl\w+": 2, r"tripl\w+": 3, r"half|halv\w+": 0.5}
 _COMPANY_COLUMNS = ("symbol", "ticker")
 
 
@@ -65,6 +66,8 @@ def in_users_words(words: str) -> Iterator[Entry]:
     for found in re.finditer(r"(?<![\w.,$-])(\d{1,3}|[A-Za-z]+)(?=[ -][A-Za-z]|[?.]?$)", words):
         if count := int(found[1]) if found[1].isdigit() else SPELLED_NUMBERS.get(found[1].lower()):
             yield given(count, COUNT, found[1])
+    for pattern, factor in _FACTORS.items():
+        yield from (given(factor, NUMBER, word) for word in re.findall(rf"(?i)\b(?:{pattern})\b", words))
 
 
 def symbols_in(table: Table) -> set[str]:

@@ -18,6 +18,7 @@ _PART = (
 _INDEX = r"S&P|Nasdaq|NASDAQ|Russell|FTSE|Fortune|Nikkei|CAC|DAX|Stoxx|STOXX|Dow|ASX|CSI|Nifty|Wilshire|Magnificent|Big"
 _CONSTANT = r"(?:1|2|4|12|52|100|252|360|365)"
 _REMARKS = r"reasons?|takeaways?|things?|steps?|ways?|factors?|caveats?|options?|questions?|highlights?|observations?"
+_REMARKS += r"|insights?|themes?|(?:key|main) (?:points|drivers|risks|metrics|trends)"
 
 _STARTING_WITH_A_DIGIT = [
     r"\d{10}-\d\d-\d{6}",  # an accession number
@@ -33,6 +34,7 @@ _STARTING_WITH_A_DIGIT = [
     r"(?:10|8|6|11|20|40)-[KQF]s?\b|(?:10|8)[KQ]s?\b(?! shares)|401\(?k\)?|10b5-1|3M(?=['’ ]|$)",
     r"\d{1,3}(?:[A-JLN-SU-WYZ]|[dwy])\b",  # 13F, 5G, 1A, 5y
     r"\d{4,6}\.[A-Z]{1,2}\b",  # a ticker
+    r"1\.5(?= ?(?:[×x*]|times)? ?(?:the )?(?:IQR|interquartile))",  # the rule for outliers
     rf"\d\d?(?: \w+)? (?:{_REMARKS})\b",
     rf"{_CONSTANT}{_END}(?= ?[×*÷/] | [+−] )",
 ]

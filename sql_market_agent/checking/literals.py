@@ -9,7 +9,7 @@ from sql_market_agent.checking.claims import find_claims
 from sql_market_agent.evidence.units import NUMBER
 from sql_market_agent.finance.amounts import AMOUNT, Amount, read_amount
 
-CONSTANTS = frozenset({0, 0.5, 1, 2, 4, 12, 52, 100, 252, 360, 365, 365.25, 1e3, 1e4, 1e6, 1e9, 1e12})
+CONSTANTS = frozenset({0, 1, 4, 12, 52, 100, 252, 360, 365, 365.25, 1e3, 1e4, 1e6, 1e9, 1e12})
 MOST_TERMS = 60  # a whole number up to this, as a divisor or in an exponent, counts terms or periods
 YEARS = range(1900, 2101)
 NUMERAL = re.compile(r"(?<![\w.])\d+(?:_\d+)*\.?\d*(?:e[-+]?\d+)?", re.I)
@@ -40,7 +40,8 @@ def is_constant(value: float, node: ast.AST, parents: dict[ast.AST, ast.AST]) ->
     """Whether a number at this place in a formula needs no source."""
     child, parent = node, parents.get(node)
     if value in CONSTANTS or not float(value).is_integer():
-        return value in CONSTANTS
+        is_root = value == 0.5 and isinstance(parent, ast.BinOp) and isinstance(parent.op, ast.Pow)
+        return value in CONSTANTS or is_root
     if isinstance(parent, ast.Call) and getattr(parent.func, "id", "") == "round" and node is not parent.args[0]:
         return True
     while isinstance(parent, ast.BinOp | ast.UnaryOp):
@@ -90,7 +91,8 @@ def sql_literals(code: str) -> Iterator[Amount]:
         value = float(node.name)
         counts = node.arg_key == "expression" and isinstance(node.parent, exp.Div | exp.Pow)
         is_year = node.name.isdigit() and int(node.name) in YEARS and not isinstance(node.parent, exp.Mul | exp.Div)
-        if not (value in CONSTANTS or is_year or (counts and value.is_integer() and value <= MOST_TERMS)):
+        is_root = value == 0.5 and isinstance(node.parent, exp.Pow)
+        if not (value in CONSTANTS or is_year or is_root or (counts and value.is_integer() and value <= MOST_TERMS)):
             yield _literal(node.name)
 
 

@@ -35,6 +35,7 @@ _CARRIES_ON = re.compile(
     re.I,
 )
 _OPERATOR = re.compile(r" (?:[-−+×÷/]|minus|less|plus|divided by) (?=[^a-z]|$)")
+_PER_SHARE = re.compile(r"\** (?:per|a) share")
 _VERSUS = re.compile(r" (?:vs\.?|versus|against) ")
 _TOUCHES = re.compile(r"(?:['’]s?)?[ *_:(]*(?:(?:of|at|about) )*[*_]*")
 
@@ -49,6 +50,9 @@ def subjects(text: str, claims: Sequence[Claim], mentions: Sequence[Mention], se
         for subject, names in zip(found, sentence.names(kind, setting.get(kind)), strict=True):
             if names:
                 subject[kind] = names
+    for subject, claim in zip(found, claims, strict=True):
+        if "net_income" in subject.get("metric", ()) and _PER_SHARE.match(text, claim.end):
+            subject["metric"] |= {"eps_diluted", "eps_basic"}
     return found
 
 

@@ -36,7 +36,7 @@ _TIME = re.compile(
 _YEARS = re.compile(rf"\b(?:[Bb]etween (?:FY)?({YEAR}) and|(?:FY)?({YEAR})(?: to| through| ?[-–])) ?(?:FY)?({YEAR})")
 _QUARTER = re.compile(
     rf"\b(?:Q(?P<number>[1-4])|(?P<first>[1-4])Q|(?P<ordinal>{'|'.join(ORDINALS)})[ -](?:fiscal )?quarter)(?![^\W\d])"
-    r"|\bquarter(?:s|ly)?\b|\b(?P<whole>full[ -]year)\b",
+    r"|\bquarter(?:s|ly)?\b(?! of (?:an?|its|all)\b)|\b(?P<whole>full[ -]year)\b",
     re.I,
 )
 

@@ -30,11 +30,11 @@ NAMED = {
     "split": Named("amount ways", "amount / ways"),
 }
 _SPELLINGS = {
-    r"[{}]|^=|=\s*$|\?$": "",
+    r"[{}]|^=|^(?:what(?: is|['’]s)|calculate) |=\s*$|\?$": "",
     r"[−–]|\bminus\b": "-",
     r"\bplus\b": "+",
     r"÷|\bdivided by\b": "/",
-    r"[×·]|\b(?:of|times|multiplied by)\b|(?<=[\d\s)%])x(?=[\s(]*[\d($€£])": "*",
+    r"[×·]|\b(?:times|multiplied by)\b|(?<=[\d\s)%])x(?=[\s(]*[\d($€£])": "*",
     r"\b(?:avg|mean)\b": "average",
 }
 
@@ -63,6 +63,8 @@ def read_calculation(
             f'"{stray[0]}" is not a number here. Write decimals with a point, and commas only for thousands.'
         )
     text = re.sub(rf"{AMOUNT.pattern} | \b[A-Za-z]\w*", read, text, flags=re.VERBOSE)
+    # "50 / 20% of 200" divides by the whole of what follows.
+    text = re.sub(r"\bof\b", "*", re.sub(r"/\s*(n\d+\s+of\s+n\d+)\b(?!\s*(?:\^|\*\*))", r"/ (\1)", text))
     try:
         tree, unit = _expand(parse(text), inputs)
         return ast.unparse(tree).replace("**", "^"), inputs, unit

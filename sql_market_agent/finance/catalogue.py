@@ -32,6 +32,7 @@ class Metric:
     yahoo: tuple[str, ...] = ()
     bank_tags: tuple[str, ...] = ()  # in place of us_gaap, for a bank
     parts: tuple[str, ...] = ()  # items that it is the sum of. In a report with only one of them, that one is it
+    repeats: tuple[str, ...] = ()  # formulas for what filers also give its tag to. A value equal to one is passed over
     formulas: tuple[str, ...] = ()  # tried in order when nothing is tagged: see formulas.py
     is_total: bool = False  # a tag with under half the value of another is taken to be only a part
     in_statement: bool = True  # printed when the whole statement is asked for

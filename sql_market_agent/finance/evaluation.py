@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
@@ -23,6 +24,8 @@ from sql_market_agent.finance.value import NotMeaningfulError, NotReportedError,
 if TYPE_CHECKING:
     from sql_market_agent.finance.statements import Statements
 
+SAME_AMOUNT = 0.005  # a line may hold a trifle beside the amount that it repeats
+
 
 @dataclass(frozen=True)
 class Evaluation:
@@ -40,7 +43,7 @@ class Evaluation:
         failures: list[NoDataError] = []
         if metric.statement and (self.statements.is_bank or not metric.only_banks):
             try:
-                if found := self._line(self.statements.item(metric), period):
+                if (found := self._line(self.statements.item(metric), period)) and not self._is_repeat(found):
                     return found
             except NoDataError as failure:
                 failures.append(failure)
@@ -52,6 +55,14 @@ class Evaluation:
                 if not (metric.tags() and isinstance(failure, NotReportedError)):
                     failures.append(failure)
         raise failures[0] if failures else NotReportedError(f"{metric.label} is not reported for {period.label}")
+
+    def _is_repeat(self, value: Value) -> bool:
+        for formula in value.metric.repeats:
+            with suppress(NoDataError):
+                other = self._formula(value.metric, formula, value.period).number
+                if abs(value.number - other) < SAME_AMOUNT * other:
+                    return True
+        return False
 
     def _quoted(self, metric: Metric, period: FiscalPeriod) -> Value:
         figure = self.statements.quote(metric.name, period)
@@ -70,7 +81,7 @@ class Evaluation:
         note = metric.caution
         if metric.tags() and metric.in_statement and len(expansion.inputs) > 1:
             note = f"{metric.label} is derived, as {_in_words(expression, expansion.inputs)}."
-        elif expansion.left_out and not metric.statement:
+        elif expansion.left_out and not (metric.statement and metric.in_statement):
             note = f"{note} Not reported, and so left out of {metric.label}: {listing(expansion.left_out)}.".strip()
         return _computed(metric, period, expression, expansion.inputs, note)
 
@@ -116,7 +127,7 @@ def earlier_basis(metric: Metric, period: FiscalPeriod) -> str:
 
 
 def _in_words(expression: str, inputs: Mapping[str, Value]) -> str:
-    return re.sub(r"\w+", lambda name: inputs[name[0]].metric.label, expression).replace(" - ", " − ")
+    return re.sub(r"[a-z]\w*+(?!\()", lambda name: inputs[name[0]].metric.label, expression).replace(" - ", " − ")
 
 
 def _computed(metric: Metric, period: FiscalPeriod, expression: str, inputs: Mapping[str, Value], note: str) -> Value:

@@ -97,9 +97,13 @@ def _read(text: str, today: date) -> Periods | None:
 
 
 def _list(text: str, today: date) -> Periods | None:
-    parts = [_read(part, today) for part in re.split(r",? (?:and|vs|versus|&) |, ?|(?<=\d{4}) (?=(?:fy)?\d{4})", text)]
+    parts: list[Periods | None] = []
+    for words in reversed(re.split(r",? (?:and|vs|versus|&) |, ?|(?<=\d{4}) (?=(?:fy)?\d{4})", text)):
+        # "Q1 and Q2 2024" names its year once.
+        place = parts[0].first if parts and parts[0] and re.fullmatch(_PART, words) else None
+        parts.insert(0, _read(f"{words} {place[0]}" if place else words, today))
     if any(part and part.number for part in parts) and any(part and part.first for part in parts):
-        return None  # "Q1 and Q2 2024" leaves the year of Q1 unsaid
+        return None  # "2023 and Q2" leaves the year of Q2 unsaid
     return replace(parts[0], also=tuple(filter(None, parts[1:]))) if parts[0] and all(parts) else None
 
 
@@ -187,7 +191,7 @@ _DATED_KINDS: dict[str, Kind] = {
 _PARTS = {f"q{n}": (n, n) for n in (1, 2, 3, 4)} | {"h1": (1, 2), "h2": (3, 4), "m9": (1, 3), "m6": (1, 2)}
 _PART = r"(?P<part>q[1-4]|[1-4]q|h[12]|[12]h|[69]m)"
 _YEAR = r"(?:fy)?(?P<year>(?:19|20)?\d\d)"
-_TTM = r"ttm|ltm|(?:trailing |last |past )?12 months"
+_TTM = r"ttm|ltm|(?:trailing |last |past )?12[ -]months?"
 _LATEST = r"(?:last|latest|past|previous|prior|most recent|recent|trailing)"
 _QUARTERLY = r"(?:quarterly|quarters|(?:by|each|every|per) quarter)"
 _ANNUALLY = r"(?:annual|annually|yearly|(?:by|each|every|per) year)"

@@ -77,5 +77,5 @@ def _shortfalls(symbol: str, days: pd.DataFrame, period: Period, today: date, ha
     if not has_base and (period.start != EARLIEST or period.trading_days):
         notes.append(f"{symbol} has no close before {first}, so its figures run from that day's close.")
     if min(period.end, today) - last > WEEKEND:
-        notes.append(f"{symbol}'s prices for {period.label} end on {last}.")
+        notes.append(f"{symbol}'s prices end on {last}, before the period does.")
     return tuple(notes)

@@ -14,7 +14,7 @@ from sql_market_agent.finance.reported import Reported
 from sql_market_agent.finance.summary import AMOUNTS, RATIOS, Summary
 from sql_market_agent.store.companies import companies, listings
 from sql_market_agent.store.database import Database, insert_many, metadata, upsert
-from sql_market_agent.store.view import View
+from sql_market_agent.store.view import REPORTED, View
 
 reporters = sa.Table(
     "reporters",
@@ -127,7 +127,7 @@ def _summary(as_of: date | None, *period: sa.ColumnElement[Any]) -> sa.Select[*t
     )
 
 
-_UNITS = {name: catalogue()[name].unit for name in RATIOS}
+_UNITS = dict.fromkeys(AMOUNTS, REPORTED) | {name: catalogue()[name].unit for name in RATIOS}
 FINANCIALS = View(
     "financials",
     "One row for each company whose statements are loaded and each fiscal_year, as the company names it. Amounts are "

@@ -159,9 +159,10 @@ def _tables(tree: exp.Query) -> list[exp.Table]:
 def _check_dates(tree: exp.Query, columns: set[str]) -> None:
     """SQLite compares a date with 2024-01-01 (which is 2022), '2024' or '1/2/2024' and gives wrong rows, no error."""
     for comparison in tree.find_all(*_COMPARISONS):
-        if _column_name(comparison.this) not in columns:
-            continue
-        for value in [*comparison.iter_expressions()][1:]:
+        values = [*comparison.iter_expressions()][1:]
+        if isinstance(comparison.this, exp.TimeToStr | exp.Substring) and any(value.is_number for value in values):
+            raise InputError("A part of a date is text, which never equals a number. Put it in quotes: '2024'.")
+        for value in values if _column_name(comparison.this) in columns else ():
             is_number = all(isinstance(part, exp.Binary) or part.is_number for part in value.walk())
             if is_number or (value.is_string and not _is_iso_date(value.name)):
                 raise InputError(f"{value.sql()} is not a date. Write a whole date in quotes, such as '2024-01-31'.")

@@ -6,6 +6,7 @@ from typing import Any
 import sqlalchemy as sa
 
 PRICE = "price"  # as a column's unit: the currency that the row's symbol trades in
+REPORTED = "reported"  # as a column's unit: the currency that the row's company reports in
 SERIES = "series"  # as a column's unit: that of the row's economic series
 
 

@@ -116,6 +116,10 @@ def _of_tagged_segment(source: Report, request: Request, words: str) -> Result:
         if len(parts := _reporting(source, request, way)) > 1:
             return _breakdown([statements for _, statements in parts], request)
     parts = _reporting(source, request, named)
+    if named and not parts and len(named[0].names) > 1:  # it is tagged only within other parts, and not alike in each
+        parts = _reporting(source, request, source.segments)
+        fitting = find_segments([one for one, _ in parts], words)
+        parts = [part for part in parts if part[0] in fitting]
     # One name on two axes, as a segment and as a product, is the segment.
     if len({one.label for one, _ in parts if one.kinds == parts[0][0].kinds}) > 1:
         raise InputError(f'"{words}" could be {_choices([one for one, _ in parts], "or")}. Which do you mean?')

@@ -6,17 +6,20 @@ from datetime import date
 from sql_market_agent.errors import AssistantError, NoDataError
 from sql_market_agent.evidence import Code, Column, Figure, Result, Table, escape
 from sql_market_agent.evidence.markup import listing
+from sql_market_agent.evidence.provenance import counted
 from sql_market_agent.evidence.table import Plain
 from sql_market_agent.evidence.units import NUMBER, is_money, price_unit
+from sql_market_agent.finance.summary import AMOUNTS
 from sql_market_agent.market.companies import TICKER
 from sql_market_agent.market.market import Market
 from sql_market_agent.market.prices import ensure_prices, flag_flaws
 from sql_market_agent.market.profiles import fill_sectors
 from sql_market_agent.store.companies import StoredCompany, stored_companies
+from sql_market_agent.store.facts import FINANCIALS, FINANCIALS_TTM
 from sql_market_agent.store.prices import PRICES, YEARLY
 from sql_market_agent.store.query import MOST_ROWS, run_query
 from sql_market_agent.store.query_guard import Query, guard
-from sql_market_agent.store.view import PRICE, SERIES
+from sql_market_agent.store.view import PRICE, REPORTED, SERIES
 from sql_market_agent.store.views import VIEWS
 from sql_market_agent.tools.context import Context
 from sql_market_agent.tools.macro_sql import load_series, series_unit
@@ -38,19 +41,20 @@ def query_result(context: Context, sql: str) -> Result:
         flag_flaws(market, query.symbols() or joined or None, *span)
     if found.cut_off:
         notes.append(f"Only the first {MOST_ROWS:,} rows are given.")
+    reporters = _reporters(context, query, query.symbols() or joined)
     if query.reads("symbol") and not (query.symbols() or joined):
-        notes.append(_universe(market, query, companies))
+        notes.append(_universe(market, query, companies, reporters))
 
     units = [series_unit(query) if unit == SERIES else unit for unit in query.units(found.columns)]
-    currencies = sorted({price_unit(row.kind, row.currency) for row in companies})
-    if PRICE in units and sum(map(is_money, currencies)) > 1:
-        notes.append(
-            f"Each price is in its own symbol's currency, and these have {listing(filter(is_money, currencies))}."
-        )
-    currency = currencies[0] if len(currencies) == 1 else None
+    traded = sorted({price_unit(row.kind, row.currency) for row in companies})
+    if PRICE in units and sum(map(is_money, traded)) > 1:
+        notes.append(f"Each price is in its own symbol's currency, and these have {listing(filter(is_money, traded))}.")
+    reported = sorted(set(reporters.values()))
+    if len(reported) > 1 and not query.names("currency") and (query.tree.is_star or any(map(query.names, AMOUNTS))):
+        notes.append(f"Each amount is in its company's own currency, and these have {listing(reported)}.")
+    only = {kind: codes[0] if len(codes) == 1 else None for kind, codes in ((PRICE, traded), (REPORTED, reported))}
     columns = [
-        Column(name=name, unit=currency if unit == PRICE else unit)
-        for name, unit in zip(found.columns, units, strict=True)
+        Column(name=name, unit=unit and only.get(unit, unit)) for name, unit in zip(found.columns, units, strict=True)
     ]
     source = Code(language="sql", code=sql.strip(), by=context.by)
     table = Table(title="Query result", columns=tuple(columns), rows=found.rows, source=source)
@@ -84,9 +88,11 @@ def _load(market: Market, query: Query, joined: list[str]) -> list[str]:
     stored = stored_companies(market.database)
     if failures and len(failures) == len(named) and not stored.keys() & set(named):
         raise failures[0]
-    if query.reads("symbol") and not stored:
+    if query.reads("symbol") and not (stored or _statement_views(query)):
         raise NoDataError("No companies are stored yet. Load some with /sync starter, or name them: /sync AAPL MSFT.")
     notes = [str(failure) for failure in failures]
+    if _statement_views(query):
+        notes += _load_statements(market, [symbol for symbol in named if symbol in stored])
     if unknown := [symbol for symbol in wanted if symbol not in stored and symbol not in named]:
         more = [f"{len(unknown) - 10:,} more"] if len(unknown) > 10 else []
         notes.append(f"Not stored: {listing([*unknown[:10], *more])}. Symbols are tickers in capitals, such as BRK-B.")
@@ -95,10 +101,41 @@ def _load(market: Market, query: Query, joined: list[str]) -> list[str]:
     return notes
 
 
-def _universe(market: Market, query: Query, companies: list[StoredCompany]) -> str:
+def _statement_views(query: Query) -> list[str]:
+    return [view.name for view in query.views if view in (FINANCIALS, FINANCIALS_TTM)]
+
+
+def _load_statements(market: Market, symbols: list[str]) -> list[str]:
+    from sql_market_agent.market.filers import identify
+    from sql_market_agent.market.statements import MAX_AGE, sync_statements
+
+    outcomes = market.each(
+        "Loading statements", lambda symbol: sync_statements(market, identify(market, symbol), MAX_AGE), symbols
+    )
+    return [str(outcome) for _, outcome in outcomes if isinstance(outcome, AssistantError)]
+
+
+def _reporters(context: Context, query: Query, symbols: list[str]) -> dict[str, str]:
+    """The companies whose statements it can see, by name, each with its currency."""
+    if not (views := _statement_views(query)):
+        return {}
+    market = context.market
+    listed = guard(market.database, f"SELECT DISTINCT symbol, name, currency FROM {views[0]}", VIEWS)
+    rows = run_query(market.database, listed, market.as_of, context.turn.stop).rows
+    if not (rows or symbols):
+        raise NoDataError("No statements are stored for that day. Load some with /sync AAPL MSFT financials.")
+    return {str(name): str(currency) for symbol, name, currency in rows if not symbols or symbol in symbols}
+
+
+def _universe(market: Market, query: Query, companies: list[StoredCompany], reporters: dict[str, str]) -> str:
     """Which companies a query over all of them saw."""
-    counted = "1 symbol" if len(companies) == 1 else f"{len(companies):,} symbols"
-    note = f"This covers the {counted} stored today, not the whole market or an index's past members."
+    counts = [f"the statements of {counted(len(reporters), 'filer')}"] if reporters else []
+    is_priced = PRICES in query.views or YEARLY in query.views
+    if is_priced or not counts:
+        counts.append(f"the {counted(len(companies), 'symbol')}")
+    note = f"This covers {listing(counts)} stored today, not the whole market or an index's past members."
+    if not is_priced:
+        return note
     ends = sorted(min(company.last_date, market.today) for company in companies if company.last_date)
     if ends and (query.names("date") or query.names("year")):
         note += f" Prices run to {ends[-1]}."
@@ -114,7 +151,7 @@ def _word(table: Table, source: Code) -> tuple[str, list[Figure]]:
     if not table.rows:
         return "No rows match.", []
     if len(table.columns) > MOST_COLUMNS_WORDED + (len(table.rows) == 1) * MOST_COLUMNS_WORDED:
-        return f"The table below has the {_count(table)}.", []
+        return f"The table below has the {counted(len(table.rows), 'row')}.", []
     lines, figures = [], []
     for row in table.values()[:MOST_ROWS_WORDED]:
         line, stated = _word_row(table.columns, row, source)
@@ -122,7 +159,11 @@ def _word(table: Table, source: Code) -> tuple[str, list[Figure]]:
         figures += stated
     if len(lines) == 1:
         return lines[0] + ".", figures
-    opening = "" if len(lines) == len(table.rows) else f"The first of the {_count(table)} in the table below:\n\n"
+    opening = (
+        ""
+        if len(lines) == len(table.rows)
+        else f"The first of the {counted(len(table.rows), 'row')} in the table below:\n\n"
+    )
     return opening + "\n".join(f"{number}. {line}" for number, line in enumerate(lines, 1)), figures
 
 
@@ -147,7 +188,3 @@ def _word_row(columns: tuple[Column, ...], row: list[Plain], source: Code) -> tu
 def _is_key(column: Column, cell: Plain) -> bool:
     """Text and years say what a row is about."""
     return isinstance(cell, str) or (isinstance(cell, int) and column.name.lower().endswith(("year", "quarter", "cik")))
-
-
-def _count(table: Table) -> str:
-    return "1 row" if len(table.rows) == 1 else f"{len(table.rows):,} rows"

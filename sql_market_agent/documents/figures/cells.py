@@ -20,8 +20,9 @@ SHARE_COUNT = re.compile(r"(?i)\bshares\b|weighted[- ]average|average (?:common|
 _PER_UNIT = re.compile(r"(?i)\bper\b|\beps\b|\bprices?\b|\barpu\b|\badr\b|revpar|average (?:monthly|ticket|sell)")
 _PERCENT = re.compile(r"(?i)(?<!\d)(?<!\d )%|percent")
 _COUNT = re.compile(
-    r"(?i)number of|\(in (?:years|days)|\b(?:employees|headcount|stores|warehouses|members(?:hips)?|subscribers|users"
-    r"|customers$|units|shares|awards|options|volumes?|count|square f\w+|branches|barrels|tons|tonnes|connections)\b"
+    r"(?i)\(in (?:years|days)|\b(?:number|qty|quantity|employees|headcount|stores|warehouses|members(?:hips)?"
+    r"|subscribers|users|customers$|units|shares|awards|options|volumes?|count|square f\w+|branches|barrels|tons|tonnes"
+    r"|connections)\b"
 )
 _SMALL_COUNT = re.compile(r"(?i)number of|employees|headcount|stores|warehouses|branches|\(in (?:years|days)")
 _NO_AMOUNT = re.compile(r"(?i)dilut|\b(?:ratio|rate|yield)s?\b(?! \w)|grant.date fair")

@@ -12,12 +12,12 @@ from sql_market_agent.finance.amounts import CURRENCIES
 
 _SCALES = {
     10**3: r"thousands?\b|(?<![\d,.])000['’]?s?\b",
-    10**6: r"millions?\b|(?:(?<=[$€£¥])|(?<=[$€£¥] )|(?<=eur )|(?<=usd )|(?<=chf ))m[mn]?\b|\bmm\b",
+    10**6: r"millions?\b|(?:(?<=[$€£¥])|(?<=[$€£¥] )|(?<=eur )|(?<=usd )|(?<=chf ))m[mn]?\b|(?:\(|\bin )mm\b",
     10**7: r"crores?\b",
     10**9: r"billions?\b|(?<=[$€£¥])bn?\b",
 }
 _SCALE = re.compile(r"(?<!\d )(?<!\d\) )(?<!\d)(?:" + "|".join(f"({words})" for words in _SCALES.values()) + ")")
-_SHARES_IN = re.compile(r"(?<!per )(?<!per-)\bshares?\b[a-z ,]{0,35}?\(?\bin (?:thousands|millions)|\w+ of shares")
+_SHARES_IN = re.compile(r"(?<!per )(?<!per-)\bshares?\b[a-z ,]{0,35}?\(?\bin (?:thousands|millions|000)|\w+ of shares")
 _SIGNS = CURRENCIES | {"RMB": "CNY", "Rs": "INR", "Rs.": "INR", "CA$": "CAD", "CDN$": "CAD", "S$": "SGD"}
 _NAMES = {
     "USD": r"(?:u\.? ?s\.?|united states) ?(?:dollars|\$)",
