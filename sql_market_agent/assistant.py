@@ -237,6 +237,6 @@ def _saved(answer: Answer, thread: Thread) -> Answer:
     try:
         thread.add(answer)
     except AssistantError as error:
-        note = failure(f"This answer was not saved. {error}").marked
+        note = failure("This answer was not saved." + ("" if answer.error else f" {error}")).marked
         return answer.model_copy(update={"marked": f"{answer.marked}\n\n{note}"})
     return answer

@@ -1,9 +1,11 @@
 """Our own side failing: the process, the disk, Postgres, the sandbox, the embedded model and the user's page."""
 
 import resource
+import shutil
 import signal
 import subprocess
 import sys
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
@@ -83,11 +85,25 @@ def test_a_series_is_stored_with_those_computed_from_it_or_not_at_all(assistant,
     assert not any(stored_data(assistant).values())
 
 
+@pytest.fixture
+def small_disk(tmp_path):
+    """The data folder, on a disk of its own where one can be mounted."""
+    (home := tmp_path / "home").mkdir()
+    subprocess.run(["mount", "-t", "tmpfs", "-o", "size=4m", "tmpfs", home], capture_output=True)
+    yield home
+    if home.is_mount():
+        subprocess.run(["umount", "--lazy", home], check=True)
+
+
 @contextmanager
-def full_disk(assistant, request):
-    """A limit on the size of files, which needs no privilege, makes writes fail as they do on a full disk."""
+def full_disk(assistant, home, request):
+    """With no disk to fill, a limit on the size of files makes writes fail in the same places."""
     engine = assistant.market().database.engine
-    if engine.dialect.name == "sqlite":
+    if engine.dialect.name == "sqlite" and home.is_mount():
+        (home / "ballast").write_bytes(bytes(shutil.disk_usage(home).free - 30_000))
+        yield
+        (home / "ballast").unlink()
+    elif engine.dialect.name == "sqlite":
         usual = resource.getrlimit(resource.RLIMIT_FSIZE)
         room = Path(f"{engine.url.database}-wal").stat().st_size + 30_000
         resource.setrlimit(resource.RLIMIT_FSIZE, (room, usual[1]))
@@ -95,20 +111,21 @@ def full_disk(assistant, request):
             yield
         finally:
             resource.setrlimit(resource.RLIMIT_FSIZE, usual)
-        return
-    # Postgres ends every session when it can't write its log, and recovers.
-    server = request.getfixturevalue("postgres")
-    with engine.connect() as connection:
+    elif not shutil.which("prlimit"):
+        pytest.skip("prlimit is not installed")
+    else:
+        server = request.getfixturevalue("postgres")
         query = sa.text("SELECT pid FROM pg_stat_activity WHERE datname = current_database()")
-        for pid in connection.scalars(query).all():
-            subprocess.run(["prlimit", f"--pid={pid}", "--fsize=1"], user=server.user, check=True)
-    yield
-    server.control("restart")
+        with engine.connect() as connection:
+            for pid in connection.scalars(query).all():
+                subprocess.run(["prlimit", f"--pid={pid}", "--fsize=1"], user=server.user, check=True)
+        yield
+        server.control("restart")
 
 
-def test_a_full_disk_loses_nothing(assistant, database, world, before_a_split, request):
+def test_a_full_disk_loses_nothing(small_disk, assistant, database, world, before_a_split, request):
     before = stored_data(assistant)
-    with full_disk(assistant, request):
+    with full_disk(assistant, small_disk, request):
         answer = assistant.ask("/sync BOLT", thread=before_a_split)
     assert is_plain(answer.error)
     assert "database failed" in answer.error
@@ -144,6 +161,21 @@ def test_postgres_restarting_in_a_question(assistant, world, model, postgres, be
     assert "not saved" in answer.text
     assert is_plain(while_down.error)
     assert assistant.ask("/sql SELECT count(*) FROM companies", thread=thread).figures[0].value == 2
+
+
+@pytest.mark.browser
+def test_the_answer_of_a_closed_tab_is_finished_and_stored(database, model, app, assistant):
+    asked, closed = threading.Event(), threading.Event()
+    model.play(lambda _: asked.set() or (closed.wait(60) and RETURN), cite)
+    page = app.start()
+    app.send("How did Acme do in 2024?")
+    assert asked.wait(60)
+    page.close()
+    closed.set()
+    thread, deadline = assistant.thread(assistant.threads()[0].id), time.monotonic() + 60
+    while not thread.answers() and time.monotonic() < deadline:
+        time.sleep(0.1)
+    assert thread.answers()[0].figures == assistant.ask("/prices ACME return 2024", thread=thread.id).figures[:1]
 
 
 def test_a_page_that_closes_ends_its_work_and_keeps_no_lock(assistant, database, world):

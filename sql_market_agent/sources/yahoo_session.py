@@ -21,7 +21,8 @@ class _Session(requests.Session[requests.Response]):
     settings: Settings
 
     def request(self, method: Any, url: str, *args: Any, **kwargs: Any) -> requests.Response:
-        response = super().request(method, self.settings.route(url), *args, **kwargs | {"timeout": TIMEOUT})
+        kwargs["timeout"] = TIMEOUT  # for the whole reply, so it ends a trickle too
+        response = super().request(method, self.settings.route(url), *args, **kwargs)
         # yfinance would cache the error page, and report it as a delisted symbol.
         if response.status_code >= 500 and "/finance/" in url:
             raise refused(SERVICE, response.status_code)

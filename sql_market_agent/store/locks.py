@@ -4,12 +4,12 @@ import hashlib
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from weakref import WeakValueDictionary
 
 import sqlalchemy as sa
-from filelock import AcquireReturnProxy, FileLock
+from filelock import FileLock
 
 from sql_market_agent.errors import ServiceError
 
@@ -49,7 +49,7 @@ class Locks:
             self._holder.close()
         self._holder = None
 
-    def _lock_file(self, name: str) -> AcquireReturnProxy:
+    def _lock_file(self, name: str) -> AbstractContextManager[object]:
         try:
             return FileLock(Path(f"{self._engine.url.database}-locks") / name).acquire(poll_interval=POLL_SECONDS)
         except OSError as error:
