@@ -51,6 +51,7 @@ Acme has «2024» stores, 37 employees and «7» plants, and «37%» of them are
 See Item 1A and Note 7 of the 10-K (page 23), filed on 2024-11-01, the Q3 '24 8-K and the S&P 500's 52-week range.
 Here are 3 takeaways on the last 5 years: volatility is the deviation × √252, and a return (end / start − 1) × 100.
 An outlier is 1.5 × IQR beyond a quartile.
+Over its four quarters revenue was $48.2B, says the 10-K filed on 3 February 2025. A margin is income / sales x 100.
 Your 350 shares are among 487 members.
 Orders rose 14% to $2.75 billion, but they never fell «14%» or reached «$2.75 million».
 The warranty reserve was $1,842 million, or $1.8B, and not «$1,842 billion» or «€1,842 million».

@@ -49,7 +49,7 @@ _OTHERS = [
     rf"\b(?i:top|bottom|first|last|past|next|latest|tier|level|phase|rank|ranked|ranks|CIK|HTTP) \d+{_END}",
     r"\b[A-Z][A-Za-z]*-\d+(?![\d.,]*[\d%])\b|-for-\d+",  # S-1, COVID-19
     rf"\b(?:[a-z]+[A-Z]\w*|Model|Series|Windows|Office|Microsoft(?= 365)|Boeing(?= 7\d7)) \d{{1,3}}{_END}",
-    rf"(?:[×*÷/√^] ?|sqrt\(|(?:[)}}] ?|\w )[+−] |[)\d] - |\((?=1 ?[+−/-])){_CONSTANT}{_END}|(?<=\(1)/\d+\)",
+    rf"(?:[×*÷/√^] ?| x |sqrt\(|(?:[)}}] ?|\w )[+−] |[)\d] - |\((?=1 ?[+−/-])){_CONSTANT}{_END}|(?<=\(1)/\d+\)",
     rf"\b(?:rebased|indexed|normali[sz]ed|base|root) (?:to |at |of |= )?{_CONSTANT}{_END}",
 ]
 _LABEL = re.compile(rf"{_START}(?=\d)(?:{'|'.join(_STARTING_WITH_A_DIGIT)})|{'|'.join(_OTHERS)}")

@@ -33,10 +33,11 @@ _TIME = re.compile(
     rf"|(?:(?P<first_day>{DAY}) )?(?P<month>{MONTH})(?: (?P<day>{DAY}))?,? (?P<of>{YEAR})"
     rf"|(?:(?:FY|CY|[Ff]iscal(?: year)?) ?)?(?P<year>{YEAR})|(?:FY|CY|[Ff]iscal ) ?['’]?(?P<short>\d\d)\b)"
 )
+_PUBLISHED = re.compile(r"\b(?:filed|published)(?: on| in)? $")  # the day of a report is not that of its figures
 _YEARS = re.compile(rf"\b(?:[Bb]etween (?:FY)?({YEAR}) and|(?:FY)?({YEAR})(?: to| through| ?[-–])) ?(?:FY)?({YEAR})")
 _QUARTER = re.compile(
     rf"\b(?:Q(?P<number>[1-4])|(?P<first>[1-4])Q|(?P<ordinal>{'|'.join(ORDINALS)})[ -](?:fiscal )?quarter)(?![^\W\d])"
-    r"|\bquarter(?:s|ly)?\b(?! of (?:an?|its|all)\b)|\b(?P<whole>full[ -]year)\b",
+    r"|(?<!\b4 )(?<!four )\bquarter(?:s|ly)?\b(?! of (?:an?|its|all)\b)|\b(?P<whole>full[ -]year)\b",
     re.I,
 )
 
@@ -136,6 +137,8 @@ def periods(text: str) -> Iterator[Mention]:
         if first < last:
             yield Mention("time", *found.span(), frozenset(map(str, range(first, last + 1))))
     for found in _TIME.finditer(text):
+        if _PUBLISHED.search(text, max(found.start() - 20, 0), found.start()):
+            continue
         name = found["iso"] or found["year"] or f"20{found['short']}"
         if found["month"]:
             day = re.match(r"\d*", found["day"] or found["first_day"] or "")
