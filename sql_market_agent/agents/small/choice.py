@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from sql_market_agent.agents.small.examples import Example, nearest
-from sql_market_agent.agents.small.forms.form import LINE_END, Form, literal
+from sql_market_agent.agents.small.forms.form import FILLED, LINE_END, Form, literal
 from sql_market_agent.agents.small.reading.question import Call, Question
 
 Complete = Callable[[str, str], str]  # a prompt and a grammar, to the model's text
@@ -33,13 +33,19 @@ def choose(question: Question, forms: Sequence[Form], complete: Complete, more: 
     examples = nearest(question.shown(any_metric=True), [form.word for form in offers], list(more))
     shortlist = {ALWAYS_OFFERED, *(example.form for example in examples)}
     offers = {form: offer for form, offer in offers.items() if form.word in shortlist}
-    if not any(offers.get(form) for form in offers if form.word != ALWAYS_OFFERED) and len(shortlist) == 2:
-        examples = examples[-2:]  # there is little to decide, and each example takes a third of a second
-    is_filled = bool(question.having("company") or question.document)  # only a screen or a sum must tell metrics apart
-    prompt = PREAMBLE + "".join(map(str, examples)) + f"Q: {question.shown(any_metric=is_filled)}\nA:"
-    choices = (literal(f" {form.word}") + (f' ": " {offer}' if offer else "") for form, offer in offers.items())
-    grammar = "\n".join(
-        [f"root ::= ({' | '.join(choices)}) {LINE_END}", *filter(None, (form.rules(question) for form in offers))]
-    )
-    word, _, detail = complete(prompt, grammar).strip().partition(": ")
+    if [offer for form, offer in offers.items() if form.word != ALWAYS_OFFERED] == [FILLED]:
+        examples = examples[-2:]  # it has only to accept or decline, and examples are most of the time taken
+    word, _, detail = complete(_prompt(question, examples), _grammar(question, offers)).strip().partition(": ")
     return next(form for form in offers if form.word == word).fill(question, detail)
+
+
+def _prompt(question: Question, examples: Sequence[Example]) -> str:
+    # Only a screen or a sum needs the model to tell metrics apart, and those are about no one company.
+    shown = question.shown(any_metric=bool(question.having("company") or question.document))
+    return PREAMBLE + "".join(map(str, examples)) + f"Q: {shown}\nA:"
+
+
+def _grammar(question: Question, offers: dict[Form, str]) -> str:
+    choices = (literal(f" {form.word}") + (f' ": " {offer}' if offer else "") for form, offer in offers.items())
+    rules = filter(None, (form.rules(question) for form in offers))
+    return "\n".join([f"root ::= ({' | '.join(choices)}) {LINE_END}", *rules])

@@ -17,25 +17,20 @@ HARMLESS_KINDS = {"filler", "form", "statement", "chart", "url", "file", "operat
 
 def qualifiers(question: Question) -> list[Part]:
     """The unknown words that stand where they would change the meaning: beside a metric, after a link, or as a name."""
+    return [part for part in question.having("unknown") if _qualifies(question, part)]
 
-    def qualifies(part: Part) -> bool:
-        before, after = question.beside(part, -1), question.beside(part, 1)
-        if before.word in DETERMINERS.split():
-            before = question.beside(part, -2)
-        is_name = not part.text.islower() and before.text not in ("", ".", "?", "!", ":")
-        if (
-            is_name
-            or after.word in ("'s", "’s")
-            or (after.means.keys() & {"metric", "measure"} and not part.word.endswith("ly"))
-        ):
-            return True
-        # "Revenue booked" and "by relying on" narrow nothing, though "from gaming" does.
-        is_verb = part.word.endswith(("ly", "ed")) or (
-            part.word.endswith("ing") and before.word not in ("from", "in", "on")
-        )
-        return not is_verb and bool(before.means.keys() & {"metric", "measure"} or before.word in LINKS.split())
 
-    return [part for part in question.having("unknown") if qualifies(part)]
+def _qualifies(question: Question, part: Part) -> bool:
+    before, after = question.beside(part, -1), question.beside(part, 1)
+    if before.word in DETERMINERS.split():
+        before = question.beside(part, -2)
+    is_name = not part.text.islower() and before.text not in ("", ".", "?", "!", ":")
+    is_adjective = after.means.keys() & {"metric", "measure"} and not part.word.endswith("ly")
+    if is_name or is_adjective or after.word in ("'s", "’s"):
+        return True
+    # "Revenue booked" and "by relying on" narrow nothing, though "from gaming" does.
+    is_verb = part.word.endswith(("ly", "ed") if before.word in ("from", "in", "on") else ("ly", "ed", "ing"))
+    return not is_verb and bool(before.means.keys() & {"metric", "measure"} or before.word in LINKS.split())
 
 
 def check_fit(
@@ -48,18 +43,19 @@ def check_fit(
     if "future" in question.values("cue"):
         raise InputError("I give reported figures and past prices, not forecasts. Ask about a period that has ended.")
     unknown = question.having("unknown") if strict else qualifiers(question)
-    used = [*used, *(part for part in question.having("number") if question.beside(part, -1).word in COMPARING)]
-    for part in question.parts:
-        if (
-            part in used
-            or part.means.keys() & {*kinds.split(), *HARMLESS_KINDS}
-            or part.means.get("cue") in cues.split()
-        ):
-            continue
-        if part in unknown or (
-            "unknown" not in part.means and part.means and (not part.is_loose or "cue" in part.means)
-        ):
-            raise InputError(
-                f"I couldn't fit \"{part.text[:60]}\" into that request, and won't answer a different one. "
-                "What do you mean by it? Ask for one figure at a time, in other words or as a slash command."
-            )
+    taken = {*kinds.split(), *HARMLESS_KINDS}
+
+    def is_left_over(part: Part) -> bool:
+        if part in used or part.means.keys() & taken or part.means.get("cue") in cues.split():
+            return False
+        if "unknown" in part.means:
+            return part in unknown
+        if "number" in part.means and question.beside(part, -1).word in COMPARING:
+            return False
+        return "cue" in part.means or bool(part.means and not part.is_loose)
+
+    if left := next(filter(is_left_over, question.parts), None):
+        raise InputError(
+            f"I couldn't fit \"{left.text[:60]}\" into that request, and won't answer a different one. "
+            "What do you mean by it? Ask for one figure at a time, in other words or as a slash command."
+        )

@@ -53,27 +53,29 @@ _CLOSING = re.compile(r"(?i)^(?:year )?(?:end|close)(?: of)? ")
 def _offer(question: Question) -> str | None:
     if any("metric" not in part.means for part in question.named("measure")):
         return FILLED
-    of_accounts = [
-        part for part in question.having("metric") if "measure" not in part.means and "share" not in part.word
-    ]
-    if (
-        of_accounts
-        or question.says(ACCOUNT_WORDS)
-        or question.document
-        or any(map(question.having, ("statement", "series", "form")))
-    ):
+    if _is_about_accounts(question) or question.having("series"):
         return None
-    if question.named("measure"):
+    if question.named("measure") or (_amounts(question) and has_subject(question)):
         return FILLED
-    if not has_subject(question) and (question.having("unknown") or not question.having("measure")):
-        return None
-    if _amounts(question):
-        return FILLED
-    if not question.having("measure") and qualifiers(with_unlisted(question)):
-        return None
+    if question.having("measure"):
+        is_possible = has_subject(question) or not question.having("unknown")
+    else:
+        is_possible = has_subject(question) and not qualifiers(with_unlisted(question))
+    return _measures(question) if is_possible else None
+
+
+def _is_about_accounts(question: Question) -> bool:
+    lines = [part for part in question.having("metric") if "measure" not in part.means and "share" not in part.word]
+    reports = question.document or question.having("statement") or question.having("form")
+    return bool(lines or reports or question.says(ACCOUNT_WORDS))
+
+
+def _measures(question: Question) -> str:
+    """Those that the question's words allow."""
     words = set(re.findall(r"\w+", spelt(question.parts).lower())) | ({"yearly"} & {*question.values("cue")})
     options = {said: name for said, (name, needs) in UNNAMED.items() if not needs or words & set(needs.split())}
-    wanted = [ACCOUNTS_FOR[cue] for cue in question.values("cue") if cue in ACCOUNTS_FOR]
+    extremes = [] if words & {"return", "returns"} else [f"{word}est" for word in words & {"high", "low"}]
+    wanted = [ACCOUNTS_FOR[cue] for cue in (*question.values("cue"), *extremes) if cue in ACCOUNTS_FOR]
     return one_of([said for said, name in options.items() if all(name in names for names in wanted)] or options)
 
 
