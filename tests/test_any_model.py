@@ -48,6 +48,16 @@ def test_a_server_with_neither_is_spoken_to_in_text(world, model, assistant):
     assert [message["role"] for message in model.requests[1]["messages"]] == ["system", "user", "assistant", "user"]
 
 
+def test_a_server_that_drops_the_tools_in_silence_is_given_a_schema(world, model, assistant):
+    def reply(request):
+        request.body = json.dumps({**json.loads(request.body), "tools": None}).encode()
+        return model._reply(request)
+
+    world.serve(r"^model/v1/chat/completions", reply)
+    model.play("I have no tools.", '{"tool": "calculator", "arguments": {"expression": "6 * 7"}}', '{"answer": "42"}')
+    assert assistant.ask("What is 6 times 7?").text == "42"
+
+
 def test_another_failure_is_not_taken_for_a_lack_of_tools(world, model, assistant):
     restore = world.serve(r"^model/", {"error": {"message": "bad request"}}, 400)
     assert "HTTP 400" in assistant.ask("What is 6 times 7?").error

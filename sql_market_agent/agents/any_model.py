@@ -21,7 +21,6 @@ Way = Literal["native"] | Protocol
 WAYS: tuple[Way, ...] = ("native", "schema", "text")
 # What a server's error says when it lacks the way itself, and has not merely failed.
 REFUSALS = {"native": r"tool|function", "schema": r"response_format|schema|grammar|json", "text": r"(?!)"}
-MOST_CHARACTERS_A_TOKEN = 10
 
 
 class AnyModel(BaseChatModel):
@@ -51,7 +50,7 @@ class AnyModel(BaseChatModel):
                 if is_overflow(error) or not re.search(REFUSALS[way], error.message, re.IGNORECASE):
                     raise
             else:
-                if way != "native" or not self._dropped_tools(reply):
+                if way != "native" or not self._dropped_tools(messages, reply):
                     return reply
             self.ways[:] = [other for other in self.ways if other != way]
         return self._ask(messages, last)
@@ -70,10 +69,12 @@ class AnyModel(BaseChatModel):
         step = AIMessage("") if _repeats(step, messages) else step
         return step.model_copy(update={"usage_metadata": written.usage_metadata})
 
-    def _dropped_tools(self, reply: AIMessage) -> bool:
-        """Some servers leave the tools out in silence. They then read fewer tokens than the tools alone come to."""
+    def _dropped_tools(self, messages: list[BaseMessage], reply: AIMessage) -> bool:
+        """Some servers leave the tools out in silence. They then read too few tokens for the tools to be there."""
         read = reply.usage_metadata["input_tokens"] if reply.usage_metadata else 0
-        return not reply.tool_calls and 0 < read < len(json.dumps(self.functions)) / MOST_CHARACTERS_A_TOKEN
+        # About 4 characters make a token of the instructions, and no template packs over 10 of a schema into one.
+        fewest = len(messages[0].text) / 4 + len(json.dumps(self.functions)) / 10
+        return not reply.tool_calls and 0 < read < fewest
 
 
 def _repeats(step: AIMessage, messages: Sequence[BaseMessage]) -> bool:

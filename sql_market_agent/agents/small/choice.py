@@ -30,7 +30,7 @@ decline: changing data, advice, or anything else
 def choose(question: Question, forms: Sequence[Form], complete: Complete, more: Sequence[Example] = ()) -> list[Call]:
     """The model picks among the forms that can use what the question mentions and that like questions took."""
     offers = {form: offer for form in forms if (offer := form.offer(question)) is not None}
-    examples = nearest(question.shown(any_metric=True), [form.word for form in offers], list(more))
+    examples = nearest(question, [form.word for form in offers], more)
     shortlist = {ALWAYS_OFFERED, *(example.form for example in examples)}
     offers = {form: offer for form, offer in offers.items() if form.word in shortlist}
     if [offer for form, offer in offers.items() if form.word != ALWAYS_OFFERED] == [FILLED]:

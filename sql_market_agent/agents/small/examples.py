@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
@@ -10,13 +10,14 @@ from importlib.resources import files
 import numpy as np
 from numpy.typing import NDArray
 
+from sql_market_agent.agents.small.reading.question import Question, spelt
 from sql_market_agent.documents.embedding import embed
 from sql_market_agent.finance.amounts import AMOUNT
 
 SHOWN = 5
 MOST_FORMS = 3
 MARGIN = 0.1  # a form is in the running if one of its examples is this nearly as like as the likest
-HEAD_START = 0.15  # a tool's description is never as like a question as another question is
+DESCRIBES = 0.5  # a description this like the question is level with the likest example
 SAME_NUMBERS = 0.1
 _NUMBER = re.compile(rf"(?!2023){AMOUNT.pattern}", re.VERBOSE)  # 2023 stands for any year
 
@@ -38,15 +39,18 @@ def bank() -> tuple[list[Example], NDArray[np.float32]]:
     return examples, _vectors([example.question for example in examples])
 
 
-def nearest(question: str, forms: Collection[str], more: list[Example]) -> list[Example]:
-    """Some of each form that is in the running, the likest last. `more` compete with those of the bank."""
-    examples, vectors = bank()
-    examples, vectors = [*examples, *more], np.vstack([vectors, _vectors([example.question for example in more])])
+def nearest(question: Question, forms: Collection[str], described: Sequence[Example]) -> list[Example]:
+    """Some of each form that is in the running, the likest last. `described` stand for tools with no examples."""
+    (examples, vectors), shown = bank(), question.shown(any_metric=True)
     likeness = {
-        example: score + HEAD_START * (example in more) + SAME_NUMBERS * _has_same_numbers(example.question, question)
-        for example, score in zip(examples, vectors @ _vectors([question])[0], strict=True)
+        example: score + SAME_NUMBERS * _has_same_numbers(example.question, shown)
+        for example, score in zip(examples, vectors @ _vectors([shown])[0], strict=True)
         if example.form in forms
     }
+    best, subject = max(likeness.values()), spelt(part for part in question.parts if "company" not in part.means)
+    for example in described:
+        asked, description = embed([subject, example.question])
+        likeness[example] = best + asked @ description - DESCRIBES
     ranked = sorted(likeness, key=likeness.__getitem__, reverse=True)
     firsts = {example.form: example for example in reversed(ranked)}
     leaders = [one for one in ranked if firsts[one.form] is one and likeness[one] >= likeness[ranked[0]] - MARGIN][

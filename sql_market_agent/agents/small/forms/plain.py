@@ -47,11 +47,8 @@ def _search(question: Question, _: str) -> list[Call]:
 
 
 def _offer_date(question: Question) -> str | None:
-    return (
-        None
-        if question.having("company") or question.named("metric") or question.says("database stored data")
-        else FILLED
-    )
+    is_about_data = question.having("company") or question.named("metric") or question.says("database stored data")
+    return None if is_about_data else FILLED
 
 
 def _date(question: Question, _: str) -> list[Call]:

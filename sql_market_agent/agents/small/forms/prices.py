@@ -7,7 +7,7 @@ from sql_market_agent.agents.small.forms.form import FILLED, Form, one_of
 from sql_market_agent.agents.small.reading.question import Call, Part, Question, call, spelt
 from sql_market_agent.agents.small.reading.subjects import SHIFTS, carried_period, companies, has_subject, with_unlisted
 from sql_market_agent.errors import InputError
-from sql_market_agent.tools.price_metrics import find_metrics
+from sql_market_agent.tools.prices.metrics import find_metrics
 
 # What the model may say when no measure is named: the tool's name for it, and words of which one must be there.
 UNNAMED = {
@@ -123,6 +123,8 @@ def _periods(question: Question, at_a_point: bool, invested: bool) -> list[str |
     if at_a_point or not phrases:
         return [*phrases]
     first, last = _OPENING.sub("", phrases[0]), _CLOSING.sub("", phrases[-1])
+    if (ago := re.fullmatch(r"(?i)(?:since )?(.+) ago", first)) and phrases[1:] in ([], ["today"]):
+        return [re.sub(r"^an? ", "1 ", ago[1])]
     if len(phrases) == 2 and (invested or first != phrases[0] or last != phrases[-1] or last == "today"):
         return [f"{first.removeprefix('since ')} to {last}"]
     if len(phrases) > 1:
@@ -131,8 +133,6 @@ def _periods(question: Question, at_a_point: bool, invested: bool) -> list[str |
         if not (year := re.search(r"\d{4}", first)):
             raise InputError("Which year's end do you mean? Give the period, such as 2020 to 2024.")
         return [first if first == year[0] else f"{first} to {year[0]}"]
-    if ago := re.fullmatch(r"(?i)(?:since )?(.+) ago", first):
-        return [re.sub(r"^an? ", "1 ", ago[1])]
     is_span = re.search(r"(?i)\b(?:since|from|to|through|between|last|past|this|ytd)\b|\d{4} ?-\D*\d{4}", first)
     runs_on = first != phrases[0] or question.says("now") or (invested and not question.says("during over"))
     return [f"since {first}" if runs_on and not is_span else first]

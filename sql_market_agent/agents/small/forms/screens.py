@@ -7,11 +7,12 @@ from functools import partial
 from sql_market_agent.agents.small.forms.fit import COMPARING, check_fit
 from sql_market_agent.agents.small.forms.form import Form, one_of
 from sql_market_agent.agents.small.reading.question import Call, Part, Question
+from sql_market_agent.agents.small.reading.subjects import MANY, earlier_companies
 from sql_market_agent.errors import InputError
 from sql_market_agent.finance.catalogue import catalogue
 from sql_market_agent.market.companies import as_symbol
 from sql_market_agent.market.market import Market
-from sql_market_agent.tools.price_metrics import find_metrics
+from sql_market_agent.tools.prices.metrics import find_metrics
 from sql_market_agent.tools.screen_sql import Screen, read_condition, screen_sql
 
 # What the model may say when no measure is named.
@@ -31,6 +32,11 @@ COVERAGE = (
     "MIN(date) AS first_date, MAX(date) AS last_date FROM prices"
 )
 MOVES = ("fell", "rose", "gained", "lost", "dropped", "declined", "up", "down")
+LEAST = "lowest least smallest fewest calmest steadiest safest cheapest slowest"
+BAD = "worst lost lose losers loser losses fell fall dropped declined down"
+OF_STOCKS = (
+    "stock company sector performer performers gainers losers winners many list database data rows stored tickers"
+)
 SHAPES = ("highest", "lowest", "average")
 DEFAULT_LIMIT = 5
 
@@ -74,7 +80,9 @@ def _counts(question: Question) -> bool:
 def _offer(question: Question) -> str | None:
     if question.document or question.having("series") or question.having("statement") or question.having("form"):
         return None
-    return None if question.having("company") else _grammar(question)
+    goes_on = earlier_companies(question) and not question.says(f"{MANY} many list database")
+    is_of_many = _named(question) or question.says(f"{MANY} {OF_STOCKS}")
+    return None if question.having("company") or goes_on or not is_of_many else _grammar(question)
 
 
 def _grammar(question: Question) -> str:
@@ -85,12 +93,22 @@ def _grammar(question: Question) -> str:
     for value in (part.means.get("number") or part.means["bound"] for part in bounds):
         signed = [value, f"-{value}"] if value.endswith("%") else [value]
         tests.append(f'{measure} (" above " | " below ") {one_of(signed)}')
-    ranks = SHAPES if "average" in question.values("cue") else SHAPES[:2]
-    shapes = [f'{one_of(ranks)} " " {measure}']
+    ranked = (f"{shape} {said}" for said in _measures(question) for shape in _shapes(question, said))
+    shapes = [one_of(ranked)]
     if bounds or not (_named(question) or question.having("period")):
         shapes = ['"count"'] if _counts(question) else [*shapes, '"list"']
     where = ' " where " ' + ' " and " '.join(tests) if tests else ""
     return f"({' | '.join(shapes)}){where}"
+
+
+def _shapes(question: Question, measure: str) -> list[str]:
+    """Those that the question's words allow: "lost the most" is the lowest return, but the highest drawdown."""
+    averages = ["average"] * ("average" in question.values("cue"))
+    is_least, is_bad = question.says(LEAST), question.says(BAD)
+    if _bounds(question) or not (is_least or is_bad):
+        return [*SHAPES[:2], *averages]
+    is_lowest = is_least != (is_bad and measure not in ("drawdown", "volatility"))
+    return ["lowest" if is_lowest else "highest"]
 
 
 def _screen(question: Question, said: str) -> Screen:

@@ -9,7 +9,7 @@ from datetime import date
 from sql_market_agent.agents.small.reading.attachments import with_files
 from sql_market_agent.agents.small.reading.names import Names
 from sql_market_agent.agents.small.reading.question import Call, Part, Question, spelt
-from sql_market_agent.agents.small.reading.subjects import JOINTS, with_unlisted
+from sql_market_agent.agents.small.reading.subjects import JOINTS, MANY, with_unlisted
 from sql_market_agent.agents.small.reading.vocabulary import is_known, phrase_key, respelt, vocabulary
 from sql_market_agent.documents.embedding import is_common_word
 from sql_market_agent.errors import InputError
@@ -19,9 +19,8 @@ from sql_market_agent.finance.fiscal_phrases import parse_periods
 from sql_market_agent.finance.periods import NUMBER_WORDS, finance_period
 from sql_market_agent.market.indicators import known_series
 from sql_market_agent.tools.context import Context
-from sql_market_agent.tools.price_metrics import find_metrics
+from sql_market_agent.tools.prices.metrics import find_metrics
 
-MANY = "which best worst top most least highest lowest stocks companies names rank screen"  # words for many stocks
 MOST_TOKENS = 400
 LONGEST_PHRASE = 12
 
@@ -155,6 +154,8 @@ def _in_context(question: Question, part: Part) -> Part:
         and question.says("which best worst top")
     ):
         return replace(part, means={"filler": part.text})  # it is where to look, and the answer states its universe
+    if len(part.text) == 1 and "company" in part.means and "&" in (before.text, question.beside(part, 1).text):
+        return replace(part, means={"unknown": part.text})  # a letter of an abbreviation, and no ticker
     if part.is_loose and part.word != "growth" and any(_is_listed(question, part, side) for side in (-1, 1)):
         return replace(part, means={**part.means, "listed": part.text})
     # After a company, "gaming" and "inflation" are about that company, unless they are set against it.

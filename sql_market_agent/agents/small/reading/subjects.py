@@ -11,6 +11,7 @@ WHICH_COMPANY = "Which company do you mean? Give its name or its ticker."
 COMPANY_ARGUMENTS = ("companies", "company", "source")
 JOINTS = ("and", "vs", "versus", "against", "or", ",", "with", "than", "to")
 SUBJECT_MARKS = ("did", "does", "is", "was", "has", "of", "for", "about")
+MANY = "which best worst top most least highest lowest stocks companies names rank screen"  # words for many stocks
 SHIFTS = {"earlier": -1, "later": 1}
 BACK_REFERENCES = ("it", "its", "them", "their", "they", "that", "those", "both")
 
@@ -27,10 +28,10 @@ def with_unlisted(question: Question) -> Question:
             )
         if after.word in ("'s", "’s", "'", "’", "stock", "shares", "inc", "corp") and before.word != "the":
             return True
-        if question.earlier or question.document:
+        if question.earlier or question.document or question.having("sector") or question.having("industry"):
             return False
-        is_subject = before.word in SUBJECT_MARKS or bool(after.means.keys() & {"metric", "measure", "period"})
-        is_name = part.text[0].isupper() and before.text != ""
+        is_subject = before.word in SUBJECT_MARKS or bool(after.means.keys() & {"metric", "measure"})
+        is_name = len(part.text) > 1 and all(word[0].isupper() for word in part.text.split()) and before.text != ""
         return is_name or (len(unknown) == 1 and (is_subject or not all(map(is_common_word, part.text.split()))))
 
     unknown = question.having("unknown")

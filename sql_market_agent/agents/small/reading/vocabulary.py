@@ -11,7 +11,7 @@ from rapidfuzz.distance import OSA
 
 from sql_market_agent.finance.catalogue import catalogue
 from sql_market_agent.finance.periods import MONTHS, NUMBER_WORDS, ORDINALS
-from sql_market_agent.tools.price_metrics import GROUPS, METRICS
+from sql_market_agent.tools.prices.metrics import GROUPS, METRICS
 
 
 @dataclass(frozen=True)
