@@ -16,7 +16,8 @@ from statements_sweep import read_body
 
 from sql_market_agent.finance.statements import Statements
 from sql_market_agent.sources.company_facts import read_company_facts
-from sql_market_agent.tools.statements import read_request, report
+from sql_market_agent.tools.financials.report import report
+from sql_market_agent.tools.financials.request import read_request
 
 YEARS = 4
 

@@ -5,7 +5,7 @@ import sys
 import threading
 from pathlib import Path
 
-import httpx
+import httpx2
 import psutil
 import pytest
 from playwright.sync_api import expect
@@ -244,13 +244,13 @@ def test_only_this_machine_and_the_apps_own_pages_are_served(app, way):
 
     sockets = psutil.Process(app.process.pid).net_connections()
     assert {socket.laddr.ip for socket in sockets if socket.status == "LISTEN"} == {"127.0.0.1"}
-    assert "default-src 'self'" in httpx.get(app.url).headers["Content-Security-Policy"]
-    assert httpx.get(app.url, headers={"Host": "rebound.example"}).status_code == 400
+    assert "default-src 'self'" in httpx2.get(app.url).headers["Content-Security-Policy"]
+    assert httpx2.get(app.url, headers={"Host": "rebound.example"}).status_code == 400
     upgrade = UPGRADE | {"Sec-WebSocket-Key": "A" * 22 + "=="}
     stream = f"{app.url}/_stcore/stream"
-    assert httpx.get(stream, headers=upgrade | {"Origin": app.url}).status_code == 101
-    assert httpx.get(stream, headers=upgrade | {"Host": "rebound.example"}).status_code == 400
-    assert httpx.get(stream, headers=upgrade | {"Origin": "http://localhost:1"}).status_code == 403
+    assert httpx2.get(stream, headers=upgrade | {"Origin": app.url}).status_code == 101
+    assert httpx2.get(stream, headers=upgrade | {"Host": "rebound.example"}).status_code == 400
+    assert httpx2.get(stream, headers=upgrade | {"Origin": "http://localhost:1"}).status_code == 403
     assert app.outside_requests() == []
 
 

@@ -5,7 +5,7 @@ import socket
 import subprocess
 import time
 
-import httpx
+import httpx2
 import pytest
 
 from sql_market_agent import Assistant, tool
@@ -51,7 +51,7 @@ def llama_server():
         [*command, "--predict", "80"], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
     ) as server:
         try:
-            with httpx.Client(transport=httpx.HTTPTransport(retries=8)) as client:
+            with httpx2.Client(transport=httpx2.HTTPTransport(retries=8)) as client:
                 while client.get(f"http://127.0.0.1:{port}/health").status_code != 200:
                     time.sleep(0.2)
             yield f"http://127.0.0.1:{port}/v1"

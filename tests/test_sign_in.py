@@ -4,7 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-import httpx
+import httpx2
 import pytest
 from playwright.sync_api import expect
 
@@ -133,7 +133,7 @@ def test_files_go_in_and_out_for_members_only_and_no_server_can_be_named(team, t
     with ana.page.expect_download() as download:
         ana.button("Markdown").click()
     assert "7,351" in download.value.path().read_text()
-    refusals = [httpx.get(download.value.url), httpx.put(upload.value.url)]
+    refusals = [httpx2.get(download.value.url), httpx2.put(upload.value.url)]
     assert [refusal.text for refusal in refusals] == ["Sign in first."] * 2
 
     ana.page.keyboard.press("Escape")
@@ -145,7 +145,7 @@ def test_behind_a_proxy_it_answers_to_its_own_name(team, monkeypatch):
     monkeypatch.setenv("MARKET_AGENT_URL", "https://research.example")
     team.serve()
     hosts = ("research.example", "rebound.example")
-    assert [httpx.get(team.url, headers={"Host": host}).status_code for host in hosts] == [200, 400]
+    assert [httpx2.get(team.url, headers={"Host": host}).status_code for host in hosts] == [200, 400]
 
 
 @pytest.mark.parametrize(

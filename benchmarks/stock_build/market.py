@@ -6,7 +6,7 @@ import time
 from contextlib import contextmanager
 from datetime import timedelta
 
-import httpx
+import httpx2
 import pandas as pd
 
 from tests.world import TODAY, Request, Stock, World, walk
@@ -29,7 +29,7 @@ def yahoo(years=25):
     server.start()
     url = started.get()
     try:
-        yield url, lambda day, delay: httpx.post(f"{url}/control", json=[str(day), delay])
+        yield url, lambda day, delay: httpx2.post(f"{url}/control", json=[str(day), delay])
     finally:
         server.kill()
 

@@ -7,7 +7,7 @@ from sql_market_agent.agents.models import Models
 from sql_market_agent.errors import InputError
 from sql_market_agent.tools.definition import Tool
 
-# Each is the Tool of the same name in tools/NAME.py.
+# Each is the Tool of the same name in tools/NAME.py, or for a larger one in tools/NAME/tool.py.
 PLAIN = [
     "prices",
     "financials",
@@ -42,7 +42,9 @@ class Toolbox(Mapping[str, Tool]):
     def __getitem__(self, name: str) -> Tool:
         if name not in self._loaded:
             if name in PLAIN:
-                self._loaded[name] = getattr(import_module(f"sql_market_agent.tools.{name}"), name)
+                module = import_module(f"sql_market_agent.tools.{name}")
+                is_package = hasattr(module, "__path__")
+                self._loaded[name] = getattr(import_module(f"{module.__name__}.tool") if is_package else module, name)
             elif name in WITH_MODELS:
                 module = import_module(f"sql_market_agent.agents.{name}_tool")
                 self._loaded[name] = getattr(module, f"{name}_tool")(self._models)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import date, timedelta
+from typing import SupportsInt
 
 import pandas as pd
 
@@ -28,8 +29,8 @@ class Window:
         return day_of(self.days, -1)
 
 
-def day_of(bars: pd.DataFrame, position: int) -> date:
-    day: date = bars.index[position].date()
+def day_of(bars: pd.DataFrame, position: SupportsInt) -> date:
+    day: date = bars.index[int(position)].date()
     return day
 
 

@@ -91,7 +91,7 @@ def directory(market: Market) -> Directory:
         # Each name in a question comes here, and a list that hangs must not be waited for each time.
         if (last_fetch(market.database, f"{name} company list").failed or 0) < market.opened:
             with suppress(AssistantError):
-                _refresh(replace(market, stale=[]), name)
+                _refresh(replace(market, notes=[]), name)
     return stored_directory(market)
 
 

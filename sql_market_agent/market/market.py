@@ -27,7 +27,7 @@ class Market:
     database: Database
     as_of: date | None = None  # limits what is read, never what is fetched or stored
     report: Callable[[Event], None] = lambda _: None  # raises StoppedError once the user has stopped the answer
-    stale: list[str] = field(default_factory=list)  # notes on failed refreshes, which the tool's result will carry
+    notes: list[str] = field(default_factory=list)  # failed refreshes and flawed rows, for the result to carry
     loaded: list[str] = field(default_factory=list)  # the names of those that succeeded
     opened: float = field(default_factory=time.time)
 
@@ -39,7 +39,7 @@ class Market:
         """Fetch and store `name` ("prices of AAPL"), unless that was done within `max_age`.
 
         `fetch` asks the service and gives back what saves its reply, which is run in one transaction with the record.
-        A failure is raised if nothing was stored before, or if `max_age` is zero. Otherwise it is noted in `stale`.
+        A failure is raised if nothing was stored before, or if `max_age` is zero. Otherwise it is noted in `notes`.
         """
         if last_fetch(self.database, name).is_within(max_age):
             return
@@ -60,7 +60,7 @@ class Market:
                         raise
                 else:
                     return
-            self.stale.append(f"Using the {name} stored on {date.fromtimestamp(last.fetched or 0)}. {error}")
+            self.notes.append(f"Using the {name} stored on {date.fromtimestamp(last.fetched or 0)}. {error}")
 
     def _store(self, name: str, save: Save) -> None:
         with self.database.write(alone=name):  # the lock is gone if Postgres has restarted meanwhile

@@ -40,7 +40,7 @@ def peer_groups(market: Market, symbol: str) -> Iterator[PeerGroup]:
             alike = [other for other, classes in classified.items() if classes[level] == name]
             yield from _group(market, symbol, alike, f"the largest of today's S&P 500 in its GICS {kind}, {name}")
     elif trade := industry(market, symbol):
-        fill_sectors(replace(market, stale=[]))
+        fill_sectors(replace(market, notes=[]))
         alike = [row.symbol for row in stored_companies(market.database).values() if row.industry == trade]
         yield from _group(market, symbol, alike, f"the largest stored companies in its Yahoo industry, {trade}")
 

@@ -64,7 +64,7 @@ def flag_flaws(market: Market, symbols: Sequence[str] | None, start: date, end: 
     ]
     notes.sort(key=lambda note: BLANK in note)  # the mildest last
     rest = [f"These prices have {len(notes) - MOST_FLAWS} more such flaws."] if len(notes) > MOST_FLAWS else []
-    market.stale.extend([*notes[:MOST_FLAWS], *rest])
+    market.notes.extend([*notes[:MOST_FLAWS], *rest])
 
 
 def ensure_prices(market: Market, symbol: str) -> StoredCompany:

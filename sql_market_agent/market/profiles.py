@@ -35,5 +35,5 @@ def fill_sectors(market: Market, symbols: list[str] | None = None) -> list[str]:
 
     if not market.settings.sample:
         failures = [error for _, error in market.each("Loading sectors", fill, unclassified()) if error]
-        market.stale.extend(str(error) for error in failures[:1] if isinstance(error, AssistantError))
+        market.notes.extend(str(error) for error in failures[:1] if isinstance(error, AssistantError))
     return unclassified()

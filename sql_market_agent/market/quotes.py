@@ -33,7 +33,7 @@ def traded_splits(market: Market, symbol: str | None) -> dict[date, float]:
     except NoDataError:
         return {}
     except ServiceError as error:
-        market.stale.append(f"Per-share values of {symbol} are on the share basis of its latest report. {error}")
+        market.notes.append(f"Per-share values of {symbol} are on the share basis of its latest report. {error}")
         return {}
 
 

@@ -145,9 +145,9 @@ def _refresh(market: Market, kind: Kind, evening: float, fetch: Fetch) -> str | 
     """What went wrong, if anything did."""
     if kind.needs_contact:
         require_contact(market.settings)
-    own = replace(market, stale=[])
+    own = replace(market, notes=[])
     kind.refresh(own, re.sub(kind.name, r"\1", fetch.name), timedelta(seconds=time.time() - evening))
-    return next(iter(own.stale), None)
+    return next(iter(own.notes), None)
 
 
 def _beat(settings: Settings) -> None:

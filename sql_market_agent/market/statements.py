@@ -73,7 +73,7 @@ def newer_release(market: Market, loaded: Loaded) -> Filing | None:
     ends = loaded.statements.calendar.ends
     if loaded.cik and ends and market.today > ends[-1] + NEXT_RELEASE:
         with suppress(AssistantError):  # the figures are right without it
-            release = latest_earnings_release(replace(market, stale=[]), loaded.cik)
+            release = latest_earnings_release(replace(market, notes=[]), loaded.cik)
             if release and release.filed > max(loaded.statements.last_filed, ends[-1] + NEXT_RELEASE):
                 return release
     return None

@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable
 from urllib.parse import unquote
 
-import httpx
+import httpx2
 
 from sql_market_agent.errors import InputError, NoDataError, ServiceError
 from sql_market_agent.evidence.events import Progress
@@ -46,7 +46,7 @@ def is_public(host: str) -> bool:
 def download_public(settings: Settings, url: str, report: Callable[[Progress], None]) -> bytes:
     """Each redirect is checked as the first address was, and one from the SEC must stay there."""
     address = _parsed(url)
-    with httpx.Client(timeout=TIMEOUT) as client:
+    with httpx2.Client(timeout=TIMEOUT) as client:
         for _ in range(MOST_REDIRECTS + 1):
             service = sec.SERVICE if is_sec(str(address)) else address.host
             request = _request(client, settings, address)
@@ -58,26 +58,26 @@ def download_public(settings: Settings, url: str, report: Callable[[Progress], N
                 response = client.send(request, stream=True)
                 if not response.has_redirect_location:
                     return _content(response, service, url, report)
-            except (httpx.HTTPError, httpx.InvalidURL) as error:
+            except (httpx2.HTTPError, httpx2.InvalidURL) as error:
                 raise failed(service, error) from error
             response.close()
             address = _parsed(response.headers["location"], within=address)
     raise ServiceError(f"{address.host} keeps redirecting. Download the file and attach it.")
 
 
-def _parsed(url: str, within: httpx.URL | None = None) -> httpx.URL:
+def _parsed(url: str, within: httpx2.URL | None = None) -> httpx2.URL:
     try:
-        address = within.join(url) if within else httpx.URL(url)
+        address = within.join(url) if within else httpx2.URL(url)
         # A path that climbs would get out of its host's folder at a mirror.
         climbs = ".." in unquote(address.path).replace("\\", "/").split("/")
         if address.scheme in ("http", "https") and address.host and not address.userinfo and not climbs:
             return address
-    except (httpx.InvalidURL, ValueError):
+    except (httpx2.InvalidURL, ValueError):
         pass
     raise InputError("That is not a web address that can be opened. Give one that starts with https://, with no login.")
 
 
-def _request(client: httpx.Client, settings: Settings, address: httpx.URL) -> httpx.Request:
+def _request(client: httpx2.Client, settings: Settings, address: httpx2.URL) -> httpx2.Request:
     url, host = str(address), address.raw_host.decode()
     if is_sec(url):
         return client.build_request("GET", settings.route(url), headers=sec.sec_headers(settings))
@@ -100,7 +100,7 @@ def _resolve(host: str) -> list[str]:
         return []
 
 
-def _content(response: httpx.Response, service: str, url: str, report: Callable[[Progress], None]) -> bytes:
+def _content(response: httpx2.Response, service: str, url: str, report: Callable[[Progress], None]) -> bytes:
     if response.status_code == 404:
         raise NoDataError(f"{service} has nothing at {url}. Check the address.")
     if response.status_code in (401, 403) and service != sec.SERVICE:

@@ -14,7 +14,7 @@ from sql_market_agent.errors import NoDataError, ServiceError
 from sql_market_agent.settings import Settings
 
 if TYPE_CHECKING:
-    import httpx
+    import httpx2
 
 TIMEOUT = 20
 SLOWEST_BYTES_A_SECOND = 10_000
@@ -40,7 +40,7 @@ def refused(service: str, status: int) -> ServiceError:
 
 def download(settings: Settings, service: str, url: str, headers: Mapping[str, str] | None = None) -> bytes:
     """The body at an address that our own code chose. A 404 is `NoDataError`."""
-    import httpx
+    import httpx2
 
     try:
         with closing(_get(settings.route(url), headers)) as response:
@@ -49,12 +49,12 @@ def download(settings: Settings, service: str, url: str, headers: Mapping[str, s
             if not response.is_success:
                 raise refused(service, response.status_code)
             return b"".join(chunks(response, service))
-    except httpx.HTTPError as error:
+    except httpx2.HTTPError as error:
         raise failed(service, error) from error
 
 
-def chunks(response: httpx.Response, service: str) -> Iterator[bytes]:
-    """A body as it comes. httpx times only each read, so a trickle would hold it for ever."""
+def chunks(response: httpx2.Response, service: str) -> Iterator[bytes]:
+    """A body as it comes. httpx2 times only each read, so a trickle would hold it for ever."""
     started = time.monotonic()
     for chunk in response.iter_bytes():
         if time.monotonic() - started > TIMEOUT + response.num_bytes_downloaded / SLOWEST_BYTES_A_SECOND:
@@ -63,11 +63,13 @@ def chunks(response: httpx.Response, service: str) -> Iterator[bytes]:
 
 
 def failed(service: str, error: Exception) -> ServiceError:
-    import httpx
+    import httpx2
 
-    if isinstance(error, httpx.ReadTimeout):
+    if isinstance(error, httpx2.ReadTimeout):
         return too_slow(service)
-    return (unreadable if isinstance(error, httpx.RemoteProtocolError | httpx.DecodingError) else unreachable)(service)
+    return (unreadable if isinstance(error, httpx2.RemoteProtocolError | httpx2.DecodingError) else unreachable)(
+        service
+    )
 
 
 # A 429 is not retried: at the SEC, each further request extends the block.
@@ -77,7 +79,7 @@ def failed(service: str, error: Exception) -> ServiceError:
     wait=wait_exponential(0.3),
     retry_error_callback=lambda state: state.outcome and state.outcome.result(),
 )
-def _get(url: str, headers: Mapping[str, str] | None) -> httpx.Response:
+def _get(url: str, headers: Mapping[str, str] | None) -> httpx2.Response:
     response = _client().send(_client().build_request("GET", url, headers=headers, timeout=TIMEOUT), stream=True)
     if response.is_server_error:  # it may be tried again, and its body is of no use
         response.close()
@@ -85,7 +87,7 @@ def _get(url: str, headers: Mapping[str, str] | None) -> httpx.Response:
 
 
 @cache
-def _client() -> httpx.Client:
-    import httpx
+def _client() -> httpx2.Client:
+    import httpx2
 
-    return httpx.Client(follow_redirects=True)
+    return httpx2.Client(follow_redirects=True)

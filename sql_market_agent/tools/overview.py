@@ -13,7 +13,7 @@ from sql_market_agent.sources import yahoo
 from sql_market_agent.store.companies import stored_companies
 from sql_market_agent.tools.context import Context
 from sql_market_agent.tools.definition import define
-from sql_market_agent.tools.prices import prices
+from sql_market_agent.tools.prices.tool import prices
 from sql_market_agent.tools.running import run_tool
 
 _KINDS = {

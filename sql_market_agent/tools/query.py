@@ -22,7 +22,7 @@ from sql_market_agent.store.query_guard import Query, guard
 from sql_market_agent.store.view import PRICE, REPORTED, SERIES
 from sql_market_agent.store.views import VIEWS
 from sql_market_agent.tools.context import Context
-from sql_market_agent.tools.macro_sql import load_series, series_unit
+from sql_market_agent.tools.macro.sql import load_series, series_unit
 
 MOST_SYMBOLS_LOADED = 50
 MOST_ROWS_WORDED = 10

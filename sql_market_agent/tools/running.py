@@ -40,13 +40,13 @@ def run_step(context: Context, tool: Tool, args: Mapping[str, Any]) -> Step:
 
 def run_tool(context: Context, tool: Tool, args: Mapping[str, Any]) -> Result:
     arguments = tool.validate(args)
-    market = replace(context.market, stale=[])
+    market = replace(context.market, notes=[])
     loaded, before = len(market.loaded), data_version(market.database)
     if tool.reuse != "never" and (stored := load_result(market.database, _key(context, tool, arguments, before))):
         return stored
     result = tool.function(replace(context, market=market), **arguments)
-    if market.stale:
-        return result.model_copy(update={"notes": (*result.notes, *map(escape, dict.fromkeys(market.stale)))})
+    if market.notes:
+        return result.model_copy(update={"notes": (*result.notes, *map(escape, dict.fromkeys(market.notes)))})
     if tool.reuse != "never" and not result.partial:
         # Only this question's loads are counted: after anyone else's, the result may be out of date, and isn't found.
         key = _key(context, tool, arguments, before + len(market.loaded) - loaded)

@@ -16,9 +16,9 @@ from sql_market_agent.evidence.units import FRACTION
 from sql_market_agent.evidence.writing import Writing
 from sql_market_agent.finance.arithmetic import derive
 from sql_market_agent.tools.context import Context
-from sql_market_agent.tools.filing_figures import filing_figures
-from sql_market_agent.tools.filing_source import Opened, open_source
-from sql_market_agent.tools.filing_text import section_in
+from sql_market_agent.tools.filing.figures import filing_figures
+from sql_market_agent.tools.filing.source import Opened, open_source
+from sql_market_agent.tools.filing.text import section_in
 
 LONGEST_QUOTE = 420
 MOST_PARTS = 12

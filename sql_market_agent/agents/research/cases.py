@@ -17,9 +17,9 @@ from sql_market_agent.finance.arithmetic import derive, evaluate
 from sql_market_agent.finance.fiscal import FiscalPeriod
 from sql_market_agent.finance.statements import Statements
 from sql_market_agent.finance.unlevered import reported
-from sql_market_agent.tools.valuation_assumptions import assumed
-from sql_market_agent.tools.valuation_dcf import Valued
-from sql_market_agent.tools.valuation_tables import step_in
+from sql_market_agent.tools.valuation.assumptions import assumed
+from sql_market_agent.tools.valuation.dcf import Valued
+from sql_market_agent.tools.valuation.tables import step_in
 
 Side = Literal["bull", "bear"]
 Facts = dict[str, Figure | str | bool]

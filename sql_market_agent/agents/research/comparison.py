@@ -9,7 +9,7 @@ from sql_market_agent.evidence import Figure, Result, Table, escape
 from sql_market_agent.evidence.markup import listing
 from sql_market_agent.evidence.writing import Writing
 from sql_market_agent.market.statements import load_statements
-from sql_market_agent.tools.valuation_peers import MEDIAN, compare_with_peers
+from sql_market_agent.tools.valuation.peers import MEDIAN, compare_with_peers
 
 MORE = """revenue revenue_cagr_3y gross_margin net_margin fcf_margin return_on_invested_capital net_debt_to_ebitda
 dividend_yield""".split()

@@ -25,7 +25,7 @@ from sql_market_agent.market.filers import Filer, find_filer
 from sql_market_agent.market.statements import load_statements
 from sql_market_agent.sources.sec_filings import Filing
 from sql_market_agent.tools.context import Context
-from sql_market_agent.tools.prices import BENCHMARK, prices
+from sql_market_agent.tools.prices.tool import BENCHMARK, prices
 from sql_market_agent.tools.running import run_tool
 
 LINES = """revenue net_interest_income credit_loss_provision gross_margin operating_income operating_margin net_income

@@ -19,12 +19,12 @@ from sql_market_agent.market.directory import Company
 from sql_market_agent.market.quotes import Quotes
 from sql_market_agent.market.statements import Loaded, load_statements, newer_release
 from sql_market_agent.tools.context import Context
-from sql_market_agent.tools.filing_source import Opened, open_source
-from sql_market_agent.tools.macro import macro
+from sql_market_agent.tools.filing.source import Opened, open_source
+from sql_market_agent.tools.macro.tool import macro
 from sql_market_agent.tools.overview import overview
-from sql_market_agent.tools.valuation_dcf import LATE, YEARS, Valued, discounted_cash_flow, financial_kind
-from sql_market_agent.tools.valuation_peers import compare_with_peers
-from sql_market_agent.tools.valuation_tables import ASSUMPTIONS, GROWTH_SENSITIVITY
+from sql_market_agent.tools.valuation.dcf import LATE, YEARS, Valued, discounted_cash_flow, financial_kind
+from sql_market_agent.tools.valuation.peers import compare_with_peers
+from sql_market_agent.tools.valuation.tables import ASSUMPTIONS, GROWTH_SENSITIVITY
 
 SUMMARY_POINTS = 3
 METHOD = (

@@ -10,13 +10,13 @@ from sql_market_agent.agents.research.asking import ask_for
 from sql_market_agent.errors import InputError
 from sql_market_agent.tools.context import Context
 from sql_market_agent.tools.definition import Tool
-from sql_market_agent.tools.filing import filing
-from sql_market_agent.tools.financials import financials
-from sql_market_agent.tools.macro import macro
+from sql_market_agent.tools.filing.tool import filing
+from sql_market_agent.tools.financials.tool import financials
+from sql_market_agent.tools.macro.tool import macro
 from sql_market_agent.tools.overview import overview
-from sql_market_agent.tools.prices import prices
+from sql_market_agent.tools.prices.tool import prices
 from sql_market_agent.tools.search import search
-from sql_market_agent.tools.valuation import valuation
+from sql_market_agent.tools.valuation.tool import valuation
 
 MOST_STEPS = 12
 MOST_EXTRACTED = 3

@@ -8,7 +8,7 @@ from sql_market_agent.agents.research.memo import company_memo
 from sql_market_agent.agents.research.team import Team
 from sql_market_agent.errors import InputError
 from sql_market_agent.evidence import Result
-from sql_market_agent.tools.valuation_peers import MOST_NAMED
+from sql_market_agent.tools.valuation.peers import MOST_NAMED
 
 
 def run_plan(team: Team, plan: str, companies: Sequence[str]) -> Result:

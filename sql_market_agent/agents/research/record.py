@@ -12,7 +12,7 @@ from sql_market_agent.finance.catalogue import catalogue
 from sql_market_agent.finance.fiscal import FiscalPeriod
 from sql_market_agent.finance.statements import Statements
 from sql_market_agent.finance.unlevered import latest_year, reported
-from sql_market_agent.tools.statements.notes import LONG_YEAR
+from sql_market_agent.tools.financials.notes import LONG_YEAR
 
 YEARS = 5
 TAX_SWING = 0.05

@@ -10,9 +10,9 @@ from sql_market_agent.evidence import Result, escape
 from sql_market_agent.evidence.markup import link
 from sql_market_agent.evidence.writing import Writing
 from sql_market_agent.tools.context import Context
-from sql_market_agent.tools.filing_changes import changes
-from sql_market_agent.tools.filing_source import Opened, open_other
-from sql_market_agent.tools.filing_text import section_in
+from sql_market_agent.tools.filing.changes import changes
+from sql_market_agent.tools.filing.source import Opened, open_other
+from sql_market_agent.tools.filing.text import section_in
 
 MOST_RISKS = 5
 MOST_CHANGES = 4

@@ -11,8 +11,8 @@ from sql_market_agent.evidence.units import MULTIPLE
 from sql_market_agent.evidence.writing import Writing
 from sql_market_agent.finance.arithmetic import derive
 from sql_market_agent.tools.context import Context
-from sql_market_agent.tools.financials import financials
-from sql_market_agent.tools.prices import BENCHMARK, prices
+from sql_market_agent.tools.financials.tool import financials
+from sql_market_agent.tools.prices.tool import BENCHMARK, prices
 from sql_market_agent.tools.running import run_tool
 
 FEWEST_YEARS = 3

@@ -12,7 +12,7 @@ from sql_market_agent.market.forms import NOTABLE
 from sql_market_agent.sources.sec_filings import Filing
 from sql_market_agent.tools.context import Context
 from sql_market_agent.tools.definition import Names, define
-from sql_market_agent.tools.filing_list import COLUMNS, filing_row
+from sql_market_agent.tools.filing.listing import COLUMNS, filing_row
 
 MOST_ROWS = 300
 MOST_NAMED = 8
@@ -33,7 +33,7 @@ def new_filings(context: Context, companies: Names, since: date) -> Result:
     failures = {symbol: error for symbol, error in outcomes.items() if isinstance(error, AssistantError)}
     # Two share classes are one filer.
     by_filer = {found[0].cik: (symbol, found[1]) for symbol, found in outcomes.items() if isinstance(found, tuple)}
-    partial = bool(market.stale) or any(isinstance(error, ServiceError) for error in failures.values())
+    partial = bool(market.notes) or any(isinstance(error, ServiceError) for error in failures.values())
     if not by_filer:
         return Result(text=escape(" ".join(_unchecked(failures))), partial=partial)
     found = [(symbol, filing) for symbol, listed in by_filer.values() for filing in listed]

@@ -8,7 +8,7 @@ from sql_market_agent.market.market import Market
 from sql_market_agent.market.prices import flag_flaws, price_history
 from sql_market_agent.tools.context import Context
 from sql_market_agent.tools.definition import Names, define
-from sql_market_agent.tools.price_metrics import METRICS, Subject
+from sql_market_agent.tools.prices.metrics import METRICS, Subject
 
 _RETURN = next(metric for metric in METRICS if metric.name == "total_return")
 MOST_NOTES = 6
@@ -28,7 +28,7 @@ def price_moves(context: Context, companies: Names, since: date) -> Result:
     rows.sort(key=lambda row: order.get(str(row[0]), len(order)))
     stated = [*moves[:1], *moves[1:][-1:]]
     columns = (Column(name=name) for name in ("Total return", "Close", "On", "Name"))
-    market.stale[:] = _shortened([*map(str, failures), *market.stale])
+    market.notes[:] = _shortened([*map(str, failures), *market.notes])
     return Result(
         text=_sentence(stated, since),
         figures=tuple(stated),
@@ -43,13 +43,13 @@ def _row(market: Market, symbol: str, since: date) -> tuple[Cell, ...]:
     # With no close since then, the window is the last close alone.
     window = select(symbol, history.bars, Period(min(since, last), market.today, f"since {since}"), market.today)
     subject = Subject(history, window)
-    market.stale.extend([*window.notes, *filter(None, [history.caveat])])
+    market.notes.extend([*window.notes, *filter(None, [history.caveat])])
     flag_flaws(market, [symbol], day_of(window.run, 0), last)
     if last >= since:
         try:
             move = _RETURN.figure(subject)
         except NoDataError as error:
-            market.stale.append(f"{symbol} has no return. {error}")
+            market.notes.append(f"{symbol} has no return. {error}")
     return symbol, move, subject.price("close", history.bars, -1), str(last), history.name
 
 

@@ -6,8 +6,8 @@ from sql_market_agent.evidence import Figure, Result, Rows
 from sql_market_agent.tools.context import Context
 from sql_market_agent.tools.definition import define
 from sql_market_agent.tools.desk.screen import Criteria
-from sql_market_agent.tools.financials import financials
-from sql_market_agent.tools.prices import prices
+from sql_market_agent.tools.financials.tool import financials
+from sql_market_agent.tools.prices.tool import prices
 from sql_market_agent.tools.running import run_tool
 
 

@@ -1,0 +1,1 @@
+"""Economic series. Start reading at `tool.py`."""

@@ -1,0 +1,1 @@
+"""A portfolio, from a holdings file or typed weights. Start reading at `tool.py`."""

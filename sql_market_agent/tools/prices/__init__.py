@@ -1,0 +1,1 @@
+"""Prices, returns and risk. Start reading at `tool.py`."""

@@ -1,0 +1,1 @@
+"""Search interest, and research ideas from it. Start reading at `tool.py`."""

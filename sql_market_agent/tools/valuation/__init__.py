@@ -1,0 +1,1 @@
+"""A DCF and peer multiples. Start reading at `tool.py`."""
