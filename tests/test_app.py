@@ -225,7 +225,7 @@ def test_the_sample_is_offered_when_yahoo_is_down_and_nothing_is_stored(app, wor
     world.fail(503)
     app.ask("/prices ACME 2024")
     app.button("Open the sample").click()
-    expect(page.get_by_text("ending on 2022-12-28")).to_be_visible()
+    expect(page.get_by_text("ending on 2022-12-28").first).to_be_visible()
     app.button("Study a stock").click()
     expect(app.newest.locator(CHART)).to_be_visible()
 

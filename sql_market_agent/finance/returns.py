@@ -3,13 +3,13 @@
 Each function takes closes that start at the last close before the period, or the period's first day is missed.
 """
 
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 import numpy.typing as npt
 import pandas as pd
 
-Closes: TypeAlias = "pd.Series[float] | npt.NDArray[np.float64]"
+Closes: TypeAlias = "pd.Series[float] | npt.NDArray[np.floating[Any]]"
 
 TRADING_DAYS = 252
 

@@ -12,7 +12,7 @@ from sql_market_agent.finance.catalogue import catalogue
 from sql_market_agent.finance.fiscal_phrases import Periods, parse_periods
 from sql_market_agent.finance.periods import EARLIEST, parse_period
 from sql_market_agent.finance.sessions import step
-from sql_market_agent.store.facts import AMOUNTS, RATIOS
+from sql_market_agent.finance.summary import AMOUNTS, RATIOS
 
 SLACK = timedelta(days=7)  # a stock whose prices start or end further inside the period is left out
 
