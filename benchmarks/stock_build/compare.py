@@ -60,6 +60,7 @@ def _measured(load, url, mirror, symbols):
     yfinance.set_tz_cache_location(
         Path(sa.make_url(url).database).with_suffix("") if "sqlite" in url else tempfile.mkdtemp()
     )
+    yfinance.cache.get_tz_cache().initialise()  # or the threads race to create it
     return timed(load, url, mirror, symbols)[0], resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 
 

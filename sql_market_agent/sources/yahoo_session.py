@@ -31,6 +31,8 @@ class _Session(requests.Session[requests.Response]):
 
 _session = _Session(impersonate="chrome")
 yfinance.config.debug.hide_exceptions = False
+for cache in (yfinance.cache.get_tz_cache(), yfinance.cache.get_cookie_cache()):
+    cache.initialise()  # left to the first requests, their threads race to create it and some find it locked
 for talkative in ("yfinance", "bs4.dammit"):  # failures are raised instead
     logging.getLogger(talkative).setLevel(logging.CRITICAL)
 
