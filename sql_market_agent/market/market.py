@@ -17,7 +17,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 Save = Callable[[], None]
 
-AT_ONCE = 8
+AT_ONCE = 12
 RETRY_AFTER = timedelta(minutes=1)
 
 

@@ -42,6 +42,7 @@ def fetch_prices(settings: Settings, symbol: str, since: date | None = None) -> 
     """Finished daily bars, mended, in the currency's major unit."""
     with connect(settings, symbol) as yfinance:
         ticker = yfinance.Ticker(symbol)
+        ticker._tz = "UTC"  # or it makes a request of its own for the zone, which it needs only to read `start`
         span = {"start": since.isoformat()} if since else {"period": "max"}
         frame = ticker.history(**span, auto_adjust=False, keepna=True)
         about = ticker.get_history_metadata()
