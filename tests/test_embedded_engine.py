@@ -102,7 +102,8 @@ def test_what_cannot_be_run_gets_a_plain_reason_and_leaves_nothing(tmp_path, cac
         models(tmp_path / "junk.gguf").warm()
 
 
-def test_one_quantisation_of_a_hub_repository_is_downloaded_with_progress(monkeypatch):
+@pytest.mark.parametrize("size", [100, None])
+def test_one_quantisation_of_a_hub_repository_is_downloaded_with_progress(monkeypatch, size):
     names = [
         "m-f16.gguf",
         "mmproj-Q4_K_M.gguf",
@@ -110,10 +111,10 @@ def test_one_quantisation_of_a_hub_repository_is_downloaded_with_progress(monkey
         "m-Q4_K_M-00001-of-00002.gguf",
         "README.md",
     ]
-    listed = SimpleNamespace(siblings=[SimpleNamespace(rfilename=name, size=100) for name in names])
+    listed = SimpleNamespace(siblings=[SimpleNamespace(rfilename=name, size=size) for name in names])
 
     def download(_, allow_patterns, local_dir, tqdm_class):
-        with tqdm_class(unit="B", mininterval=0) as bar:
+        with tqdm_class(unit="B", total=200) as bar:
             for name in allow_patterns:
                 (local_dir / name).touch()
                 bar.update(100)

@@ -96,7 +96,7 @@ def _download(name: str, draft: Path, report: Report) -> Path:
         check_memory(total if is_gguf else total * 0.54)  # 16-bit weights become 8.5-bit ones
         if shutil.disk_usage(draft).free < total * (1 if is_gguf else 1.54):
             raise ServiceError(f"There is too little disk space in {draft.parents[1]} for {name}. Free some.")
-        bar = _bar(f"Downloading {name} ({total / GB:.1f} GB), once", total, report)
+        bar = _bar(f"Downloading {name}{f' ({total / GB:.1f} GB)' if total else ''}, once", total, report)
         return Path(
             snapshot_download(name, allow_patterns=wanted, local_dir=draft if is_gguf else None, tqdm_class=bar)
         )
@@ -124,8 +124,10 @@ def _bar(text: str, total: int, report: Report) -> Any:
         def __init__(self, *args: Any, **options: Any) -> None:
             super().__init__(*args, **{**options, "file": io.StringIO(), "disable": False})
 
-        def display(self, *_: Any, **__: Any) -> None:
-            if self.unit == "B" and self.n:
-                report(Progress(text, min(self.n / total, 1)))
+        def update(self, n: float | None = 1) -> None:
+            super().update(n)
+            # A mirror of the hub may list no sizes. Then the total is that of the files begun so far.
+            if self.unit == "B" and (size := total or self.total):
+                report(Progress(text, min(self.n / size, 1)))
 
     return Bar
