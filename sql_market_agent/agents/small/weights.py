@@ -125,7 +125,7 @@ def _bar(text: str, total: int, report: Report) -> Any:
             super().__init__(*args, **{**options, "file": io.StringIO(), "disable": False})
 
         def update(self, n: float | None = 1) -> None:
-            super().update(n)
+            super().update(n or 0)
             # A mirror of the hub may list no sizes. Then the total is that of the files begun so far.
             if self.unit == "B" and (size := total or self.total):
                 report(Progress(text, min(self.n / size, 1)))
