@@ -207,3 +207,20 @@ def test_any_jumble_of_words_gets_an_answer_or_a_plain_reason(engine, assistant,
     answer = assistant.ask(" ".join(words))
     assert answer.text
     assert "The model failed" not in answer.text
+
+
+@pytest.mark.parametrize(
+    ("question", "never"),
+    [
+        ("which 4 stocks lost the most in 2022", "drawdown"),
+        ("What did Acme Robotics pocket in fiscal 2023?", '" stock"'),
+        ("same for Bolt Motors", '" stock"'),
+    ],
+)
+def test_a_nearby_question_is_not_among_the_choices(ask, engine, question, never):
+    ask(question, "decline: other")
+    assert never not in engine.grammars[0]
+
+
+def test_a_metric_that_is_netted_off_is_not_given_as_the_answer(ask):
+    assert '"after"' in ask("How much cash did Acme Robotics generate after capex in FY2023?", "accounts").error

@@ -11,6 +11,7 @@ LINKS = (
 )
 # "Was it above $5B?" is answered by the figure.
 COMPARING = ("above", "below", "over", "under", "than", "least", "most", "exceed", "exceeding", ">", "<", "=")
+NETTING = ("after", "before")  # "cash after capex" is not capex
 DETERMINERS = "the its their a an"
 HARMLESS_KINDS = {"filler", "form", "statement", "chart", "url", "file", "operator", "bound"}
 
@@ -46,6 +47,8 @@ def check_fit(
     taken = {*kinds.split(), *HARMLESS_KINDS}
 
     def is_left_over(part: Part) -> bool:
+        if part.word in NETTING and part not in used and question.beside(part, 1).names("metric"):
+            return True
         if part in used or part.means.keys() & taken or part.means.get("cue") in cues.split():
             return False
         if "unknown" in part.means:

@@ -57,6 +57,8 @@ def _offer(question: Question) -> str | None:
         return None
     if question.named("measure") or (_amounts(question) and has_subject(question)):
         return FILLED
+    if question.says("same") and not question.earlier:  # it refers to a question that had no answer
+        return None
     if question.having("measure"):
         is_possible = has_subject(question) or not question.having("unknown")
     else:
@@ -67,7 +69,8 @@ def _offer(question: Question) -> str | None:
 def _is_about_accounts(question: Question) -> bool:
     lines = [part for part in question.having("metric") if "measure" not in part.means and "share" not in part.word]
     reports = question.document or question.having("statement") or question.having("form")
-    return bool(lines or reports or question.says(ACCOUNT_WORDS))
+    is_fiscal = any(re.search(r"(?i)\bfy|fiscal", part.text) for part in question.having("period"))
+    return bool(lines or reports or question.says(ACCOUNT_WORDS) or (is_fiscal and not question.having("measure")))
 
 
 def _measures(question: Question) -> str:

@@ -32,6 +32,8 @@ COVERAGE = (
     "MIN(date) AS first_date, MAX(date) AS last_date FROM prices"
 )
 MOVES = ("fell", "rose", "gained", "lost", "dropped", "declined", "up", "down")
+MOVED = "lost lose losers loser fell fall dropped declined gained gainers rose"
+FROM_A_PEAK = "peak peaks high highs deepest trough"
 LEAST = "lowest least smallest fewest calmest steadiest safest cheapest slowest"
 BAD = "worst lost lose losers loser losses fell fall dropped declined down"
 OF_STOCKS = (
@@ -58,6 +60,8 @@ def _measures(question: Question) -> dict[str, str]:
     """The model may add a measure of its own only where the named ones are too few."""
     named = _named(question)
     by_return = question.says("performers performer performing return returns")
+    if not named and question.says(MOVED) and not question.says(FROM_A_PEAK):  # a gain or a loss is a return
+        return {"return": UNNAMED["return"]}
     return named if named and len(named) >= len(_bounds(question)) + by_return else UNNAMED | named
 
 
