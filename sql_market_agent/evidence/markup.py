@@ -26,6 +26,11 @@ def link(title: str, url: str) -> str:
     return f"[{escape(title)}]({url.replace('(', '%28').replace(')', '%29')})"
 
 
+def capital(words: str) -> str:
+    """With a capital first letter. `str.capitalize` would also lower the rest: "Diluted eps"."""
+    return words[:1].upper() + words[1:]
+
+
 def listing(words: Iterable[str], conjunction: str = "and") -> str:
     """ "a, b and c"."""
     *most, last = words

@@ -3,6 +3,7 @@ import re
 from typing import Annotated
 
 from sql_market_agent.evidence import Figure, Result, Rows, escape
+from sql_market_agent.evidence.markup import capital
 from sql_market_agent.evidence.units import COUNT
 from sql_market_agent.finance.periods import EARLIEST, Period, parse_period
 from sql_market_agent.finance.sessions import FIRST_YEAR, sessions, step
@@ -37,7 +38,7 @@ def date(
     days = sessions(start, period.end)
     source = Rows(provider="exchange_calendars", method="NYSE sessions", start=start, end=period.end, count=len(days))
     count = Figure(label=f"Trading days, {period.label}", value=len(days), unit=COUNT, source=source)
-    text = f"{period.label[0].upper()}{period.label[1:]}: {start} to {period.end}, with {count.mark} trading days."
+    text = f"{capital(period.label)}: {start} to {period.end}, with {count.mark} trading days."
     return Result(text=text, reading=reading, figures=(count,))
 
 

@@ -4,6 +4,7 @@ from typing import Any
 
 from sql_market_agent.errors import NoDataError
 from sql_market_agent.evidence import Cell, Column, Fact, Figure, Result, Table, escape
+from sql_market_agent.evidence.markup import capital
 from sql_market_agent.evidence.units import COUNT, FRACTION
 from sql_market_agent.finance.arithmetic import derive
 from sql_market_agent.market.companies import as_symbol
@@ -68,7 +69,7 @@ class _Subject:
         values = [self.value(estimate, what) if what in estimate.values else None for what in ("mean", "low", "high")]
         name = _name(estimate)
         analysts = self.figure(f"analysts who estimate {name}", "numberOfAnalysts", estimate.analysts or 0, COUNT)
-        return name[0].upper() + name[1:], *values, analysts
+        return capital(name), *values, analysts
 
     def _past(self, estimate: Estimate) -> tuple[Cell, ...]:
         inputs = {"expected": self.value(estimate, "mean"), "reported": self.value(estimate, "reported")}

@@ -4,7 +4,7 @@ from zoneinfo import ZoneInfo
 
 from sql_market_agent.errors import NoDataError
 from sql_market_agent.evidence import Column, Fact, Figure, Passage, Result, Table, escape
-from sql_market_agent.evidence.markup import listing
+from sql_market_agent.evidence.markup import capital, listing
 from sql_market_agent.finance.key_statistics import key_statistics
 from sql_market_agent.market.companies import as_symbol
 from sql_market_agent.market.directory import Company
@@ -52,7 +52,7 @@ def overview(context: Context, company: Annotated[str, "a name or a ticker"]) ->
         )
     stated = [figures[metric] for metric in _HEADLINE if metric in figures]
     numbers = listing(f"{escape(_name(figure))} {figure.mark}" for figure in stated)
-    rows = tuple((_name(figure)[0].upper() + _name(figure)[1:], figure) for figure in figures.values())
+    rows = tuple((capital(_name(figure)), figure) for figure in figures.values())
     table = Table(
         title=f"Key statistics, {source.end}", columns=(Column(name="Measure"), Column(name=symbol)), rows=rows
     )

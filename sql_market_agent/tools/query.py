@@ -5,7 +5,7 @@ from datetime import date
 
 from sql_market_agent.errors import AssistantError, NoDataError
 from sql_market_agent.evidence import Code, Column, Figure, Result, Table, escape
-from sql_market_agent.evidence.markup import listing
+from sql_market_agent.evidence.markup import capital, listing
 from sql_market_agent.evidence.provenance import counted
 from sql_market_agent.evidence.table import Plain
 from sql_market_agent.evidence.units import NUMBER, is_money, price_unit
@@ -182,7 +182,7 @@ def _word_row(columns: tuple[Column, ...], row: list[Plain], source: Code) -> tu
             figures.append(Figure(label=label, value=cell, unit=column.unit or NUMBER, source=source, **fields))
             parts.append(f"{escape(name)}{' ' if about else ': '}{figures[-1].mark}")
     line = ": ".join(filter(None, [escape(about), ", ".join(parts)]))
-    return line if about else line[0].upper() + line[1:], figures
+    return line if about else capital(line), figures
 
 
 def _is_key(column: Column, cell: Plain) -> bool:

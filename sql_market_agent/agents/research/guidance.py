@@ -10,7 +10,7 @@ from sql_market_agent.documents.guidance.adjusted import adjusted_values, is_als
 from sql_market_agent.documents.guidance.outlook import Guidance, read_guidance
 from sql_market_agent.errors import NoDataError
 from sql_market_agent.evidence import Cell, Figure, Result, escape
-from sql_market_agent.evidence.markup import link, listing
+from sql_market_agent.evidence.markup import capital, link, listing
 from sql_market_agent.evidence.table import headed
 from sql_market_agent.evidence.units import FRACTION
 from sql_market_agent.evidence.writing import Writing
@@ -150,4 +150,4 @@ def _range(say: Writing, one: Guidance) -> str:
 
 def _named(one: Guidance, basis: str | None) -> str:
     label = one.measure.label
-    return f"{label[0].upper()}{label[1:]} ({basis or 'basis not stated'})"
+    return f"{capital(label)} ({basis or 'basis not stated'})"

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from sql_market_agent.errors import NoDataError
 from sql_market_agent.evidence import Cell, Figure, Plot, Result, Series, Table, escape
-from sql_market_agent.evidence.markup import listing
+from sql_market_agent.evidence.markup import capital, listing
 from sql_market_agent.evidence.table import headed
 from sql_market_agent.evidence.writing import Writing
 from sql_market_agent.finance.catalogue import catalogue
@@ -59,7 +59,7 @@ def during(period: FiscalPeriod) -> str:
 
 def caption(name: str) -> str:
     label = catalogue()[name].label
-    return label[0].upper() + label[1:]
+    return capital(label)
 
 
 def with_growth(say: Writing, statements: Statements, name: str, period: FiscalPeriod) -> str | None:
@@ -126,7 +126,7 @@ def _restatements(statements: Statements, cells: Sequence[tuple[str, FiscalPerio
     for name, period in cells:
         with suppress(NoDataError):
             parts = statements.value(catalogue()[name], period).lineage()
-            notes |= {part.note[0].upper() + part.note[1:]: None for part in parts if "restatement" in part.note}
+            notes |= {capital(part.note): None for part in parts if "restatement" in part.note}
     return [escape(" ".join(notes))] if notes else []
 
 

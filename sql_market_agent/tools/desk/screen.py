@@ -8,6 +8,7 @@ from pydantic import Field
 
 from sql_market_agent.errors import InputError, NoDataError
 from sql_market_agent.evidence import Cell, Column, Figure, Result, Rows, Table, escape
+from sql_market_agent.evidence.markup import capital
 from sql_market_agent.evidence.provenance import counted
 from sql_market_agent.evidence.record import Record
 from sql_market_agent.evidence.units import format_value
@@ -155,7 +156,7 @@ def _matches(context: Context, wanted: Screen, rows: list[Row], names: dict[str,
     headings = ["Name", *map(measure_label, wanted.measures), *["Statements to"] * len(dated)]
     return Table(
         title="Matches" + (f", the first {len(rows)} of {count:,}" if count > len(rows) else ""),
-        columns=(Column(name="Symbol", opens="company"), *(Column(name=h[0].upper() + h[1:]) for h in headings)),
+        columns=(Column(name="Symbol", opens="company"), *(Column(name=capital(h)) for h in headings)),
         rows=tuple(map(cells, rows)),
     )
 

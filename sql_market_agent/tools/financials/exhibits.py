@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from sql_market_agent.evidence import Cell, Column, Plot, Series, Table
+from sql_market_agent.evidence.markup import capital
 from sql_market_agent.finance.catalogue import STATEMENT_NAMES, Metric
 from sql_market_agent.tools.financials.request import Findings, Request
 
@@ -74,4 +75,4 @@ def _plot(unit: str, members: Sequence[tuple[Findings, Metric]], compared: bool)
 
 
 def _heading(metric: Metric) -> str:
-    return metric.label[0].upper() + metric.label[1:]
+    return capital(metric.label)

@@ -6,7 +6,7 @@ from datetime import date
 
 from sql_market_agent.errors import NoDataError
 from sql_market_agent.evidence import Figure, escape
-from sql_market_agent.evidence.markup import listing
+from sql_market_agent.evidence.markup import capital, listing
 from sql_market_agent.evidence.units import is_money
 from sql_market_agent.finance.catalogue import catalogue
 from sql_market_agent.finance.line_item import Version
@@ -25,7 +25,7 @@ def notes(found: Sequence[Findings], request: Request, figures: list[Figure]) ->
     """Markdown. Figures that it states are added to `figures`."""
     said = [escape(note) for note in _across(found)]
     for findings in found:
-        own = [escape(note[0].upper() + note[1:]) for note in dict.fromkeys(_about(findings))]
+        own = [escape(capital(note)) for note in dict.fromkeys(_about(findings))]
         if len(found) <= 2:
             own += [*_restated(findings, request, figures), *_beside_free_cash_flow(findings, request, figures)]
         if own:

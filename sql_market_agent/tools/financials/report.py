@@ -6,7 +6,7 @@ from itertools import groupby
 
 from sql_market_agent.errors import InputError, NoDataError, ServiceError
 from sql_market_agent.evidence import Figure, Formula, Result, escape
-from sql_market_agent.evidence.markup import MARK, listing
+from sql_market_agent.evidence.markup import MARK, capital, listing
 from sql_market_agent.finance.statements import Statements
 from sql_market_agent.finance.value import Value
 from sql_market_agent.tools.financials.exhibits import charts, tables
@@ -52,7 +52,7 @@ def report(companies: Sequence[Statements], request: Request) -> Result:
 
 def _sentences(clauses: Sequence[str]) -> list[str]:
     first, *rest = dict.fromkeys(clauses)
-    return [first, *(clause[0].upper() + clause[1:] for clause in rest)]
+    return [first, *(capital(clause) for clause in rest)]
 
 
 def _title(statements: Statements) -> str:

@@ -8,13 +8,13 @@ import pandas as pd
 
 from sql_market_agent.errors import NoDataError
 from sql_market_agent.evidence import Cell, Column, Figure, Plot, Result, Table, escape
-from sql_market_agent.evidence.markup import listing
+from sql_market_agent.evidence.markup import capital, listing
 from sql_market_agent.evidence.units import FRACTION, NUMBER
 from sql_market_agent.finance import returns
 from sql_market_agent.finance.portfolio import growth, return_contributions, risk_shares, tail_losses
 from sql_market_agent.tools.portfolio.past import Asset, Past
 from sql_market_agent.tools.prices.charts import line_series
-from sql_market_agent.tools.prices.wording import capital, when
+from sql_market_agent.tools.prices.wording import when
 
 RISK = ("total_return", "volatility", "max_drawdown", "beta", "var", "cvar")
 MOST_CORRELATED = 25

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from sql_market_agent.evidence import Cell, Column, Figure, Table, escape
-from sql_market_agent.evidence.markup import listing
+from sql_market_agent.evidence.markup import capital, listing
 from sql_market_agent.evidence.table import plain_rows
 from sql_market_agent.tools.prices.metrics import Metric, Subject, outlying
 
@@ -93,7 +93,3 @@ def when(label: str) -> str:
     if label.startswith(("the ", "all ")):
         return f"over {label}"
     return f"from {label}" if " to " in label.removesuffix(" to date") else f"in {label}"
-
-
-def capital(words: str) -> str:
-    return words[0].upper() + words[1:]

@@ -6,7 +6,7 @@ from datetime import date, timedelta
 
 from sql_market_agent.errors import AssistantError, NoDataError, ServiceError
 from sql_market_agent.evidence import Cell, Figure, Plot, Result, Series, Table, escape
-from sql_market_agent.evidence.markup import listing
+from sql_market_agent.evidence.markup import capital, listing
 from sql_market_agent.evidence.table import headed
 from sql_market_agent.evidence.units import MULTIPLE, is_money
 from sql_market_agent.evidence.writing import Writing
@@ -178,4 +178,4 @@ def _chart(everyone: Sequence[Measured]) -> tuple[Plot, ...]:
 
 def _caption(name: str) -> str:
     label = catalogue()[name].label
-    return label[0].upper() + label[1:]
+    return capital(label)
