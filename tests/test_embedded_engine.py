@@ -67,7 +67,7 @@ def models(name):
     return Assistant(model=f"local:{name}").models
 
 
-@pytest.mark.parametrize("family", ["llama", "qwen2", "qwen3"])
+@pytest.mark.parametrize("family", ["llama", "smollm3", "qwen2", "qwen3"])
 def test_a_folder_is_converted_once_and_held_to_its_grammar(tmp_path, cache, family):
     folder = tiny_model(tmp_path / "tiny", family)
     assert "at the first question" in models(folder).status()

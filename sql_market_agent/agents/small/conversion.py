@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -13,12 +14,20 @@ from numpy.typing import NDArray
 
 from sql_market_agent.errors import InputError
 
-ARCHITECTURES = {"llama": gguf.MODEL_ARCH.LLAMA, "qwen2": gguf.MODEL_ARCH.QWEN2, "qwen3": gguf.MODEL_ARCH.QWEN3}
-# llama.cpp's name for the way a tokenizer splits text, by the kinds of step in its pre-tokenizer.
-SPLITTERS = {
-    ("llama", "Digits", "ByteLevel"): "smollm",
-    ("qwen2", "Split", "ByteLevel"): "qwen2",
-    ("qwen3", "Split", "ByteLevel"): "qwen2",
+
+@dataclass(frozen=True)
+class Family:
+    architecture: gguf.MODEL_ARCH
+    steps: tuple[str, ...]  # the kinds of step in its pre-tokenizer
+    splitter: str  # llama.cpp's name for that way of splitting text
+    interleaves_rotary: bool
+
+
+FAMILIES = {
+    "llama": Family(gguf.MODEL_ARCH.LLAMA, ("Digits", "ByteLevel"), "smollm", interleaves_rotary=True),
+    "smollm3": Family(gguf.MODEL_ARCH.SMOLLM3, ("Split", "ByteLevel"), "llama-bpe", interleaves_rotary=True),
+    "qwen2": Family(gguf.MODEL_ARCH.QWEN2, ("Split", "ByteLevel"), "qwen2", interleaves_rotary=False),
+    "qwen3": Family(gguf.MODEL_ARCH.QWEN3, ("Split", "ByteLevel"), "qwen2", interleaves_rotary=False),
 }
 
 
@@ -26,14 +35,16 @@ def convert(folder: Path, target: Path, progress: Callable[[float], None]) -> No
     """One tensor at a time, so that it needs little memory."""
     config = json.loads((folder / "config.json").read_text("utf-8"))
     tokenizer = json.loads((folder / "tokenizer.json").read_text("utf-8"))
-    splitter = _splitter(config, tokenizer)
+    family = _family(config, tokenizer)
     writer = gguf.GGUFWriter(target, config["model_type"])
     _describe(writer, config)
-    writer.add_tokenizer_pre(splitter)
+    writer.add_tokenizer_pre(family.splitter)
     _add_vocabulary(writer, tokenizer, config["vocab_size"])
-    gguf.SpecialVocab(folder, load_merges=True).add_to_gguf(writer, quiet=True)
+    special = gguf.SpecialVocab(folder, load_merges=True)
+    special.add_special_token.setdefault("bos", False)  # or llama.cpp starts SmolLM3's prompts with Llama 3's token
+    special.add_to_gguf(writer, quiet=True)
 
-    names = gguf.get_tensor_name_map(ARCHITECTURES[config["model_type"]], config["num_hidden_layers"])
+    names = gguf.get_tensor_name_map(family.architecture, config["num_hidden_layers"])
     tensors = {
         name: tensor
         for file in sorted(folder.glob("*.safetensors"))
@@ -55,15 +66,15 @@ def convert(folder: Path, target: Path, progress: Callable[[float], None]) -> No
         writer.close()
 
 
-def _splitter(config: dict[str, Any], tokenizer: dict[str, Any]) -> str:
-    steps = [step["type"] for step in (tokenizer.get("pre_tokenizer") or {}).get("pretokenizers", [])]
-    splitter = SPLITTERS.get((config.get("model_type", ""), *steps))
-    if not splitter or config.get("rope_scaling") or "quantization_config" in config:
+def _family(config: dict[str, Any], tokenizer: dict[str, Any]) -> Family:
+    steps = tuple(step["type"] for step in (tokenizer.get("pre_tokenizer") or {}).get("pretokenizers", []))
+    family = FAMILIES.get(config.get("model_type", ""))
+    if not family or family.steps != steps or config.get("rope_scaling") or "quantization_config" in config:
         raise InputError(
-            "Only SmolLM2, Qwen2 and Qwen3 models can be converted from safetensors. "
+            "Only SmolLM2, SmolLM3, Qwen2 and Qwen3 models can be converted from safetensors. "
             "For any other, name a GGUF file or a hub repository of them."
         )
-    return splitter
+    return family
 
 
 def _describe(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
@@ -94,7 +105,7 @@ def _add_vocabulary(writer: gguf.GGUFWriter, tokenizer: dict[str, Any], size: in
 
 def _values(name: str, tensor: LocalTensor, config: dict[str, Any]) -> NDArray[np.float32]:
     values = gguf.dequantize(np.asarray(tensor.mmap_bytes()), Kind[tensor.dtype]).reshape(tensor.shape)
-    if config["model_type"] == "llama" and name.endswith(("attn_q.weight", "attn_k.weight")):
+    if FAMILIES[config["model_type"]].interleaves_rotary and name.endswith(("attn_q.weight", "attn_k.weight")):
         # The hub keeps each head's two rotary halves apart; llama.cpp interleaves them.
         heads = config["num_attention_heads" if "attn_q" in name else "num_key_value_heads"]
         values = values.reshape(heads, 2, -1, values.shape[-1]).swapaxes(1, 2).reshape(values.shape)
