@@ -25,7 +25,6 @@ from sql_market_agent.settings import Settings, read_settings
 from sql_market_agent.store.threads import LOCAL, Heading, Thread, desk_thread, list_threads, new_thread, open_thread
 from sql_market_agent.tools.attaching import File, paths_among, read_file
 from sql_market_agent.tools.context import RECENT_ANSWERS, Context, Turn
-from sql_market_agent.tools.custom import tool
 from sql_market_agent.tools.definition import Tool
 from sql_market_agent.tools.running import run_step
 from sql_market_agent.tools.slash import read_command
@@ -34,8 +33,6 @@ from sql_market_agent.tools.watch import Watch
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
     from langchain_core.tools import BaseTool
-
-__all__ = ["Assistant", "tool"]
 
 MOST_CHARACTERS = 20_000
 

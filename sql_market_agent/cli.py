@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import json
 import sys
 from collections.abc import Callable, Iterator
@@ -42,6 +44,9 @@ class _Commands(click.Group):
 @click.pass_context
 def main(context: click.Context, port: int | None, as_of: datetime | None, sample: bool) -> None:
     """An investment research assistant in which every number opens its source. With no command, opens the app."""
+    # Imports make a great many objects that last. Looking among them for garbage slows every start and exit.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     if context.invoked_subcommand is None:
         from sql_market_agent.ui.launch import launch
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from rich import box, progress
+from rich import box
 from rich.console import Console
 from rich.markdown import Markdown
 from rich.table import Table as Grid
@@ -45,6 +45,8 @@ def print_answer(answer: Answer) -> None:
 @contextmanager
 def progress_bar() -> Iterator[Callable[[Event], None]]:
     """A function that shows events on standard error, until the block ends."""
+    from rich import progress
+
     columns = (progress.SpinnerColumn(), progress.TextColumn("{task.description}", markup=False), progress.BarColumn())
     with progress.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
         task = bar.add_task("Working", total=None)

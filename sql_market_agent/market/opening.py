@@ -5,7 +5,6 @@ from functools import partial
 from sql_market_agent.errors import InputError
 from sql_market_agent.evidence.events import Event
 from sql_market_agent.market.market import Market
-from sql_market_agent.market.prices import load_sample
 from sql_market_agent.settings import Settings
 from sql_market_agent.sources import sample, sec
 from sql_market_agent.store.database import open_database
@@ -27,5 +26,7 @@ def open_market(settings: Settings, as_of: date | str | None, report: Callable[[
     market = Market(settings, open_database(settings.database()), day, report)
     sec.turns[settings.database()] = partial(reserve_turn, market.database, "SEC")
     if settings.sample:
+        from sql_market_agent.market.prices import load_sample  # it brings pandas, which many commands never need
+
         load_sample(market)
     return market

@@ -1,11 +1,13 @@
 """The prices that skfolio bundles for demonstration: adjusted closes only, from 1990 to 2022."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from datetime import date
+from typing import TYPE_CHECKING
 
-import pandas as pd
-
-from sql_market_agent.finance.history import BAR_COLUMNS
+if TYPE_CHECKING:
+    import pandas as pd
 
 PROVIDER = "skfolio's sample"
 LAST_DAY = date(2022, 12, 28)
@@ -42,7 +44,10 @@ COMPANIES = {
 
 def histories() -> Iterator[tuple[str, pd.DataFrame, dict[str, str | None]]]:
     """Each symbol with its bars and its row of `companies`."""
+    import pandas as pd
     from skfolio.datasets import load_sp500_dataset, load_sp500_index
+
+    from sql_market_agent.finance.history import BAR_COLUMNS
 
     closes = load_sp500_dataset().assign(**{INDEX: load_sp500_index()["SP500"]})
     for symbol, (name, sector) in COMPANIES.items():
