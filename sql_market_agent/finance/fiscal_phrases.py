@@ -8,7 +8,7 @@ from typing import Literal
 
 from sql_market_agent.errors import InputError, NoDataError
 from sql_market_agent.finance.fiscal import FiscalCalendar, FiscalPeriod
-from sql_market_agent.finance.periods import NUMBER_WORDS, ORDINALS, finance_period
+from sql_market_agent.finance.periods import ORDINALS, finance_period, in_digits
 
 Kind = Literal["year", "quarter", "part", "ttm", "ytd"]
 Place = tuple[int, int]  # a fiscal year and a quarter of it
@@ -70,19 +70,22 @@ class Periods:
 
 def parse_periods(phrase: str, today: date) -> Periods:
     """A year is the company's fiscal year, and "last quarter" its latest reported one."""
-    text = re.sub(r"[_'’]|(?<=[a-z])\.|(?<=[a-z])-(?=[a-z])", " ", re.sub("[–—]", "-", phrase[:200].lower()))
-    text = re.sub(rf"\b({'|'.join(NUMBER_WORDS)})\b", lambda word: str(NUMBER_WORDS[word[0]]), text)
-    text = re.sub(rf"\b({'|'.join(ORDINALS)}) (?:fiscal )?([qh])(?:uarter|alf)\b", _short_part, text)
-    text = re.sub(r"\b(?:fiscal|financial|full)(?: year)?s? ?(?=\d)|\bfye? ?(?=\d)", "fy", " ".join(text.split()))
-    text = " ".join(
-        re.sub(r"\b(?:in|for|each of|of|the|during|over|at|as|on|fiscal|full|reported)\b", " ", text).split()
-    )
+    text = _plain(phrase[:200])
     if periods := _read(text, today) or _list(text, today):
         return periods
     raise InputError(
         f'"{phrase[:60]}" is not a fiscal period that I know. Try FY2024, Q3 FY2024, TTM, last quarter, '
         "last 5 years, last 8 quarters or FY2020 to FY2024."
     )
+
+
+def _plain(phrase: str) -> str:
+    """One spelling for each word, and none that adds nothing: "the third quarter of fiscal 2024" is "q3 fy2024"."""
+    text = re.sub(r"[_'’]|(?<=[a-z])\.|(?<=[a-z])-(?=[a-z])", " ", re.sub("[–—]", "-", phrase.lower()))
+    text = " ".join(in_digits(text).replace("qtr", "quarter").split())
+    text = re.sub(rf"\b({'|'.join(ORDINALS)}) (?:fiscal )?([qh])(?:uarter|alf)\b", _short_part, text)
+    text = re.sub(r"\b(?:fiscal|financial|full)(?: year)?s? ?(?=\d)|\bfye? ?(?=\d)", "fy", text)
+    return " ".join(re.sub(rf"\b(?:{_FILLERS})\b", " ", text).split())
 
 
 def _short_part(match: re.Match[str]) -> str:
@@ -152,6 +155,15 @@ def _latest(match: re.Match[str], _: date) -> Periods | None:
     return Periods("quarter" if match[2][0] == "q" else "year", count=count) if count else None
 
 
+def _months(match: re.Match[str], _: date) -> Periods | None:
+    quarters, over = divmod(int(match[1]), 3)
+    return Periods("quarter", count=quarters) if quarters and not over else None
+
+
+def _each_year(match: re.Match[str], _: date) -> Periods:
+    return Periods("quarter", number=int(match[1]), count=int(match[2]))
+
+
 def _since(match: re.Match[str], today: date) -> Periods | None:
     if ranged := _range(match[0], today):
         return ranged
@@ -188,6 +200,7 @@ def _reported(calendar: FiscalCalendar) -> str:
 _DATED_KINDS: dict[str, Kind] = {
     "year": "year", "fy": "year", "quarter": "quarter", "3 months": "quarter", "6 months": "ytd", "9 months": "ytd",
 }  # fmt: skip
+_FILLERS = "in|for|each of|of|the|during|over|at|as|on|fiscal|full|reported"
 _PARTS = {f"q{n}": (n, n) for n in (1, 2, 3, 4)} | {"h1": (1, 2), "h2": (3, 4), "m9": (1, 3), "m6": (1, 2)}
 _PART = r"(?P<part>q[1-4]|[1-4]q|h[12]|[12]h|[69]m)"
 _YEAR = r"(?:fy)?(?P<year>(?:19|20)?\d\d)"
@@ -204,12 +217,14 @@ _PHRASES: list[tuple[str, Callable[[re.Match[str], date], Periods | None]]] = [
     (r"(?:this|current) quarter|mrq", lambda *_: Periods("quarter")),
     (r"f?ytd|year to date|(?:so far )?(?:this|current) year(?: so far)?", lambda *_: Periods("ytd")),
     (rf"{_LATEST} (?:(\d{{1,3}}) ?)?(years?|yrs?|y|fy|annual|quarters?|q)", _latest),
-    (r"(\d{1,2})[ -]?(years?|yrs?|y|quarters)", _latest),
+    (r"(\d{1,2})[ -]?(years?|yrs?|y|quarters|q(?<![1-4]q))", _latest),
+    (rf"{_LATEST} (\d\d?) months", _months),
+    (rf"q([1-4]) {_LATEST} ([1-9]\d?) years", _each_year),
     (rf"(?:{_LATEST} )?decade", lambda *_: Periods("year", count=10)),
     (r"(?:calendar(?: year)? |cy ?)((?:19|20)\d\d)", lambda match, _: Periods("ttm", day=date(int(match[1]), 12, 31))),
     (r"(?:first )?([69]) months (\S+)", lambda match, today: _read(f"{match[1]}m {match[2]}", today)),
     (r"year before last", lambda *_: Periods("year", back=1)),
-    (r"annual|fy", lambda *_: Periods("year")),
+    (r"annual|fy|lfy", lambda *_: Periods("year")),
     (rf"{_ANNUALLY}|history|trend|time", lambda *_: Periods("year", count=5)),
     (_QUARTERLY, lambda *_: Periods("quarter", count=8)),
     (r"max|all(?: years| time)?", lambda *_: Periods("year", count=LAST)),

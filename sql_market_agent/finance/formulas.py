@@ -8,7 +8,7 @@ from sql_market_agent.errors import InputError
 from sql_market_agent.evidence.markup import listing
 from sql_market_agent.finance.arithmetic import FUNCTIONS, parse
 from sql_market_agent.finance.catalogue import Metric, catalogue, find_metric
-from sql_market_agent.finance.periods import NUMBER_WORDS
+from sql_market_agent.finance.periods import in_digits
 
 # Those that reach other periods, beside arithmetic's own. `days` is the length of the period, with a year as 365.
 PERIOD_FUNCTIONS = {
@@ -62,8 +62,7 @@ def read_metric(words: str) -> Metric:
     if metric := find_metric(words):
         return metric
     label, _, written = (part.strip() for part in words.rpartition("="))
-    plain = written.lower().translate(str.maketrans("×÷−–[]", "*/--()"))
-    plain = re.sub(rf"\b({'|'.join(NUMBER_WORDS)})\b", lambda word: str(NUMBER_WORDS[word[0]]), plain)
+    plain = in_digits(written.lower().translate(str.maketrans("×÷−–[]", "*/--()")))
     formula = _worded(plain) or _OPERAND.sub(_operand, re.sub(r"(\d)%", r"\1e-2", plain))
     tree = parse(formula)
     _check(tree)

@@ -3,18 +3,16 @@
 import calendar
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 
 from dateutil.relativedelta import relativedelta
 
 from sql_market_agent.errors import InputError
+from sql_market_agent.finance.amounts import SPELLED_NUMBERS
 
 EARLIEST = date(1900, 1, 1)
-NUMBER_WORDS = {
-    word: number
-    for number, word in enumerate("one two three four five six seven eight nine ten eleven twelve".split(), 1)
-} | {"fifteen": 15, "twenty": 20, "thirty": 30, "fifty": 50, "sixty": 60, "ninety": 90}
+NUMBER_WORDS = {word: number for word, number in SPELLED_NUMBERS.items() if number}
 ORDINALS = {"first": 1, "1st": 1, "second": 2, "2nd": 2, "third": 3, "3rd": 3, "fourth": 4, "4th": 4}
 MONTHS = {
     spelling: number
@@ -43,6 +41,9 @@ _SHORT_SPANS = {
     "yr": "year",
 }
 _DAY = timedelta(days=1)
+_TENS = "|".join(word for word, number in NUMBER_WORDS.items() if number >= 20)
+_ONES = "|".join(word for word, number in NUMBER_WORDS.items() if number < 10)
+_NUMBER_WORD = re.compile(rf"\b(?:({_TENS})[ -](?=(?:{_ONES})\b))?({'|'.join(NUMBER_WORDS)})\b")
 
 
 @dataclass(frozen=True)
@@ -75,12 +76,17 @@ def parse_period(phrase: str, today: date) -> Period:
 
 def finance_period(phrase: str, today: date) -> Period | None:
     """As `parse_period`, for our own phrases alone."""
-    text = " ".join(re.sub(r"[,_]|(?<=[a-z])\.|(?<=[a-z])-(?=[a-z])", " ", phrase.lower().replace("–", "-")).split())
-    text = re.sub(rf"\b({'|'.join(NUMBER_WORDS)})\b", lambda word: str(NUMBER_WORDS[word[0]]), text)
+    text = re.sub(rf"\b({_MONTH_NAMES})-(?=(?:{_MONTH_NAMES})\b)", r"\1 to ", phrase.lower().replace("–", "-"))
+    text = in_digits(" ".join(re.sub(r"[,_]|(?<=[a-z])\.|(?<=[a-z])-(?=[a-z])", " ", text).split()))
     try:
         return _read(text, today)
     except (ValueError, OverflowError):
         raise InputError(f'"{phrase[:60]}" is not a real date. Write it as YYYY-MM-DD.') from None
+
+
+def in_digits(text: str) -> str:
+    """Lower-case text with its numbers under a hundred in digits: "twenty four months" is "24 months"."""
+    return _NUMBER_WORD.sub(lambda words: str(NUMBER_WORDS.get(words[1], 0) + NUMBER_WORDS[words[2]]), text)
 
 
 def _read(text: str, today: date) -> Period | None:
@@ -92,17 +98,33 @@ def _read(text: str, today: date) -> Period | None:
 
 
 def _range(text: str, today: date) -> Period | None:
-    text = re.sub(r"^(?:from|between) ", "", text)
-    for joint in re.finditer(r" (?:to|through|thru|until|till|and|-) |\.\.|(?<=\d{4})[-:/](?=\d{4})", text[:80]):
-        last = _read(text[joint.end() :], today)
-        opening = text[: joint.start()]
-        # "March to June 2024" names its year once.
-        first = last and (_read(f"{opening} {last.end.year}", today) or _read(opening, today))
-        if first and last:
-            if first.start > last.end:
-                raise InputError(f"The period starts on {first.start}, after it ends on {last.end}. Swap the two.")
-            return Period(first.start, last.end, f"{first.label} to {last.label}")
+    bare = re.sub(r"^(?:from|between) ", "", text)
+    for joint in re.finditer(r" (?:to|through|thru|until|till|and|-) |\.\.|(?<=\d{4})[-:/](?=\d{4})", bare[:80]):
+        last = _read(bare[joint.end() :], today)
+        if not (last and (first := _first_of_range(bare[: joint.start()], last, today))):
+            continue
+        if joint[0] == " and " and bare == text and first.end + _DAY != last.start:
+            return None  # "2020 and 2024" leaves out the years between
+        if first.start > last.end:
+            raise InputError(f"The period starts on {first.start}, after it ends on {last.end}. Swap the two.")
+        return Period(first.start, last.end, f"{first.label} to {last.label}")
     return None
+
+
+def _first_of_range(text: str, last: Period, today: date) -> Period | None:
+    """A range may name its year once: "March to June 2024", or "November to February 2025"."""
+    first = _opening(f"{text} {last.end.year}", today)
+    if first and first.start.month > last.end.month:
+        return _opening(f"{text} {last.end.year - 1}", today)
+    return first or _opening(text, today)
+
+
+def _opening(text: str, today: date) -> Period | None:
+    """The first part of a longer period. One that runs from the end of 2024 has none of that year's days."""
+    first = _read(text, today)
+    if first and re.match(r"(?:the )?(?:year )?(?:end|close)\b", text):
+        return replace(first, start=first.end + _DAY)
+    return first
 
 
 def _one_day(day: date) -> Period:
@@ -171,13 +193,28 @@ def _numeric_day(match: re.Match[str], today: date) -> Period:
 
 
 def _since(match: re.Match[str], today: date) -> Period | None:
-    first = _read(match[1], today)
+    first = _opening(match[1], today)
     return first and Period(first.start, max(today, first.start), f"since {first.label}", first.trading_days)
 
 
 def _edge(match: re.Match[str], today: date) -> Period | None:
-    whole = _read(match["of"], today)
-    return whole and _one_day(whole.end if match["edge"] in ("end", "close") else whole.start)
+    whole = _read(re.sub(rf"^(?:the )?{_CALENDAR}$", r"this \1", match["of"]), today)
+    if not whole or whole.start == EARLIEST:
+        return None
+    return _one_day(whole.end if match["edge"] in ("end", "close") else whole.start)
+
+
+def _year_to_date(match: re.Match[str], today: date) -> Period | None:
+    return _to_date("year", today) if int(match[1] or match[2]) == today.year else None
+
+
+def _whole_years(match: re.Match[str], today: date) -> Period | None:
+    return _range(f"{today.year - int(match[1])} to {today.year - 1}", today)
+
+
+def _ago(match: re.Match[str], today: date) -> Period:
+    count = int(match[1]) if match[1].isdigit() else 1
+    return _one_day(today - _SPANS[_SHORT_SPANS.get(match[2], match[2])] * count)
 
 
 def _spoken_day(phrase: str, today: date) -> date | None:
@@ -194,7 +231,8 @@ def _spoken_day(phrase: str, today: date) -> date | None:
     return found.date() if found else None
 
 
-_MONTH = rf"(?P<month>{'|'.join(MONTHS)})"
+_MONTH_NAMES = "|".join(MONTHS)
+_MONTH = rf"(?P<month>{_MONTH_NAMES})"
 _YEAR = r"(?:(?: of)? ?'?(?P<year>\d{4}|\d{2}))?"
 _FULL_YEAR = r"(?:(?: of)? (?P<year>\d{4}))?"
 _SPAN = rf"({'|'.join([*_SPANS, *_SHORT_SPANS])})s?"
@@ -208,6 +246,8 @@ _PHRASES: list[tuple[str, Callable[[re.Match[str], date], Period | None]]] = [
     (r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)", lambda m, _: _one_day(date(*map(int, m.groups())))),
     (r"(\d{4})-(0\d|1[012])", lambda m, _: _whole("month", date(int(m[1]), int(m[2]), 1))),
     (r"(\d\d?)[-/.](\d\d?)[-/.](\d{4}|\d\d)", _numeric_day),
+    (r"((?:19|20)\d\d)-(1[3-9]|[2-9]\d)", lambda m, today: _range(f"{m[1]} to {m[1][:2]}{m[2]}", today)),
+    (r"(\d{4}) (?:ytd|so far)|ytd (\d{4})", _year_to_date),
     (r"([wmqy])td", lambda m, today: _to_date(_SHORT_SPANS[m[1]], today)),
     (rf"(?:so far )?(?:this|current) {_CALENDAR}(?: so far)?", lambda m, today: _to_date(m[1], today)),
     (rf"{_CALENDAR} to date", lambda m, today: _to_date(m[1], today)),
@@ -215,7 +255,8 @@ _PHRASES: list[tuple[str, Callable[[re.Match[str], date], Period | None]]] = [
     (rf"next {_CALENDAR}", lambda m, today: _whole(m[1], today + _SPANS[m[1]])),
     (r"ttm|ltm", lambda _, today: _trailing(12, "month", today)),
     (rf"(?:past|trailing|last(?= decade)) {_SPAN}", lambda m, today: _trailing(1, m[1], today)),
-    (rf"(\d+|an?) {_SPAN} ago", lambda m, today: _one_day(today - _SPANS[_SHORT_SPANS.get(m[2], m[2])] * _count(m[1]))),
+    (rf"(\d+|an?) {_SPAN} ago", _ago),
+    (r"(?:last|past|previous) ([2-9]|[1-9]\d) (?:calendar|full) years", _whole_years),
     (
         r"(?:(?:last|past) )?(\d+) calendar days",
         lambda m, today: _trailing(int(m[1]), "day", today, calendar_days=True),
@@ -229,12 +270,9 @@ _PHRASES: list[tuple[str, Callable[[re.Match[str], date], Period | None]]] = [
     (r"(?P<year>\d{4})[ -]?(?P<kind>[qh])(?P<number>[1-4])", _named_part),
     (rf"(?P<number>{'|'.join(ORDINALS)}) (?P<kind>quarter|half){_YEAR}", _named_part),
     (rf"{_MONTH}{_FULL_YEAR}", _named_month),
+    (rf"{_MONTH} ?['’](?P<year>\d\d)", _named_month),
     (rf"{_MONTH} (?P<day>\d\d?)(?:st|nd|rd|th)?{_FULL_YEAR}", _named_month),
     (rf"(?P<day>\d\d?)(?:st|nd|rd|th)?(?: of)?[ -]{_MONTH}(?:[ -](?P<year>\d{{4}}))?", _named_month),
     (r"(?:year )?(?P<edge>end|close|start|beginning)(?: of)? ((?P<of>(?!.* to ).+))", _edge),
     (r"(?:since|from) ((?!.* (?:to|through|until) ).+?)(?: onwards?)?", _since),
 ]
-
-
-def _count(word: str) -> int:
-    return int(word) if word.isdigit() else 1

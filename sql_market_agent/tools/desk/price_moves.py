@@ -8,7 +8,8 @@ from sql_market_agent.market.market import Market
 from sql_market_agent.market.prices import flag_flaws, price_history
 from sql_market_agent.tools.context import Context
 from sql_market_agent.tools.definition import Names, define
-from sql_market_agent.tools.prices.metrics import METRICS, Subject
+from sql_market_agent.tools.prices.metrics import METRICS
+from sql_market_agent.tools.prices.subject import Subject
 
 _RETURN = next(metric for metric in METRICS if metric.name == "total_return")
 MOST_NOTES = 6

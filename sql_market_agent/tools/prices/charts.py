@@ -10,7 +10,9 @@ from sql_market_agent.evidence import Candles, Chart, Column, Plot, Series, Tabl
 from sql_market_agent.evidence.table import plain_rows
 from sql_market_agent.evidence.units import NUMBER, SHARES
 from sql_market_agent.finance.history import iso_days
-from sql_market_agent.tools.prices.metrics import Metric, Subject, outlying
+from sql_market_agent.tools.prices.measures import outlying
+from sql_market_agent.tools.prices.metrics import Metric
+from sql_market_agent.tools.prices.subject import Subject
 
 Kind = Literal["line", "candlestick", "rebased"]
 

@@ -21,7 +21,8 @@ from sql_market_agent.tools.context import Context
 from sql_market_agent.tools.definition import Names, define
 from sql_market_agent.tools.prices.charts import Kind, price_charts, price_rows
 from sql_market_agent.tools.prices.file import PriceFile, from_file
-from sql_market_agent.tools.prices.metrics import METRICS, Metric, Subject, find_metrics
+from sql_market_agent.tools.prices.metrics import METRICS, Metric, find_metrics
+from sql_market_agent.tools.prices.subject import Subject
 from sql_market_agent.tools.prices.wording import Pairs, correlation_matrix, correlation_sentence, sentences, tables
 from sql_market_agent.tools.slash import sort_words
 

@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from sql_market_agent.evidence import Cell, Column, Figure, Table, escape
 from sql_market_agent.evidence.markup import capital, listing
 from sql_market_agent.evidence.table import plain_rows
-from sql_market_agent.tools.prices.metrics import Metric, Subject, outlying
+from sql_market_agent.tools.prices.measures import outlying
+from sql_market_agent.tools.prices.metrics import Metric
+from sql_market_agent.tools.prices.subject import Subject
 
 Measured = list[tuple[Subject, dict[Metric, Figure]]]
 Pairs = dict[tuple[str, str], Figure]  # correlations, by the two symbols
