@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import base64
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from datetime import date
+from functools import lru_cache
 from typing import Annotated, Literal
 
 from pydantic import Field, computed_field
@@ -111,8 +112,7 @@ class Figure(Record):
     @property
     def id(self) -> str:
         """The same for the same figure in any thread, so a stored result can be cited again."""
-        digest = hashlib.sha256(f"{self.label}|{self.value!r}|{self.unit}|{self.source.kind}".encode()).digest()
-        return "f" + base64.b32encode(digest)[:6].decode().lower()
+        return _id_of(f"{self.label}|{self.value!r}|{self.unit}|{self.source.kind}")
 
     @property
     def mark(self) -> str:
@@ -122,12 +122,29 @@ class Figure(Record):
     def __str__(self) -> str:
         return format_value(self.value, self.unit)
 
+    def inputs(self) -> Collection[Figure]:
+        """The figures that it is directly computed from."""
+        source = self.source
+        if source.kind == "formula":
+            return source.inputs.values()
+        return source.inputs if source.kind == "code" else ()
+
     def lineage(self) -> Iterator[Figure]:
         """This figure, then every figure it is computed from."""
-        yield self
-        if isinstance(self.source, Formula):
-            for figure in self.source.inputs.values():
-                yield from figure.lineage()
-        elif isinstance(self.source, Code):
-            for figure in self.source.inputs:
-                yield from figure.lineage()
+        return with_inputs([self])
+
+
+def with_inputs(figures: Iterable[Figure]) -> Iterator[Figure]:
+    """Each figure, followed by all that it is computed from. One that many formulas share comes once."""
+    waiting, seen = [*figures][::-1], dict[int, Figure]()
+    while waiting:
+        figure = waiting.pop()
+        if id(figure) not in seen:
+            seen[id(figure)] = figure
+            yield figure
+            waiting += [*figure.inputs()][::-1]
+
+
+@lru_cache(16_384)  # not kept on the figure, where `model_copy` would carry it to a changed one
+def _id_of(content: str) -> str:
+    return "f" + base64.b32encode(hashlib.sha256(content.encode()).digest()[:5])[:6].decode().lower()

@@ -1,11 +1,22 @@
 """Where numbers came from, in words: a source in a line, an answer with footnotes, and its summary."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from datetime import date
 
 from sql_market_agent.evidence.answer import Answer
-from sql_market_agent.evidence.figure import Code, Fact, Figure, Formula, Passage, Quote, Rows, Source, Stated
+from sql_market_agent.evidence.figure import (
+    Code,
+    Fact,
+    Figure,
+    Formula,
+    Passage,
+    Quote,
+    Rows,
+    Source,
+    Stated,
+    with_inputs,
+)
 from sql_market_agent.evidence.markup import MARK, UNSUPPORTED, escape, link
 
 _TERM = re.compile(r"(?P<number>\d+\.?\d*(?:[eE][-+]?\d+)?)|(?P<name>[^\W\d]\w*)|\*\*|[-*/]")
@@ -85,7 +96,7 @@ def stated_figures(answer: Answer) -> list[Figure]:
 def footnoted_figures(answer: Answer) -> list[Figure]:
     """The figures that get footnotes, from number 1: those in the text, then the inputs of their formulas."""
     stated = stated_figures(answer)
-    return list({figure.id: figure for figure in [*stated, *_lineage(stated)]}.values())
+    return list({figure.id: figure for figure in [*stated, *with_inputs(stated)]}.values())
 
 
 def footnote_numbers(answer: Answer) -> dict[str, int]:
@@ -132,14 +143,10 @@ def summary(answer: Answer) -> str:
     stated, unverified = stated_figures(answer), len(answer.unverified)
     checked = f"{unverified} unverified" if unverified else "all traced" if len(stated) > 1 else "traced"
     figures = f"{counted(len(stated) + unverified, 'figure')}, {checked}" if stated or unverified else None
-    read = [part for part in _lineage(stated) if isinstance(part.source, Fact | Rows)]
+    read = [part for part in with_inputs(stated) if isinstance(part.source, Fact | Rows)]
     newest = max(filter(None, (getattr(part.source, "end", None) or part.end for part in read)), default=None)
     calls = counted(answer.usage.model_calls, "model call") if answer.usage.model_calls else "no model"
     return _joined(figures, newest and f"data to {newest}", calls, f"{answer.seconds:.1f} s")
-
-
-def _lineage(figures: Iterable[Figure]) -> list[Figure]:
-    return [part for figure in figures for part in figure.lineage()]
 
 
 def _joined(*parts: object) -> str:

@@ -4,7 +4,7 @@ from typing import Literal
 from pydantic import Field
 
 from sql_market_agent.evidence.chart import Chart
-from sql_market_agent.evidence.figure import Figure, Passage, Source
+from sql_market_agent.evidence.figure import Figure, Passage, Source, with_inputs
 from sql_market_agent.evidence.record import Record
 from sql_market_agent.evidence.table import Table
 
@@ -36,10 +36,11 @@ class Result(Record):
 
     def citable(self) -> dict[str, Figure]:
         """Every figure here by its id, with table cells and the inputs of formulas."""
-        held = [*self.figures, *(figure for table in self.tables for figure in table.figures())]
-        return {part.id: part for figure in held for part in figure.lineage()}
+        return {figure.id: figure for figure in self._all_figures()}
 
     def sources(self) -> Iterator[Source]:
-        held = [*self.figures, *(figure for table in self.tables for figure in table.figures())]
-        yield from (part.source for figure in held for part in figure.lineage())
+        yield from (figure.source for figure in self._all_figures())
         yield from (table.source for table in self.tables if table.source)
+
+    def _all_figures(self) -> Iterator[Figure]:
+        return with_inputs([*self.figures, *(figure for table in self.tables for figure in table.figures())])

@@ -35,7 +35,7 @@ class Table(Record):
         return [[cell.value if isinstance(cell, Figure) else cell for cell in row] for row in self.rows]
 
     def figures(self) -> list[Figure]:
-        return [cell for row in self.rows for cell in row if isinstance(cell, Figure)]
+        return [cell for row in self.rows for cell in row if type(cell) is Figure]  # isinstance is slow on a model
 
     def to_frame(self) -> pd.DataFrame:
         import pandas as pd
@@ -51,12 +51,12 @@ def headed(title: str, names: Iterable[str], rows: Iterable[Sequence[Cell]], det
 
 def plain(value: object) -> Plain:
     """A value from pandas or a database as a cell: dates in ISO form, and None for what is missing."""
+    if isinstance(value, (float, Decimal)):
+        return float(value) if math.isfinite(value) else None
     if value is None or isinstance(value, str):
         return value
     if isinstance(value, int):
         return int(value)
-    if isinstance(value, float | Decimal):
-        return float(value) if math.isfinite(value) else None
     if str(value) in ("NaT", "<NA>"):
         return None
     if isinstance(value, datetime) and value.time() == time():

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from sql_market_agent.evidence import Answer, Cell, Chart, Figure, Passage, Table
+from sql_market_agent.evidence.figure import with_inputs
 from sql_market_agent.evidence.layout import parts, titled
 from sql_market_agent.evidence.provenance import describe, footnote, footnoted_figures
 
@@ -50,8 +51,7 @@ def report(answer: Answer) -> Report:
     )
     noted = [exhibit.table for section in sections for exhibit in section.exhibits if exhibit.is_noted]
     cells = [figure for table in noted for figure in table.figures()]
-    inputs = [part for figure in cells for part in figure.lineage()]
-    figures = {figure.id: figure for figure in [*footnoted_figures(answer), *cells, *inputs]}
+    figures = {figure.id: figure for figure in [*footnoted_figures(answer), *cells, *with_inputs(cells)]}
     numbers = {id: number for number, id in enumerate(figures, 1)}
     return Report(
         answer,

@@ -28,7 +28,7 @@ def write(answers: Sequence[Answer]) -> bytes:
     front, inputs, formulas = (book.sheet(name, WIDTHS) for name in ("Answers", "Inputs", "Formulas"))
     tables = [table for answer in answers for table in answer.tables]
     shown = [*(f for answer in answers for f in stated_figures(answer)), *(f for t in tables for f in t.figures())]
-    figures = {part.id: part for figure in shown for part in reversed([*figure.lineage()])}.values()
+    figures = _inputs_first(shown, {}).values()
     addresses = _inputs(inputs, [figure for figure in figures if not isinstance(figure.source, Formula)])
     _formulas(formulas, figures, addresses)
     for answer in answers:
@@ -37,6 +37,13 @@ def write(answers: Sequence[Answer]) -> bytes:
         _table(book, table, addresses)
     book.workbook.close()
     return file.getvalue()
+
+
+def _inputs_first(figures: Iterable[Figure], placed: dict[str, Figure]) -> dict[str, Figure]:
+    for figure in figures:
+        if figure.id not in placed:
+            _inputs_first(figure.inputs(), placed).setdefault(figure.id, figure)
+    return placed
 
 
 def _inputs(sheet: Sheet, figures: Sequence[Figure]) -> Addresses:

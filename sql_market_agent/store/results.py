@@ -5,6 +5,7 @@ import time
 import sqlalchemy as sa
 
 from sql_market_agent.evidence import Result
+from sql_market_agent.evidence.stored import from_stored, to_stored
 from sql_market_agent.store.database import Database, metadata, upsert
 
 results = sa.Table(
@@ -20,11 +21,11 @@ results = sa.Table(
 def load_result(database: Database, key: str) -> Result | None:
     with database.read() as connection:
         body = connection.scalar(sa.select(results.c.body).where(results.c.key == key, results.c.expires > time.time()))
-    return Result.model_validate_json(body) if body else None
+    return from_stored(Result, body) if body else None
 
 
 def save_result(database: Database, key: str, result: Result, seconds: float, thread: str | None) -> None:
-    row = {"key": key, "thread": thread, "expires": time.time() + seconds, "body": result.model_dump_json()}
+    row = {"key": key, "thread": thread, "expires": time.time() + seconds, "body": to_stored(result)}
     with database.write() as connection:
         connection.execute(results.delete().where(results.c.expires < time.time()))
         upsert(connection, results, [row])

@@ -10,6 +10,7 @@ import sqlalchemy as sa
 
 from sql_market_agent.errors import InputError
 from sql_market_agent.evidence import Answer
+from sql_market_agent.evidence.stored import from_stored, to_stored
 from sql_market_agent.store.database import Database, metadata, upsert
 
 LOCAL = "local"  # the owner of everything where nobody signs in
@@ -73,7 +74,7 @@ class Thread:
                 bodies = connection.scalars(query.order_by(answers.c.id.desc()).limit(last)).all()[::-1]
             else:
                 bodies = connection.scalars(query.order_by(answers.c.id).offset(len(known))).all()
-        return [*known, *map(Answer.model_validate_json, bodies)]
+        return [*known, *(from_stored(Answer, body) for body in bodies)]
 
     def number_after(self, last: int) -> int:
         """A number for a step's handle that no other answer here has, even one being made in another process."""
@@ -88,7 +89,7 @@ class Thread:
         update = threads.update().where(threads.c.id == self.id)
         with self.database.write() as connection:
             if connection.execute(update.values(updated=time.time(), words=threads.c.words + said)).rowcount:
-                connection.execute(answers.insert().values(thread=self.id, body=answer.model_dump_json()))
+                connection.execute(answers.insert().values(thread=self.id, body=to_stored(answer)))
 
     def attach(self, name: str, content: bytes) -> Upload:
         """Store a file. A different file with a name already taken gets a number, so neither is lost."""
