@@ -16,12 +16,13 @@ from typing import TYPE_CHECKING, Any
 from sql_market_agent.agents.models import Models
 from sql_market_agent.agents.toolbox import Toolbox
 from sql_market_agent.errors import AssistantError, InputError, StoppedError
-from sql_market_agent.evidence import Answer, Step
+from sql_market_agent.evidence import Answer, Step, escape
 from sql_market_agent.evidence.events import Event
 from sql_market_agent.evidence.wording import Wording, failure, in_own_words
 from sql_market_agent.market.market import Market
 from sql_market_agent.market.opening import open_market
 from sql_market_agent.settings import Settings, read_settings
+from sql_market_agent.store.database import Database
 from sql_market_agent.store.threads import LOCAL, Heading, Thread, desk_thread, list_threads, new_thread, open_thread
 from sql_market_agent.tools.attaching import File, paths_among, read_file
 from sql_market_agent.tools.context import RECENT_ANSWERS, Context, Turn
@@ -35,6 +36,10 @@ if TYPE_CHECKING:
     from langchain_core.tools import BaseTool
 
 MOST_CHARACTERS = 20_000
+MOST_TITLE_CHARACTERS = 120
+
+OnEvent = Callable[[Event], None]
+Work = Callable[[Context, Sequence[str]], Wording]  # it is given the names under which the files were attached
 
 
 class Assistant:
@@ -61,13 +66,13 @@ class Assistant:
         files: Sequence[File] = (),
         thread: str | None = None,
         *,
-        on_event: Callable[[Event], None] | None = None,
+        on_event: OnEvent | None = None,
         stop: threading.Event | None = None,
     ) -> Answer:
         """Answer a question, or run a slash command. `on_event` is called on the caller's thread."""
-        question = question.encode(errors="replace").decode().replace("\0", "").strip()  # neither can be stored
-        title = " ".join(question.split())[:120] or "Attached files"
-        return self._answer(question, title, files, thread, self._reply, on_event, stop)
+        question = _storable(question)
+        watch = self._watch(on_event, stop)
+        return self._answer(question, self._reply, watch, files, thread, title=question or "Attached files")
 
     def stream(
         self, question: str, files: Sequence[File] = (), thread: str | None = None
@@ -109,9 +114,7 @@ class Assistant:
         async with aclosing(self.astream(question, files, thread)) as events:
             return await anext(event async for event in events if isinstance(event, Answer))
 
-    def call(
-        self, tool: str, /, *, thread: str | None = None, on_event: Callable[[Event], None] | None = None, **args: Any
-    ) -> Answer:
+    def call(self, tool: str, /, *, thread: str | None = None, on_event: OnEvent | None = None, **args: Any) -> Answer:
         """Run one tool with no model. Only here may `file` or `source` be a path."""
         paths = paths_among(args)
 
@@ -119,7 +122,7 @@ class Assistant:
             named = dict(zip(paths, attached, strict=True))
             return in_own_words([run_step(context, self.toolbox.find(tool), args | named)])
 
-        return self._answer(_as_command(tool, args), None, list(paths.values()), thread, run, on_event)
+        return self._answer(_as_command(tool, args), run, self._watch(on_event), list(paths.values()), thread)
 
     def relay(
         self, tool: str, args: Mapping[str, Any], files: Sequence[File], thread: str | None, stop: threading.Event
@@ -129,13 +132,14 @@ class Assistant:
         def run(context: Context, _: Sequence[str]) -> Wording:
             return in_own_words([run_step(replace(context, by="model"), self.toolbox.find(tool), args)])
 
-        return self._answer(re.sub(r"\S*://\S*", "", _as_command(tool, args)), None, files, thread, run, stop=stop)
+        without_urls = re.sub(r"\S*://\S*", "", _as_command(tool, args))
+        return self._answer(without_urls, run, self._watch(stop=stop), files, thread)
 
     def view(
         self,
         tool: str | Tool,
         args: Mapping[str, Any],
-        on_event: Callable[[Event], None] | None = None,
+        on_event: OnEvent | None = None,
         stop: threading.Event | None = None,
     ) -> Answer:
         """Run a tool for a page of the app. The answer is not stored."""
@@ -144,28 +148,46 @@ class Assistant:
         def run(context: Context, _: Sequence[str]) -> Wording:
             return in_own_words([run_step(context, found, args)])
 
-        return self._answer(_as_command(found.name, args), None, (), self.desk().id, run, on_event, stop, keep=False)
+        watch = self._watch(on_event, stop)
+        return self._answer(_as_command(found.name, args), run, watch, (), self.desk().id, keep=False)
 
     @property
     def tools(self) -> list[BaseTool]:
         """The tools as plain LangChain tools, for an agent of your own. They share one new thread."""
         from sql_market_agent.agents.langchain_tools import as_langchain_tools
 
-        market = self.market()
-        context = Context(market, new_thread(market.database, self.owner, None), Turn("", [], threading.Event()))
+        context = Context(self.market(), self.new_thread(), Turn("", list, threading.Event()))
         return as_langchain_tools(context, self.toolbox.values())
 
-    def market(self, report: Callable[[Event], None] = lambda _: None) -> Market:
+    def market(self, report: OnEvent = lambda _: None) -> Market:
         return open_market(self.settings, self.as_of, report)
 
+    @property
+    def database(self) -> Database:
+        return self.market().database
+
+    def new_thread(self, title: str | None = None) -> Thread:
+        """One with no title is not listed."""
+        return new_thread(
+            self.database, self.owner, title and " ".join(_storable(title).split())[:MOST_TITLE_CHARACTERS]
+        )
+
     def threads(self) -> list[Heading]:
-        return list_threads(self.market().database, self.owner)
+        return list_threads(self.database, self.owner)
 
     def thread(self, id: str) -> Thread:
-        return open_thread(self.market().database, self.owner, id)
+        return open_thread(self.database, self.owner, id)
 
     def desk(self) -> Thread:
-        return desk_thread(self.market().database, self.owner)
+        return desk_thread(self.database, self.owner)
+
+    def commands(self) -> str:
+        """Each slash command with its examples, as Markdown."""
+        return "\n".join(
+            f"- **/{tool.name}**: {escape(tool.description.splitlines()[0].partition('. ')[0].rstrip('.'))}."
+            + "".join(f"  \n  `{example}`" for example in tool.examples)
+            for tool in self.toolbox.values()
+        )
 
     def _reply(self, context: Context, attached: Sequence[str]) -> Wording:
         question = context.turn.question
@@ -175,6 +197,8 @@ class Assistant:
             raise InputError("Type a question, or a command such as /prices AAPL 2024.")
         if len(question) > MOST_CHARACTERS:
             raise InputError(f"The question is over {MOST_CHARACTERS:,} characters. Attach long text as a file.")
+        if question.lower() in ("/", "/help") and "help" not in list(self.toolbox):
+            return Wording(self.commands())
         if question.startswith("/"):
             name, *words = question.split(maxsplit=1)
             command = self.toolbox.find(name[1:].lower())
@@ -184,24 +208,26 @@ class Assistant:
 
         return answer_question(context, self.models, self.toolbox)
 
+    def _watch(self, on_event: OnEvent | None = None, stop: threading.Event | None = None) -> Watch:
+        return Watch(self.settings.max_seconds, on_event, stop)
+
     def _answer(
         self,
         question: str,
-        title: str | None,
+        work: Work,
+        watch: Watch,
         files: Sequence[File],
         thread_id: str | None,
-        work: Callable[[Context, Sequence[str]], Wording],
-        on_event: Callable[[Event], None] | None = None,
-        stop: threading.Event | None = None,
+        *,
+        title: str | None = None,
         keep: bool = True,
     ) -> Answer:
-        watch = Watch(self.settings.max_seconds, on_event, stop)
-        turn, thread, attached = Turn(question, [], watch.ended), None, []
+        turn, thread, attached = Turn(question, list, watch.ended), None, []
         try:
             market = self.market(watch.report)
-            thread = self.thread(thread_id) if thread_id else new_thread(market.database, self.owner, title)
+            thread = self.thread(thread_id) if thread_id else self.new_thread(title)
             if keep:
-                turn = Turn(question, thread.answers(RECENT_ANSWERS), watch.ended, thread.number_after)
+                turn = Turn(question, partial(thread.answers, RECENT_ANSWERS), watch.ended, thread.number_after)
             attached = [thread.attach(*read_file(file)).name for file in files]
             wording = watch.run(partial(work, Context(market, thread, turn), attached))
         except StoppedError:
@@ -222,8 +248,13 @@ class Assistant:
         return _saved(answer, thread) if thread and keep else answer
 
 
+def _storable(text: str) -> str:
+    """A database takes neither half of a surrogate pair nor a null."""
+    return text.encode(errors="replace").decode().replace("\0", "").strip()
+
+
 def _as_command(tool: str, args: Mapping[str, Any]) -> str:
-    return f"/{tool} " + " ".join(f"{name}={value}" for name, value in args.items())
+    return _storable(f"/{tool} " + " ".join(f"{name}={value}" for name, value in args.items()))
 
 
 def _cut_short(steps: Sequence[Step], reason: str) -> Wording:

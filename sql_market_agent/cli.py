@@ -45,7 +45,7 @@ class _Commands(click.Group):
 def main(context: click.Context, port: int | None, as_of: datetime | None, sample: bool) -> None:
     """An investment research assistant in which every number opens its source. With no command, opens the app."""
     # Imports make a great many objects that last. Looking among them for garbage slows every start and exit.
-    gc.set_threshold(100_000)
+    gc.set_threshold(50_000)
     atexit.register(gc.freeze)
     if context.invoked_subcommand is None:
         from sql_market_agent.ui.launch import launch
@@ -77,10 +77,11 @@ def ask(
         answer = _assistant(as_of, sample).ask(" ".join(text), files, thread, on_event=on_event)
     if as_json:
         click.echo(json.dumps(answer.to_dict(), indent=2))
-        sys.exit(bool(answer.error))
-    _show(answer)
-    if export:
+    else:
+        _show(answer)
+    if export and not answer.error:
         _save(answer, export)
+    sys.exit(bool(answer.error))
 
 
 @main.command()
@@ -131,7 +132,7 @@ def backup(path: Path) -> None:
     """Save threads, files, watchlists, screens and market data to a new file. The app can keep running."""
     from sql_market_agent.store.backup import back_up
 
-    click.echo(f"Saved {_held(back_up(_assistant().market().database, path))} to {path}.")
+    click.echo(f"Saved {_held(back_up(_assistant().database, path))} to {path}.")
 
 
 @main.command()
@@ -141,7 +142,7 @@ def restore(path: Path, replace: bool) -> None:
     """Load a backup into the database, SQLite or Postgres, whichever it came from."""
     from sql_market_agent.store import backup
 
-    click.echo(f"Restored {_held(backup.restore(_assistant().market().database, path, replace))}.")
+    click.echo(f"Restored {_held(backup.restore(_assistant().database, path, replace))}.")
 
 
 @main.command()
@@ -198,8 +199,7 @@ def _show(answer: Answer) -> None:
 def _save(answer: Answer, path: Path) -> None:
     from sql_market_agent.exports import export
 
-    format: Any = path.suffix.lower().removeprefix(".")
     try:
-        path.write_bytes(export([answer], format))
+        path.write_bytes(export([answer], path.suffix.lower().removeprefix(".")))
     except OSError as error:
         raise click.ClickException(f"Can't write {path}: {error.strerror}.") from None

@@ -33,7 +33,7 @@ def _finding(part: str, assistant: Assistant) -> Finding:
 
 
 def _database(assistant: Assistant) -> str:
-    database = assistant.market().database
+    database = assistant.database
     require_reader(database)
     address = database.engine.url.set(query={}).render_as_string(hide_password=True)
     return f"{address} holds {len(stored_companies(database))} symbols."

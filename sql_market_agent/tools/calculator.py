@@ -22,9 +22,10 @@ def calculator(
     def state(amount: Amount) -> Figure:
         return context.stated(amount.written, float(amount.value), amount.unit, amount.written)
 
-    if set(re.findall(r"\b(?:r\d+|f\w{6})\b", expression)) - _known(context).keys():  # an older handle or id
+    named = set(re.findall(r"\b(?:r\d+|f\w{6})\b", expression, re.IGNORECASE))
+    if named and named - _known(context).keys():  # an older handle or id
         context.recall()
-    formula, inputs, unit = read_calculation(expression, _known(context), state)
+    formula, inputs, unit = read_calculation(expression, _known(context) if named else {}, state)
     shown = re.sub(r"\bn\d+\b", lambda name: _shown(inputs[name[0]]), formula).replace("*", "×").replace("/", "÷")
     figure = derive(formula, inputs, label=shown, unit=unit)
     return Result(text=f"The result is {figure.mark}.", reading=shown, figures=(figure,))

@@ -4,6 +4,7 @@ import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
 from sql_market_agent.errors import InputError
@@ -21,19 +22,24 @@ class Turn:
     def __init__(
         self,
         question: str,
-        earlier: list[Answer],
+        read_earlier: Callable[[], list[Answer]],
         stop: threading.Event,
-        number_after: Callable[[int], int] = lambda last: last + 1,
+        number_after: Callable[[int], int] | None = None,
     ) -> None:
         self.question = question
-        self.earlier = earlier  # the recent ones, until a tool recalls them all
         self.stop = stop  # set when the answer is stopped or out of time; anything slow must watch it
         self.started = time.monotonic()
         self.steps: list[Step] = []  # finished ones, in the order they began
         self.usage = Usage()
-        self._handles = max((int(step.handle[1:]) for answer in earlier for step in answer.steps), default=0)
-        self._number_after = number_after
+        self._handles = 0
+        self._read_earlier = read_earlier
+        self._number_after = number_after or self._unused_after
         self._lock = threading.Lock()
+
+    @cached_property
+    def earlier(self) -> list[Answer]:
+        """The recent answers, until a tool recalls them all. Most commands never read them."""
+        return self._read_earlier()
 
     @property
     def seconds(self) -> float:
@@ -43,6 +49,9 @@ class Turn:
         with self._lock:
             self._handles = self._number_after(self._handles)
             return f"r{self._handles}"
+
+    def _unused_after(self, last: int) -> int:
+        return max([last, *(int(step.handle[1:]) for answer in self.earlier for step in answer.steps)]) + 1
 
     def record(self, step: Step) -> None:
         with self._lock:

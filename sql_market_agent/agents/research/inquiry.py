@@ -32,7 +32,7 @@ def inquire(team: Team, models: Models, question: str) -> Result:
     if not plan.steps:
         raise InputError(f"That can't be researched here. {' '.join(str(plan.decline).split())[:300]}")
     # The specialists' steps are a turn of their own, so that the answer shows one result and not each of theirs.
-    desk = replace(outer, by="model", turn=Turn(outer.turn.question, outer.turn.earlier, outer.turn.stop))
+    desk = replace(outer, by="model", turn=Turn(outer.turn.question, lambda: outer.turn.earlier, outer.turn.stop))
     jobs = {step.name: _assigned(team, desk, step) for step in plan.steps}
     team.run(*jobs.values())
     jobs |= _extracted(team, models, desk, [step for step in plan.steps if step.extract], jobs)
