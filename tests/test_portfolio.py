@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sql_market_agent import Assistant
-from sql_market_agent.finance.portfolio import growth, return_contributions, risk_shares
+from sql_market_agent.finance.portfolio import growth, return_contributions, risk_shares, tail_losses
 from sql_market_agent.settings import read_settings
 from tests.scripted import call
 from tests.test_uploads import ask, workbook
@@ -270,3 +270,11 @@ def test_the_parts_add_up_to_the_whole(seed, some):
     assert risk_shares(returns, weights) == pytest.approx(
         weights * (covariance @ weights) / (weights @ covariance @ weights)
     )
+
+
+@pytest.mark.parametrize("days", [60, 61, 100, 251, 1259])
+def test_tail_losses_agree_with_skfolio(days):
+    from skfolio.measures import cvar, value_at_risk
+
+    returns = np.random.default_rng(days).standard_t(4, days) / 100
+    assert tail_losses(returns) == pytest.approx((value_at_risk(returns), cvar(returns)))

@@ -76,13 +76,17 @@ def find_metric(words: str) -> Metric | None:
 
 
 def find_statement(words: str) -> Statement | None:
-    key = metric_key(words)
-    return next((name for name, names in STATEMENT_NAMES.items() if key in map(metric_key, names)), None)
+    return _statements_by_key().get(metric_key(words))
 
 
 def metric_key(words: str) -> str:
     parts = re.findall(r"[^\W_]+|[+*^%]|\s-\s|^\W*-", re.sub("['’]", "", words.lower()))
     return "".join(part.removesuffix("s") if len(part) > 3 else part for part in parts if part not in ("the", "and"))
+
+
+@cache
+def _statements_by_key() -> dict[str, Statement]:
+    return {metric_key(words): statement for statement, names in STATEMENT_NAMES.items() for words in names}
 
 
 @cache

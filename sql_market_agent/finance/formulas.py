@@ -54,8 +54,37 @@ _WORDINGS = [
 _OPERAND = re.compile(r"(?<![\w.])(?:\d+[ -]?y(?:ears?|rs?)? )?[^\W\d](?:[\w&'’% ]|(?<=\w)-(?=term|tax|based))*")
 
 
+class UnknownMetricError(InputError):
+    """Its message is only the words that name no metric, until `read_metric` has looked for near ones."""
+
+
 def read_metric(words: str) -> Metric:
     """A metric by any of its names, or a formula: "capex / revenue", "Burn = -fcf", "3-year average of roe"."""
+    try:
+        return _read(words)
+    except UnknownMetricError as unknown:
+        raise InputError(
+            f'"{str(unknown)[:60]}" is not a metric that I know. Try {_nearest(str(unknown))}, or a formula such as '
+            "capex / revenue. Segment, operating and non-GAAP measures are in the filing."
+        ) from None
+
+
+def is_metric(words: str) -> bool:
+    try:
+        return bool(_read(words))
+    except InputError:
+        return False
+
+
+def _nearest(words: str) -> str:
+    from rapidfuzz import fuzz, process
+
+    names = {word: metric.name for metric in catalogue().values() for word in (metric.label, *metric.aliases)}
+    near = process.extract(words.replace("_", " "), list(names), scorer=fuzz.token_sort_ratio, processor=str.lower)
+    return listing(list(dict.fromkeys(names[word] for word, _, _ in near))[:3], "or")
+
+
+def _read(words: str) -> Metric:
     words = " ".join(words.split())
     if len(words) > MOST_CHARACTERS:
         raise InputError(f"A formula can have {MOST_CHARACTERS} characters at most. Split it into steps.")
@@ -124,15 +153,7 @@ def _operand(match: re.Match[str]) -> str:
         return name
     if formula := "days" if words == "days" else _worded(words):
         return formula
-    from rapidfuzz import fuzz, process
-
-    names = {word: metric.name for metric in catalogue().values() for word in (metric.label, *metric.aliases)}
-    near = process.extract(words.replace("_", " "), list(names), scorer=fuzz.token_sort_ratio, processor=str.lower)
-    nearest = listing(list(dict.fromkeys(names[word] for word, _, _ in near))[:3], "or")
-    raise InputError(
-        f'"{words[:60]}" is not a metric that I know. Try {nearest}, or a formula such as capex / revenue. '
-        "Segment, operating and non-GAAP measures are in the filing."
-    )
+    raise UnknownMetricError(words)
 
 
 def _check(node: ast.expr) -> None:

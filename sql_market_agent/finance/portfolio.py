@@ -61,9 +61,10 @@ def effective_holdings(values: Array) -> float:
 
 def tail_losses(daily_returns: Array) -> tuple[float, float]:
     """Historical one-day VaR and CVaR, as positive losses: where the worst 5% of days begin, and their mean."""
-    from skfolio.measures import cvar, value_at_risk
-
-    return float(value_at_risk(daily_returns, beta=CONFIDENCE)), float(cvar(daily_returns, beta=CONFIDENCE))
+    losses = np.sort(-daily_returns)[::-1]
+    tail = round((1 - CONFIDENCE) * len(losses), 9)  # in days, the last of which counts only in part
+    last = int(tail)
+    return float(losses[last]), float(losses[last] + (losses[:last] - losses[last]).sum() / tail)
 
 
 def optimal_weights(returns: Array, aim: Aim) -> Array:

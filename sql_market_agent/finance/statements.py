@@ -5,13 +5,13 @@ statements = Statements(reported, "Acme Inc.", "ACME")
 statements.figure(read_metric("capex / revenue"), period)
 """
 
-from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
+from copy import copy
 from dataclasses import replace
 from datetime import date
-from functools import cached_property
+from functools import cache, cached_property
 
 from sql_market_agent.errors import NoDataError
 from sql_market_agent.evidence import Figure
@@ -28,6 +28,7 @@ from sql_market_agent.finance.value import Value
 # Nearly every report has these, and only for its real periods.
 CALENDAR_ITEMS = ("revenue", "net_income", "consolidated_net_income", "operating_income", "operating_cash_flow")
 Quote = Callable[[str, FiscalPeriod], Figure]  # gives "price" or "market_cap"
+TradedSplits = Callable[[], Mapping[date, float]]
 
 
 def _no_quote(name: str, period: FiscalPeriod) -> Figure:
@@ -36,21 +37,14 @@ def _no_quote(name: str, period: FiscalPeriod) -> Figure:
 
 class Statements:
     def __init__(
-        self,
-        reported: Iterable[Reported],
-        name: str,
-        symbol: str | None = None,
-        *,
-        year_end: date | None = None,
-        first_reported: bool = False,
-        traded_splits: Callable[[], Mapping[date, float]] = dict,
+        self, reported: Iterable[Reported], name: str, symbol: str | None = None, *, year_end: date | None = None
     ) -> None:
-        """`year_end` is any fiscal year end, for a source that shows only quarters. `traded_splits` is asked only
-        when a per-share value is."""
-        self.name, self.symbol, self.first_reported = name, symbol, first_reported
+        """`year_end` is any fiscal year end, for a source that shows only quarters."""
+        self.name, self.symbol, self.first_reported = name, symbol, False
         self.quote: Quote = _no_quote
-        self._traded_splits = traded_splits
-        self._items: dict[str, LineItem] = {}
+        self._traded_splits: TradedSplits = dict
+        self._reported_splits = cache(self._find_splits)
+        self._items: dict[tuple[str, tuple[Split, ...]], LineItem] = {}
         facts = list(reported)
         self.last_filed = max((fact.source.filed or date.min for fact in facts), default=date.min)
         self.currency = _main_currency(facts, self.last_filed)
@@ -61,6 +55,12 @@ class Statements:
         self.is_bank = False  # its own tags are read as any company's
         self.is_bank = self._looks_like_a_bank()
         self.calendar = self._calendar(year_end)
+
+    def for_question(self, first_reported: bool, traded_splits: TradedSplits) -> "Statements":
+        """A copy that shares what has been worked out so far. `traded_splits` is asked only when a per-share value is."""
+        own = copy(self)
+        own.first_reported, own._traded_splits = first_reported, traded_splits
+        return own
 
     @property
     def company(self) -> str:
@@ -114,17 +114,19 @@ class Statements:
         return self.currency if value.metric.unit in ("money", "per_share") else value.metric.unit
 
     def item(self, metric: Metric) -> LineItem:
-        if metric.name not in self._items:
-            splits = self.splits if metric.unit in ("per_share", "shares") else []
-            self._items[metric.name] = LineItem(metric, self._tagged(metric.name), self.calendar, splits)
-        return self._items[metric.name]
+        splits = self.splits if metric.unit in ("per_share", "shares") else []
+        if (key := (metric.name, tuple(splits))) not in self._items:
+            self._items[key] = LineItem(metric, self._tagged(metric.name), self.calendar, splits)
+        return self._items[key]
 
     @cached_property
     def splits(self) -> list[Split]:
         if self.last_filed == date.min:  # with no filing dates, all values are on one basis
             return []
-        evidence = map(self._facts, ("eps_basic", "eps_diluted", "shares_basic", "net_income"))
-        return with_traded_splits(splits_in_reports(*evidence), self._traded_splits(), self.last_filed)
+        return with_traded_splits(self._reported_splits(), self._traded_splits(), self.last_filed)
+
+    def _find_splits(self) -> list[Split]:
+        return splits_in_reports(*map(self._facts, ("eps_basic", "eps_diluted", "shares_basic", "net_income")))
 
     def _restated_within(self, value: Value) -> list[date]:
         """The days on which an item was restated between the reports that `value` compares it across."""
@@ -137,13 +139,12 @@ class Statements:
                 filed[part.metric.name].add(max(days))
             else:
                 parts += part.inputs.values()
-        return [
-            day
-            for name, days in filed.items()
-            if len(days) > 1 and not self.first_reported
-            for restatements in [self._items[name].restatements()]
-            for day in restatements[bisect_right(restatements, min(days)) : bisect_right(restatements, max(days))]
-        ]
+        restated = []
+        for name, filings in filed.items():
+            if len(filings) > 1 and not self.first_reported:
+                restatements = self.item(catalogue()[name]).restatements()
+                restated += [day for day in restatements if min(filings) < day <= max(filings)]
+        return restated
 
     def _tagged(self, name: str) -> list[tuple[int, int, Reported]]:
         """An item's values, each with the rank and sign of its tag."""
@@ -161,11 +162,12 @@ class Statements:
 
     def _looks_like_a_bank(self) -> bool:
         """It takes deposits or reports a bank's income lines, and has no current assets."""
-        marks = self._facts("deposits", "noninterest_income", "noninterest_expense", "loans")
-        newest = [
-            max((fact.end for fact in facts), default=date.min) for facts in (marks, self._facts("current_assets"))
-        ]
-        return bool(self._facts("deposits", "noninterest_income", "noninterest_expense")) and newest[0] > newest[1]
+
+        def newest(facts: list[Reported]) -> date:
+            return max((fact.end for fact in facts), default=date.min)
+
+        marks = self._facts("deposits", "noninterest_income", "noninterest_expense")
+        return bool(marks) and newest(marks + self._facts("loans")) > newest(self._facts("current_assets"))
 
     def _calendar(self, year_end: date | None) -> FiscalCalendar:
         facts = self._facts(*CALENDAR_ITEMS) or [fact for facts in self.by_tag.values() for fact in facts]

@@ -1,9 +1,10 @@
 """A company's statements: the SEC's company facts, or else Yahoo's, loaded when first asked for."""
 
+import threading
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, timedelta
-from functools import partial
+from functools import lru_cache, partial
 
 from sql_market_agent.errors import AssistantError, NoDataError
 from sql_market_agent.finance.fiscal import YEAR_DAYS
@@ -15,17 +16,20 @@ from sql_market_agent.market.filers import Filer, identify
 from sql_market_agent.market.filings import latest_earnings_release
 from sql_market_agent.market.market import Market, Save
 from sql_market_agent.market.profiles import live_profile
-from sql_market_agent.market.quotes import traded_splits
 from sql_market_agent.sources import company_facts, yahoo
 from sql_market_agent.sources.sec_filings import Filing
 from sql_market_agent.sources.yahoo_statements import fetch_statements, statements_source
+from sql_market_agent.store.database import Database
 from sql_market_agent.store.facts import Reporter, load_facts, load_reporter, save_facts
-from sql_market_agent.store.fetches import last_fetch
+from sql_market_agent.store.fetches import last_fetch, last_success
 
 MAX_AGE = timedelta(hours=6)
 # Yahoo gives no filing dates. As of a past day, a period counts once this long has gone by since its end.
 REPORTING_LAG = timedelta(days=90)
 NEXT_RELEASE = timedelta(days=85)  # the soonest after a quarter's end that the next one's results can come
+MOST_KEPT = 32  # companies in memory
+
+_READING = threading.Lock()  # threads that read rows at once take turns at each row, and twice as long
 
 
 @dataclass(frozen=True)
@@ -41,19 +45,28 @@ def load_statements(market: Market, words: str, first_reported: bool = False) ->
     reporter = sync_statements(market, company, MAX_AGE)
     if not reporter.cik:
         return _from_yahoo(market, reporter)
-    reported = load_facts(
-        market.database, reporter.id, market.as_of, partial(company_facts.filing_source, reporter.cik)
-    )
-    if not reported:
+    name = company.name if company.symbol else reporter.name
+    version = last_success(market.database, f"({reporter.id})")
+    with _READING:
+        filed = _filed(market.database, reporter, name, company.symbol, market.as_of, version)
+    if not filed.by_tag:
         raise NoDataError(f"{company} had filed no XBRL statements by {market.today}. Try its filings.")
-    statements = Statements(
-        reported,
-        company.name if company.symbol else reporter.name,
-        company.symbol,
-        first_reported=first_reported,
-        traded_splits=partial(traded_splits, market, company.symbol),
-    )
-    return Loaded(statements, reporter.cik)
+    return Loaded(filed.for_question(first_reported, partial(_traded_splits, market, company.symbol)), reporter.cik)
+
+
+@lru_cache(maxsize=MOST_KEPT)
+def _filed(
+    database: Database, reporter: Reporter, name: str, symbol: str | None, as_of: date | None, version: object
+) -> Statements:
+    """Kept between questions, since reading and sorting a company's thousands of values is most of an answer's time."""
+    source = partial(company_facts.filing_source, reporter.cik or 0)
+    return Statements(load_facts(database, reporter.id, as_of, source), name, symbol)
+
+
+def _traded_splits(market: Market, symbol: str | None) -> dict[date, float]:
+    from sql_market_agent.market.quotes import traded_splits  # it brings pandas
+
+    return traded_splits(market, symbol)
 
 
 def sync_statements(market: Market, company: Filer | Company, max_age: timedelta) -> Reporter:

@@ -18,10 +18,13 @@ fetches = sa.Table(
     sa.Column("successes", sa.Integer, nullable=False, server_default="0"),
 )
 
+_NAMED = fetches.select().where(fetches.c.name == sa.bindparam("name"))
+_VERSION = sa.select(sa.func.sum(fetches.c.successes))
+
 
 @dataclass(frozen=True)
 class Fetch:
-    name: str  # "prices AAPL"
+    name: str  # "prices of AAPL"
     fetched: float | None = None  # seconds since the epoch
     failed: float | None = None
     error: str | None = None
@@ -33,8 +36,14 @@ class Fetch:
 
 def last_fetch(database: Database, name: str) -> Fetch:
     with database.read() as connection:
-        row = connection.execute(sa.select(fetches).where(fetches.c.name == name)).first()
+        row = connection.execute(_NAMED, {"name": name}).first()
     return Fetch(*row) if row else Fetch(name)
+
+
+def last_success(database: Database, ending: str) -> float | None:
+    """When anything whose name ends so was last fetched."""
+    with database.read() as connection:
+        return connection.scalar(sa.select(sa.func.max(fetches.c.fetched)).where(fetches.c.name.endswith(ending)))
 
 
 def all_fetches(database: Database) -> list[Fetch]:
@@ -44,9 +53,8 @@ def all_fetches(database: Database) -> list[Fetch]:
 
 def record_success(database: Database, name: str) -> None:
     with database.write() as connection:
-        upsert(
-            connection, fetches, [asdict(Fetch(name, time.time(), successes=last_fetch(database, name).successes + 1))]
-        )
+        successes = last_fetch(database, name).successes + 1
+        upsert(connection, fetches, [asdict(Fetch(name, time.time(), successes=successes))])
 
 
 def record_failure(database: Database, name: str, error: str) -> None:
@@ -57,4 +65,4 @@ def record_failure(database: Database, name: str, error: str) -> None:
 def data_version(database: Database) -> int:
     """Goes up by one whenever any market data changes. A time would not: commits and clocks come out of order."""
     with database.read() as connection:
-        return connection.scalar(sa.select(sa.func.sum(fetches.c.successes))) or 0
+        return connection.scalar(_VERSION) or 0

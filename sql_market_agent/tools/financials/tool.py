@@ -6,7 +6,6 @@ from sql_market_agent.evidence import Result, escape
 from sql_market_agent.evidence.markup import link
 from sql_market_agent.finance.fiscal_phrases import Periods
 from sql_market_agent.market.market import Market
-from sql_market_agent.market.quotes import Quotes
 from sql_market_agent.market.statements import Loaded, load_statements, newer_release
 from sql_market_agent.tools.context import Context
 from sql_market_agent.tools.definition import Names, define
@@ -51,9 +50,8 @@ def financials(
     causes = list(dict.fromkeys(map(str, failures)))
     if not loaded:
         raise type(failures[0])(" ".join(causes))
-    is_current = not request.periods or request.periods == Periods("ttm")
-    for each in loaded:
-        each.statements.quote = Quotes(market, each.statements, is_current)
+    if any(metric.kind == "market" for metric in request.metrics):
+        _give_quotes(market, loaded, is_current=not request.periods or request.periods == Periods("ttm"))
     try:
         result = report([each.statements for each in loaded], request)
     except NoDataError as error:
@@ -65,6 +63,13 @@ def financials(
         notes += [note for each in loaded for note in release_notes(market, each)]
     partial = result.partial or any(isinstance(error, ServiceError) for error in failures)
     return result.model_copy(update={"notes": tuple(dict.fromkeys(notes)), "partial": partial})
+
+
+def _give_quotes(market: Market, loaded: list[Loaded], is_current: bool) -> None:
+    from sql_market_agent.market.quotes import Quotes  # it brings pandas
+
+    for each in loaded:
+        each.statements.quote = Quotes(market, each.statements, is_current)
 
 
 def _dated(market: Market, request: Request) -> tuple[Market, Request]:

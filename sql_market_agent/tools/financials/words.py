@@ -6,7 +6,7 @@ from typing import Any
 from sql_market_agent.errors import AssistantError, InputError
 from sql_market_agent.finance.catalogue import find_statement
 from sql_market_agent.finance.fiscal_phrases import parse_periods
-from sql_market_agent.finance.formulas import read_metric
+from sql_market_agent.finance.formulas import is_metric
 from sql_market_agent.market.directory import WELL_KNOWN, aliases, directory, name_key
 from sql_market_agent.market.filers import filer_once_named
 from sql_market_agent.market.market import Market
@@ -27,7 +27,7 @@ def read_words(context: Context, words: str) -> dict[str, Any]:
         # FCF and EPS are also tickers. One in capitals is the company only if it opens the command.
         if phrase.isupper() and words.split()[0] == phrase and phrase in directory(market).by_symbol:
             return None
-        return find_statement(phrase) or read_metric(_unquoted(phrase))
+        return find_statement(phrase) or is_metric(_unquoted(phrase)) or None
 
     def period(phrase: str) -> object:
         return None if phrase.isupper() and phrase in ("NOW", "ALL", "MAX") else parse_periods(phrase, market.today)
