@@ -103,7 +103,7 @@ def evidence(rng):
 
 def support_for(figures):
     step = Step(handle="r1", tool="financials", args={}, result=Result(text="", figures=tuple(figures.values())))
-    return Support([step], ["Compare them."], lambda: OTHERS)
+    return Support([step], ["Compare them."], date(2025, 6, 13), lambda: OTHERS)
 
 
 def truly(rng, figure):

@@ -21,6 +21,7 @@ from tests.world import TODAY
 SUPPORT = Support(
     [Step(handle="r1", tool="books", args={}, result=books.function(None))],
     ["I hold 350 shares bought in 2023. How did they do?"],
+    TODAY,
     lambda: {"duo": "DUO-B"},
 )
 # What must be marked is in «». Every other number must be traced, or be no claim.
@@ -200,7 +201,7 @@ WORDS = [
 @given(st.lists(st.sampled_from(WORDS), max_size=16), st.sampled_from(["", " "]))
 def test_any_text_can_be_checked_against_any_words_of_the_users(words, space):
     text = space.join(words)
-    checked = check(text, Support(SUPPORT.steps, [text]))
+    checked = check(text, Support(SUPPORT.steps, [text], TODAY))
     answer = Answer(question="", marked=checked.marked, cited=checked.cited, thread="")
     assert len(answer.unverified) == len(checked.faults)
     assert "{{" not in answer.text

@@ -43,6 +43,10 @@ def leaves(figure):
         f"{REVENUE.id} * 1.07",
         f"{REVENUE.id} * 3",
         f"{REVENUE.id} * 2",
+        f"{REVENUE.id} * 4",
+        f"12 * {REVENUE.id}",
+        "48,213 million * 52",
+        f"{REVENUE.id} * 8",  # as many as its table has rows
         f"{REVENUE.id} * 0.5",
         f"{REVENUE.id} * (1 + 12%)",
         "12 * 1e9",
@@ -101,6 +105,26 @@ def test_a_factor_in_the_users_words_is_the_users(ask, question, factor):
     assert (answer.unverified, answer.steps[-1].result.figures[0].value) == ([], REVENUE.value * factor)
 
 
+@pytest.mark.parametrize(
+    ("question", "expression", "is_traced"),
+    [
+        ("I save $500 a month. How much is that in a year?", "500 * 12", True),
+        ("I save $500 a month. How much is that in a year?", "500 * 52", False),
+        ("What is the quarterly run rate?", f"{REVENUE.id} * 4", False),
+        ("Work it out.", f"{REVENUE.id} / 12 / sqrt(52)", True),
+    ],
+)
+def test_only_what_is_by_the_quarter_month_or_week_can_be_annualised(ask, question, expression, is_traced):
+    assert bool(ask(call("calculator", expression=expression), question=question).unverified) != is_traced
+
+
+def test_a_quarters_figure_can_be_annualised(ask, world):
+    Filer(1001, "ACME ROBOTICS INC").serve(world)
+    run_rate = {"companies": ["ACME"], "metrics": ["revenue * 4"]}
+    assert ask(call("financials", period="Q1 FY2025", **run_rate)).unverified == []
+    assert "4" in ask(call("financials", period="FY2024", **run_rate)).unverified
+
+
 def test_an_amount_that_the_user_did_not_give_marks_the_text_and_the_table(ask):
     growth = call("prices", companies=["ACME", "BOLT"], period="2024", metrics=["growth", "close"], amount="$7,300")
     assert not ask(growth, question="What would $7,300 be worth?").unverified
@@ -121,6 +145,8 @@ def test_a_number_in_a_formula_for_financials_is_checked(ask, world):
     [
         ("SELECT 206.5 AS fcf", "206.5"),
         ("SELECT close * 1.07 FROM prices WHERE symbol = 'ACME' LIMIT 3", "1.07"),
+        ("SELECT close * 12 FROM prices WHERE symbol = 'ACME' LIMIT 3", "12"),
+        ("SELECT dividend * 4 FROM prices WHERE symbol = 'ACME' LIMIT 3", None),
         ("SELECT CAST('206.5' AS REAL) AS fcf", "206.5"),
         ("SELECT CASE WHEN close > 5 THEN 77.7 END AS x FROM prices WHERE symbol = 'ACME' LIMIT 1", "77.7"),
         (

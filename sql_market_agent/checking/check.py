@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from sql_market_agent.checking.citations import UNKNOWN, printed, tidied
+from sql_market_agent.checking.matching import Matching
 from sql_market_agent.checking.quotations import misquotations
 from sql_market_agent.checking.reading import PROGRAM, statements
 from sql_market_agent.checking.support import Support
@@ -39,15 +40,11 @@ def check(text: str, support: Support) -> Checked:
 
     cited: dict[str, Figure] = {}
     pieces, done = [], 0
-    for statement in statements(text, support.vocabulary):
-        claim, written = statement.claim, text[statement.claim.start : statement.claim.end]
-        if claim.cited == UNSUPPORTED:
-            continue
-        if claim.cited:
-            found = support.misuse(claim, statement.subject, figures[claim.cited]) or figures[claim.cited]
-            written = str(figures[claim.cited])
-        else:
-            found = support.find(claim, statement.subject)
+    said = [statement for statement in statements(text, support.vocabulary) if statement.claim.cited != UNSUPPORTED]
+    matching = Matching(said, support)
+    for statement in said:
+        claim, found = statement.claim, matching.find(statement)
+        written = str(figures[claim.cited]) if claim.cited else text[claim.start : claim.end]
         if isinstance(found, str):
             faults.append(f"{written}: {found}")
             mark = _mark(UNSUPPORTED, written)
@@ -57,7 +54,7 @@ def check(text: str, support: Support) -> Checked:
         pieces += [text[done : claim.start], mark]
         done = claim.end
     marked = "".join([*pieces, text[done:]])
-    return Checked(marked, {id: figure for id, figure in figures.items() if id in marked} | cited, tuple(faults))
+    return Checked(marked, cited, tuple(faults))
 
 
 def _mark(id: str, written: str) -> str:

@@ -19,16 +19,16 @@ _HEDGES: dict[Hedge, str] = {
     "over": r"over|above|more than|at least|exceed(?:s|ed|ing)?|topp(?:ed|ing)|north of|in excess of|>",
     "under": r"under|below|less than|shy of|short of|at most|<",
 }
-_DOWN = r"f[ae]ll(?:s|en|ing)?|down|drop(?:s|ped|ping)?|declin\w+|decreas\w+|shr[aiu]nk\w*|slid\w*|slip\w*|s[au]nk"
-_DOWN += r"|contract(?:ed|ion)|dip(?:s|ped)?|plung\w+|tumbl\w+|slump\w*|narrowed|reduc\w+|lower|shed|retreated|eased"
-_DOWN += r"|plummet\w*|crater\w*|crash\w*|collaps\w+|wiped out|erased"
-_UP = r"r[io]s(?:e[sn]?|ing)|(?<!made )(?<!makes )(?<!make )up|gr[eo]w(?:s|n|ing|th)?|increas\w+|gain\w*|climb\w*"
-_UP += r"|jump\w*|surg\w+|soar\w*|expan[ds]\w+|advanc\w+|rall(?:y|ied)|higher"
+DOWN = r"f[ae]ll(?:s|en|ing)?|down|drop(?:s|ped|ping)?|declin\w+|decreas\w+|shr[aiu]nk\w*|slid\w*|slip\w*|s[au]nk"
+DOWN += r"|contract(?:ed|ion)|dip(?:s|ped)?|plung\w+|tumbl\w+|slump\w*|narrowed|reduc\w+|lower|shed|retreated|eased"
+DOWN += r"|plummet\w*|crater\w*|crash\w*|collaps\w+|wiped out|erased"
+UP = r"r[io]s(?:e[sn]?|ing)|(?<!made )(?<!makes )(?<!make )up|gr[eo]w(?:s|n|ing|th)?|increas\w+|gain\w*|climb\w*"
+UP += r"|jump\w*|surg\w+|soar\w*|expan[ds]\w+|advanc\w+|rall(?:y|ied)|higher"
 _LOSS = r"(?:loss(?:es)?|deficit)(?: per (?:\w+ )?share)?(?: (?:for|in)(?: the| fiscal| Q\d)* (?:year|quarter|\w*\d))?"
 _LOSS += r"(?: (?:widened|narrowed|grew|rose|fell|came|amounted) (?:to|from|in at)| totall?ed| reached| stood at)?"
-_LOSS += r"|los(?:t|e|es|ing)|negative(?: \w+){0,3}? of|negative|minus"
-_FILLER = rf"(?: (?:by|of|was|is|were|an?|just|only|another|\w+ly|{'|'.join(_HEDGES.values())}))*:? ?[~≈]?$"
-_WORD_BEFORE = re.compile(rf"\b(?:(?P<down>{_DOWN})|(?P<up>{_UP})|(?P<loss>{_LOSS})){_FILLER}", re.I)
+_LOSS += r"|deepened to|los(?:t|e|es|ing)|negative(?: \w+){0,3}? of|negative|minus"
+_FILLER = rf"(?: (?:by|of|was|is|were|an?|just|only|another|as much as|\w+ly|{'|'.join(_HEDGES.values())}))*:? ?[~≈]?$"
+_WORD_BEFORE = re.compile(rf"\b(?:(?P<down>{DOWN})|(?P<up>{UP})|(?P<loss>{_LOSS})){_FILLER}", re.I)
 _WORD_AFTER = re.compile(
     r" (?:(?:net|operating|total|annual|price|revenue|sales|year.over.year|yoy) )?"
     r"(?:(?P<down>decline|drop|decrease|fall|lower|less(?= than|[.,]|$)|fewer|smaller|below|behind|reduction)"
@@ -43,9 +43,12 @@ _EITHER_SIGN = re.compile(
 )
 _UNIT_AFTER = {SHARES: r" shares\b", MULTIPLE: r" times\b", DAYS: r" days\b", POINTS: r" (?:points?|pts?)\b"}
 _RELATIVE = re.compile(
-    rf"\b(?:{_UP}|{_DOWN}|chang\w+)\b|(?:\(|\bby )\0|\0 (?:of|on|over|from|vs|versus|yoy|y/y|year|a year)\b", re.I
+    rf"\b(?:{UP}|{DOWN}|chang\w+)\b|(?:\(|\bby )\0|\0 (?:of|on|over|from|vs|versus|yoy|y/y|year|a year)\b", re.I
 )
-_SAME_LOSS = re.compile(r",? (?:or|to|from|(?:up|down) from|versus|vs\.?|compared (?:with|to)) | \(")
+_SAME_LOSS = re.compile(
+    r"(?: (?:in|for) (?:\w+ ){0,2}?\w*\d)?,? (?:or|to|from|(?:up|down) from|versus|vs\.?|compared (?:with|to)) | \("
+)
+_OF_A_DOLLAR = re.compile(r" (?:of|on|for|from|out of|per) (?:each |every |the |a )?(?:\w+ )?(?:dollar|pound)\b")
 _MINUS = re.compile(r"(?<![\w%)}-])[-−–‑]$")
 _NUMBER = re.compile(rf"{MARK.pattern}|(?x:{AMOUNT.pattern})|(?P<spelled>{SPELLED.pattern})")
 _SCALED = re.compile(rf"\d ?(?:{'|'.join(SCALES)})\b", re.I)
@@ -110,6 +113,8 @@ def _claim(found: re.Match[str], text: str) -> Claim:
         amount = replace(amount, unit=next((u for u, words in _UNIT_AFTER.items() if re.match(words, after)), NUMBER))
     if amount and amount.unit == NUMBER and re.match(r"x\b", after):
         amount, end = replace(amount, unit=MULTIPLE), end + 1
+    if amount and found["minor"] and _OF_A_DOLLAR.match(after):
+        amount = replace(amount, unit=FRACTION)
     minus = _MINUS.search(before)
     if amount and (minus or before.endswith((" +", "(+"))):
         start -= 1

@@ -45,21 +45,31 @@ def subject_fault(claim: Claim, said: Subject, held: Held, taken: frozenset[str]
     about = held.about
     if "company" in said and "company" in about and not _with_proxies(said["company"]) & about["company"]:
         return "company"
+    if "part" in about and not (said["part"] & about["part"] if "part" in said else "company" not in said):
+        return "company or segment"
     if not _metric_fits(claim, said.get("metric"), held, taken):
         return "metric"
-    if "time" in said and "time" in about and not _time_fits(said["time"], held):
-        return "period"
+    return None if period_fits(said, held) else "period"
+
+
+def period_fits(said: Subject, held: Held) -> bool:
+    if "time" in said and "time" in held.about and not _time_fits(said["time"], held):
+        return False
     whole_year = "time" in said and all(len(name) == 4 for name in said["time"]) and not held.is_loose
     quarters = said.get("quarter") or ({WHOLE_YEAR} if whole_year else None)
-    return "period" if quarters and "quarter" in about and not quarters & about["quarter"] else None
+    return not (quarters and "quarter" in held.about) or bool(quarters & held.about["quarter"])
 
 
 def _metric_fits(claim: Claim, said: frozenset[str] | None, held: Held, taken: frozenset[str]) -> bool:
     figure, own, metric = held.figure, held.about.get("metric"), held.figure.metric or ""
     if claim.is_change and is_known(metric) and not _CHANGE.search(metric):
         return False  # "rose 19%" is no margin
+    if said and is_money(figure.unit):  # "the model yields $130"
+        said = frozenset(name for name in said if "yield" not in name)
     if not said or not own or said & own:
         return True
+    if not is_known(metric) and any(a.endswith(f" {b}") or b.endswith(f" {a}") for a in said for b in own):
+        return True  # an "unlevered cash flow margin" is a "cash flow margin"
     is_relative = claim.is_relative or figure.unit == MULTIPLE or not is_known(metric)
     if is_relative and said & (held.through | {name.removesuffix("_growth") for name in own}):
         return True

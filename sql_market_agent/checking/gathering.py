@@ -12,8 +12,8 @@ from sql_market_agent.checking.claims import Claim, find_claims
 from sql_market_agent.checking.held import Held, hold
 from sql_market_agent.checking.literals import numbers_in
 from sql_market_agent.checking.reading import header_scale, sentences
-from sql_market_agent.checking.subjects import subjects
-from sql_market_agent.checking.vocabulary import Subject, Vocabulary
+from sql_market_agent.checking.subjects import Sentence
+from sql_market_agent.checking.vocabulary import Subject, Vocabulary, fixed
 from sql_market_agent.evidence import Code, Figure, Passage, Quote, Result, Rows, Source, Stated, Step, Table
 from sql_market_agent.evidence.markup import MARK
 from sql_market_agent.evidence.units import COUNT, CURRENCY_SIGNS, FRACTION, NUMBER
@@ -21,6 +21,7 @@ from sql_market_agent.finance.amounts import SCALES, SPELLED_NUMBERS
 
 SHOWN_ROWS = 40  # of a table, to a model
 LARGEST = 10**30
+ROWS_IN = "Rows in"
 
 Entry = tuple[float, Callable[[Vocabulary], Held]]
 
@@ -77,7 +78,7 @@ def symbols_in(table: Table) -> set[str]:
 
 def _in_table(table: Table) -> Iterator[Entry]:
     counted = Rows(provider=table.title, method="the number of rows", count=len(table.rows))
-    size = Figure(label=f"Rows in {table.title}", value=len(table.rows), unit=COUNT, source=counted)
+    size = Figure(label=f"{ROWS_IN} {table.title}", value=len(table.rows), unit=COUNT, source=counted)
     yield size.value, lambda _: Held(size, {})
     for place, row in enumerate(table.rows if table.source else ()):
         for column, cell in enumerate(row):
@@ -104,7 +105,7 @@ def _cell(table: Table, place: int, index: int, vocabulary: Vocabulary) -> Held:
         source=table.source,
         company=min(named["company"]) if len(named.get("company", ())) == 1 else None,
         metric=column.name,
-        period=" to ".join(sorted(named.get("time", ()))) or None,
+        period=" to ".join(sorted(fixed(named.get("time", ())))) or None,
     )
     held = hold(figure, vocabulary)
     about: Subject = {"metric": held.about["metric"] | named.get("metric", frozenset())}
@@ -129,12 +130,12 @@ def _worded(text: str, sentence: str, claim: Claim, source: Source, title: str, 
     """A number in a passage or in printed output. It is of what its sentence names, in a period that the text does."""
     assert claim.amount
     claims = find_claims(sentence)
-    own = subjects(sentence, claims, vocabulary.mentions(sentence), {})[claims.index(claim)]
+    own = Sentence(sentence, claims, vocabulary.mentions(sentence)).subjects({})[claims.index(claim)]
     around = vocabulary.subject(f"{title}\n{text}")
-    about: Subject = {kind: around[kind] for kind in ("company", "time") if kind in around}
+    about: Subject = {"company": around["company"]} if "company" in around else {}
     about |= {kind: own[kind] for kind in ("company", "metric") if kind in own}
-    if "time" in about:
-        about["time"] = frozenset(time[:length] for time in own.get("time", about["time"]) for length in (4, 7, 10))
+    if times := fixed(own.get("time", ())) or fixed(around.get("time", ())):
+        about["time"] = frozenset(time[:length] for time in times for length in (4, 7, 10))
     in_brackets = sentence[: claim.start].rstrip("$ ").endswith("(") and sentence[claim.end :].lstrip().startswith(")")
     value = -abs(_signed(claim)) if in_brackets and claim.amount.unit != FRACTION else _signed(claim)
     figure = Figure(

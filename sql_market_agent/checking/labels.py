@@ -36,7 +36,7 @@ _STARTING_WITH_A_DIGIT = [
     r"\d{4,6}\.[A-Z]{1,2}\b",  # a ticker
     r"1\.5(?= ?(?:[×x*]|times)? ?(?:the )?(?:IQR|interquartile))",  # the rule for outliers
     rf"\d\d?(?: \w+)? (?:{_REMARKS})\b",
-    rf"{_CONSTANT}{_END}(?= ?[×*÷/] | [+−] )",
+    rf"{_CONSTANT}{_END}(?= [×*÷/+−] |[×*÷/] [^A-Za-z])",
 ]
 _OTHERS = [
     r"\]\([^)\s]*\)",  # a link's address
@@ -47,6 +47,7 @@ _OTHERS = [
     rf"\b(?:(?i:{_PART})s?|pp?\.) \d+[A-C]?(?:[-–.]\d+)*(?:(?:,| and) \d\d?[A-C]?{_END})*(?![\d%]|,\d)",
     rf"\b(?:{_INDEX})[ -]\d+{_END}",
     rf"\b(?i:top|bottom|first|last|past|next|latest|tier|level|phase|rank|ranked|ranks|CIK|HTTP) \d+{_END}",
+    rf"\b(?:every|each|per) [$€£](?:1|100){_END}",
     r"\b[A-Z][A-Za-z]*-\d+(?![\d.,]*[\d%])\b|-for-\d+",  # S-1, COVID-19
     rf"\b(?:[a-z]+[A-Z]\w*|Model|Series|Windows|Office|Microsoft(?= 365)|Boeing(?= 7\d7)) \d{{1,3}}{_END}",
     rf"(?:[×*÷/√^] ?| x |sqrt\(|(?:[)}}] ?|\w )[+−] |[)\d] - |\((?=1 ?[+−/-])){_CONSTANT}{_END}|(?<=\(1)/\d+\)",

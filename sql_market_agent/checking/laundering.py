@@ -9,18 +9,30 @@ from collections.abc import Mapping
 from dataclasses import replace
 from decimal import Decimal
 
-from sql_market_agent.checking.literals import CONSTANTS, NUMERAL, is_constant, numbers_in, parents_in, sql_literals
+from sql_market_agent.checking.labels import MONTH
+from sql_market_agent.checking.literals import (
+    CONSTANTS,
+    NUMERAL,
+    PER_YEAR,
+    annualising,
+    is_constant,
+    numbers_in,
+    parents_in,
+    sql_literals,
+)
 from sql_market_agent.checking.retyped import retyped
 from sql_market_agent.checking.support import Support
 from sql_market_agent.checking.variables import cell_code, numbers_behind
 from sql_market_agent.evidence import Cell, Code, Figure, Formula, Result, Source, Stated, Table, escape
 from sql_market_agent.evidence.markup import MARK, listing
+from sql_market_agent.evidence.provenance import describe
 from sql_market_agent.evidence.units import NUMBER, format_value
 from sql_market_agent.finance.amounts import AMOUNT, Amount, read_amount
 from sql_market_agent.finance.arithmetic import parse
 
 MOST_NAMED = 5
 UNVERIFIED = " (unverified)"
+_YEAR_LONG = re.compile(r"(?:FY)?\d{4}|TTM.*")
 _CONSTANT = Stated(by="assumption", words="a constant of the formula")
 
 
@@ -120,12 +132,29 @@ class _Vetting:
             expression = NUMERAL.sub(lambda numeral: names.get(numeral[0], numeral[0]), formula.expression)
             inputs = formula.inputs | {names[written]: figure for written, figure in inlined.items()}
             formula = Formula(expression=expression, inputs=inputs)
-        constants = _constants(formula)
+        annualises = any(_is_models(part.source) and part.value in PER_YEAR for part in formula.inputs.values())
+        constants = _constants(formula, self._annualising(formula) if annualises else frozenset())
         sourced = {
             name: self._constant(part) if name in constants else self.figure(part)
             for name, part in formula.inputs.items()
         }
         return formula.model_copy(update={"inputs": sourced}) if all(sourced.values()) else None
+
+    def _annualising(self, formula: Formula) -> frozenset[float]:
+        """A quarter's revenue may be multiplied by 4, but not a year's, whatever the question says."""
+        given = (self._retyped(part) or part for part in formula.inputs.values() if part.value not in PER_YEAR)
+        shorter = [part for part in given if not _YEAR_LONG.fullmatch(part.period or "")]
+        words = [*map(_period_words, shorter), *self.support.user_words[-1:]]
+        return annualising(" ".join(words)) if shorter else frozenset()
+
+    def _retyped(self, figure: Figure) -> Figure | None:
+        """The real figure behind a number that the model typed."""
+        source = figure.source
+        return (
+            retyped(_as_written(figure, source), self.support)
+            if source.kind == "stated" and source.by == "model"
+            else None
+        )
 
     def _constant(self, figure: Figure) -> Figure:
         given = retyped(Amount(Decimal(repr(figure.value)), figure.unit, ""), self.support)
@@ -134,12 +163,13 @@ class _Vetting:
 
     def _program(self, code: Code) -> Code | None:
         literals = sql_literals(code.code) if code.language == "sql" else numbers_behind(code.code, self.support.steps)
-        found = {amount.written: retyped(amount, self.support) for amount in literals}
+        factors = annualising(" ".join([code.code, *self.support.user_words[-1:]]))
+        found = {amount.written: retyped(amount, self.support) for amount in literals if amount.value not in factors}
         self.unsupported |= {written: None for written, figure in found.items() if not figure}
         return code.model_copy(update={"inputs": tuple(found.values())}) if all(found.values()) else None
 
 
-def _constants(formula: Formula) -> set[str]:
+def _constants(formula: Formula, factors: frozenset[float]) -> set[str]:
     """The names of the model's numbers that need no source."""
     given = {name: part for name, part in formula.inputs.items() if isinstance(part.source, Stated)}
     if not (typed := {name: part for name, part in given.items() if _is_models(part.source) and _is_bare(part)}):
@@ -147,8 +177,16 @@ def _constants(formula: Formula) -> set[str]:
     tree = parse(formula.expression)
     parents = parents_in(tree)
     uses = [node for node in ast.walk(tree) if isinstance(node, ast.Name) and node.id in typed]
-    constants = typed.keys() - {use.id for use in uses if not is_constant(typed[use.id].value, use, parents)}
+    others = {use.id for use in uses if not is_constant(typed[use.id].value, use, parents)}
+    constants = typed.keys() - {name for name in others if typed[name].value not in factors}
     return set() if constants == formula.inputs.keys() else constants  # constants alone can spell out any number
+
+
+def _period_words(figure: Figure) -> str:
+    """All that may say how often a figure recurs: its name, and the words that it was read from."""
+    is_month = re.fullmatch(rf"{MONTH} \d{{4}}|\d{{4}}-\d\d", figure.period or "")
+    read_from = [describe(part.source) for part in figure.lineage() if part.source.kind in ("quote", "stated")]
+    return " ".join([figure.label, "month" if is_month else "", *read_from])
 
 
 def _is_models(source: Source) -> bool:

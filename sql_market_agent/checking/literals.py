@@ -9,7 +9,13 @@ from sql_market_agent.checking.claims import find_claims
 from sql_market_agent.evidence.units import NUMBER
 from sql_market_agent.finance.amounts import AMOUNT, Amount, read_amount
 
-CONSTANTS = frozenset({0, 1, 4, 12, 52, 100, 252, 360, 365, 365.25, 1e3, 1e4, 1e6, 1e9, 1e12})
+CONSTANTS = frozenset({0, 1, 100, 252, 360, 365, 365.25, 1e3, 1e4, 1e6, 1e9, 1e12})
+# These annualise, so each is a constant only where something is by that period.
+PER_YEAR = {
+    4: re.compile(r"(?i:quarter|dividend)|\bQ[1-4]\b|[\"']Q[ES]?[\"']"),
+    12: re.compile(r"(?i:(?<!12 )(?<!twelve )month)|%m\b|[\"']B?M[ES]?[\"']"),
+    52: re.compile(r"(?i:(?<!52.)week)|%W\b|[\"']W(?:-[A-Z]{3})?[\"']"),
+}
 MOST_TERMS = 60  # a whole number up to this, as a divisor or in an exponent, counts terms or periods
 YEARS = range(1900, 2101)
 NUMERAL = re.compile(r"(?<![\w.])\d+(?:_\d+)*\.?\d*(?:e[-+]?\d+)?", re.I)
@@ -36,9 +42,17 @@ def numbers_in(args: Mapping[str, object]) -> set[float]:
     return {float(read_amount(found).value) for found in AMOUNT.finditer(" ".join(map(str, args.values())))}
 
 
+def annualising(words: str) -> frozenset[float]:
+    """The factors for the periods that a question, a program or a figure's name speaks of."""
+    return frozenset(factor for factor, period in PER_YEAR.items() if period.search(words))
+
+
 def is_constant(value: float, node: ast.AST, parents: dict[ast.AST, ast.AST]) -> bool:
     """Whether a number at this place in a formula needs no source."""
     child, parent = node, parents.get(node)
+    is_base = isinstance(parent, ast.BinOp) and isinstance(parent.op, ast.Pow) and ast.unparse(parent.right) == "0.5"
+    if value in PER_YEAR and (is_base or (parent and _called(parent) == "sqrt")):
+        return True
     if value in CONSTANTS or not float(value).is_integer():
         is_root = value == 0.5 and isinstance(parent, ast.BinOp) and isinstance(parent.op, ast.Pow)
         return value in CONSTANTS or is_root
@@ -92,6 +106,7 @@ def sql_literals(code: str) -> Iterator[Amount]:
         counts = node.arg_key == "expression" and isinstance(node.parent, exp.Div | exp.Pow)
         is_year = node.name.isdigit() and int(node.name) in YEARS and not isinstance(node.parent, exp.Mul | exp.Div)
         is_root = value == 0.5 and isinstance(node.parent, exp.Pow)
+        is_root |= value in PER_YEAR and isinstance(node.parent, exp.Sqrt)
         if not (value in CONSTANTS or is_year or is_root or (counts and value.is_integer() and value <= MOST_TERMS)):
             yield _literal(node.name)
 

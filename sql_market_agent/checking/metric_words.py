@@ -27,6 +27,8 @@ LOOSE = {
     ("dividend",): r"dividend|payout",
     ("equity", "book value"): r"^(total_)?equity$|book_value",
     ("leverage",): r"debt_to|_to_equity|equity_multiplier",
+    ("finance lease",): r"finance_lease",
+    ("share count",): r"^shares_",
     ("tax",): r"tax",
     ("yield",): r"yield",
     ("share price", "stock price", "price"): r"^(price|min|max|open)$|close|^high|^low",
@@ -36,21 +38,14 @@ LOOSE = {
     ("median price", "median close", "median closing price"): r"^median$",
 }
 # Too common in other senses to name a metric in a sentence.
-EVERYDAY = {"share", "research", "close", "min", "max", "ar", "da", "ni", "pe", "ev", "rev", "value", "total", "high"}
-EVERYDAY |= {
-    "low",
-    "open",
-    "count",
-    "n",
-    "result",
-    "amount",
-    "change",
-    "number",
-    "year",
-    "rate",
-    "average",
-    "date",
-    "name",
+EVERYDAY = frozenset(
+    """amount ar average change close count da date ev high low max min n name ni number open pe rate research result
+    rev share total value year""".split()
+)
+# Other words for what a tool calls by the first.
+SYNONYMS = {
+    "discount rate": ("discounts at", "discounted at", "discounting at", "wacc", "cost of capital"),
+    "terminal growth": ("terminal rate", "terminal growth rate", "perpetual growth", "perpetuity growth"),
 }
 
 

@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 from decimal import Decimal
 
+from sql_market_agent.checking.gathering import ROWS_IN
 from sql_market_agent.checking.held import Held
+from sql_market_agent.checking.literals import MOST_TERMS
 from sql_market_agent.checking.support import DISTINCTIVE_DIGITS, Support
 from sql_market_agent.evidence import Figure
 from sql_market_agent.evidence.units import COUNT, FRACTION, NUMBER
@@ -60,6 +62,10 @@ def _candidates(amount: Amount, support: Support) -> Iterator[tuple[Held, str]]:
 
 
 def _near(support: Support, size: float, slack: float, power: int) -> Iterator[Held]:
-    return (
-        held for held in support.sized((size - slack) * 10.0**power, (size + slack) * 10.0**power) if not held.is_hidden
-    )
+    near = support.sized((size - slack) * 10.0**power, (size + slack) * 10.0**power)
+    return (held for held in near if not held.is_hidden and not _is_few_rows(held.figure))
+
+
+def _is_few_rows(figure: Figure) -> bool:
+    """That some table has 4 rows is no source for multiplying by 4."""
+    return figure.label.startswith(ROWS_IN) and figure.value <= MOST_TERMS

@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Sequence
-from typing import get_args
 
 from sql_market_agent.checking.claims import Claim
+from sql_market_agent.checking.relative import Relative, is_base, relative_periods
 from sql_market_agent.checking.vocabulary import Kind, Mention, Subject
 
 # "$5B of sales", "a 25% net margin", "$5B for Acme", "$5B (FY2023)". It may run on through other names.
 _LEADS_ON = re.compile(
-    r"(?:['’]s|[ *_()]|\b(?:in|of|for|at|on|during|as|by|the|its|was|is|ended|ending|end|year|fiscal|total|annual"
-    r"|per share|a share|worth|days|shares|times|trailing)\b)*",
+    r"(?:['’]s|[ *_()]|\b(?:in|of|for|at|on|during|as(?= of| at)|by|the|its|was|is|ended|ending|end|year|fiscal"
+    r"|calendar|total|annual|same|so far|stock|gain|loss|rise|fall|drop|increase|decrease|decline"
+    r"|earned|reported|generated"
+    r"|it (?:\w+ed|spent|made|had|paid)|per share|a share|worth|days|shares|times|trailing)\b)*",
     re.I,
 )
 _JOINED = re.compile(r"(?:['’]s)?[ *_]*(?:[,/&(–-]|,? ?\b(?:and|or|to|through|vs\.?|versus)\b)?[ *_]*", re.I)
@@ -23,7 +25,7 @@ _ASIDE = re.compile(
 )
 _COMPARED = re.compile(rf"\b(?:{_COMPARING})\b(?:(?! to |, ).)*$", re.I)
 _EARLIER = re.compile(
-    r"\b(?:earlier|before|ago|prior|previous(?:ly)?|preceding|later|last year|now|today|latest)\b", re.I
+    r"\b(?:earlier|before|ago|prior|previous(?:ly)?|preceding|later|then|last year|now|today|latest)\b", re.I
 )
 _NEW_CLAUSE = re.compile(
     r";|, and\b|\b(?:but|while|whereas|though|although|leaving|and (?:it|they|the company))\b", re.I
@@ -35,36 +37,44 @@ _CARRIES_ON = re.compile(
     re.I,
 )
 _OPERATOR = re.compile(r" (?:[-−+×÷/]|minus|less|plus|divided by) (?=[^a-z]|$)")
+_FROM_PART = re.compile(r"(?: (?:came|from|in|the|rest|of))+ ")
+_RESTATED = re.compile(r"\**,? or \**")
 _PER_SHARE = re.compile(r"\** (?:per|a) share")
+_BEATS = re.compile(r" (?:than|out\w+|beats?|leads|led|trail(?:s|ed)|lag(?:s|ged)) $")
 _VERSUS = re.compile(r" (?:vs\.?|versus|against) ")
 _TOUCHES = re.compile(r"(?:['’]s?)?[ *_:(]*(?:(?:of|at|about) )*[*_]*")
+_NOW = frozenset({Relative("now").name})
 
 Names = frozenset[str] | None
 
 
-def subjects(text: str, claims: Sequence[Claim], mentions: Sequence[Mention], setting: Subject) -> list[Subject]:
-    """One for each claim. `setting` is what a heading, or a cell's row and column, names."""
-    sentence = _Sentence(text, claims, mentions)
-    found: list[Subject] = [{} for _ in claims]
-    for kind in get_args(Kind):
-        for subject, names in zip(found, sentence.names(kind, setting.get(kind)), strict=True):
-            if names:
-                subject[kind] = names
-    for subject, claim in zip(found, claims, strict=True):
-        if "net_income" in subject.get("metric", ()) and _PER_SHARE.match(text, claim.end):
-            subject["metric"] |= {"eps_diluted", "eps_basic"}
-    return found
-
-
-class _Sentence:
+class Sentence:
     def __init__(self, text: str, claims: Sequence[Claim], mentions: Sequence[Mention]) -> None:
         self.text, self.claims = text, claims
         self.mentions = [m for m in mentions if not any(c.start <= m.start < c.end for c in claims)]
         self.trailing = [self._trailing(index) for index in range(len(claims))]
+        self._unnamed = _blanked(text, [(mention.start, mention.end) for mention in self.mentions])
+        self.bare = _blanked(self._unnamed, [(claim.start, claim.end) for claim in claims])  # no names or numbers
+        bases = [(start, end) for start, end, _ in relative_periods(text) if is_base(text, start, end)]
+        self._without_bases = _blanked(text, bases)
 
-    def names(self, kind: Kind, setting: Names) -> list[Names]:
+    def subjects(self, setting: Subject) -> list[Subject]:
+        """One for each claim. `setting` is what a heading, or a cell's row and column, names."""
+        found: list[Subject] = [{} for _ in self.claims]
+        for kind in {*setting, *(mention.kind for mention in self.mentions)}:
+            for subject, names in zip(found, self._names(kind, setting.get(kind)), strict=True):
+                if names:
+                    subject[kind] = names
+        for subject, claim in zip(found, self.claims, strict=True):
+            if "net_income" in subject.get("metric", ()) and _PER_SHARE.match(self.text, claim.end):
+                subject["metric"] |= {"eps_diluted", "eps_basic"}
+            if parts := [m for m in self.mentions if m.kind == "part" and m.start < claim.start]:
+                subject.setdefault("part", _names(parts))
+        return found
+
+    def _names(self, kind: Kind, setting: Names) -> list[Names]:
         mentions = [mention for mention in self.mentions if mention.kind == kind]
-        if "respectively" in self.text and len(mentions) > 1:
+        if len(mentions) > 1 and ("respectively" in self.text or self._is_face_off(mentions)):
             paired = len(mentions) == len(self.claims)
             return [mention.names for mention in mentions] if paired else [_names(mentions)] * len(self.claims)
         free = [mention for mention in mentions if not any(mention in after for after in self.trailing)]
@@ -86,23 +96,51 @@ class _Sentence:
             before = before if is_own or not apart else []
             # In "net income was 25% of revenue", either name will do.
             named = [*after, *before] if kind == "metric" else after or before
+            if self._goes_on(index, kind):
+                found.append(_names(named) if named else found[-1])
+                continue
             is_open = apart or (kind == "metric" and self._is_bracketed(claim.start) and self._has_other_words(index))
             found.append(_names(named) if named else None if is_open else carried)
+            if carried == _NOW:  # it dates only the number beside it
+                carried = None
         return found
+
+    def _goes_on(self, index: int, kind: Kind) -> bool:
+        """Whether a number shares the last one's: "$9B, or $7 a share", or the metric in "(5% against 3%)"."""
+        if not index:
+            return False
+        last, claim = self.claims[index - 1 : index + 1]
+        if kind != "metric":
+            return bool(_RESTATED.fullmatch(self.text, last.end, claim.start))
+        in_same_brackets = self._is_bracketed(last.start) and ")" not in self.text[last.end : claim.start]
+        return in_same_brackets and not self._has_other_words(index) and not self._is_operand(claim)
+
+    def _is_face_off(self, mentions: Sequence[Mention]) -> bool:
+        """ "Acme earns more than Bolt: $9B versus $5B"."""
+        if len(mentions) != 2 or len(self.claims) != 2 or mentions[0].kind != "company":
+            return False
+        first, second = self.claims
+        is_introduced = re.fullmatch(r"(?: (?:in|on) +)? ?[:(,] ?", self._unnamed[mentions[1].end : first.start])
+        is_scored = (
+            _VERSUS.fullmatch(self.text, first.end, second.start) or self.text[first.end : second.start] == " to "
+        )
+        return bool(is_introduced and is_scored and _BEATS.search(self.text, 0, mentions[1].start))
 
     def _trailing(self, index: int) -> list[Mention]:
         """The names that follow a number and belong to it."""
         place, found = self.claims[index].end, list[Mention]()
         following = self.claims[index + 1] if index + 1 < len(self.claims) else None
+        is_opening = self.text[: self.claims[index].start] == "At "  # "At $5B, FY2023 revenue was a record"
         for mention in self.mentions:
             if mention.start < place:
                 continue
             gap = self.text[place : mention.start]
             in_list = found and mention.kind == found[-1].kind == "time" and gap in ("–", "-", " to ", " through ")
-            in_brackets = gap == ", " and self._is_bracketed(mention.start)
-            if (following and mention.start > following.start) or not (
-                _LEADS_ON.fullmatch(gap) or in_list or in_brackets
-            ):
+            in_brackets = gap == ", " and (self._is_bracketed(mention.start) or is_opening)
+            is_origin = mention.kind == "part" and _FROM_PART.fullmatch(gap)
+            if following and mention.start > following.start:
+                break
+            if not (_LEADS_ON.fullmatch(gap) or in_list or in_brackets or is_origin):
                 break
             found.append(mention)
             place = mention.end
@@ -162,12 +200,15 @@ class _Sentence:
         claim, since = self.claims[index], self.claims[index - 1].end if index else 0
         until = self.claims[index + 1].start if index + 1 < len(self.claims) else len(self.text)
         before = self._without_names(since, claim.start)
-        if kind != "company" and _EARLIER.search(
-            before.rpartition(",")[2] + self.text[claim.end : until].split(",")[0]
-        ):
+        after = (self._without_bases if claim.is_change else self.text)[claim.end : until]
+        if kind in ("time", "quarter") and _EARLIER.search(before.rpartition(",")[2] + after.partition(",")[0]):
             return True
         comparing = _COMPARED.search(before)
-        if not comparing or (claim.hedge and not index) or (kind == "company" and comparing[0].startswith("from")):
+        if (
+            not comparing
+            or (claim.hedge and not index)
+            or (kind in ("company", "part") and comparing[0].startswith("from"))
+        ):
             return False
         return len(comparing[0].split()) <= 4 and not re.search(r"\b(?:was|were|had|is)\b", comparing[0])
 
@@ -176,11 +217,13 @@ class _Sentence:
         return not _CARRIES_ON.fullmatch(self._without_names(since, self.claims[index].start))
 
     def _without_names(self, start: int, end: int) -> str:
-        text = self.text[start:end]
-        for mention in self.mentions:
-            if start <= mention.start and mention.end <= end:
-                text = text[: mention.start - start] + " " * (mention.end - mention.start) + text[mention.end - start :]
-        return text
+        return self._unnamed[start:end]
+
+
+def _blanked(text: str, spans: Sequence[tuple[int, int]]) -> str:
+    for start, end in spans:
+        text = text[:start] + " " * (end - start) + text[end:]
+    return text
 
 
 def _names(mentions: Sequence[Mention]) -> frozenset[str]:

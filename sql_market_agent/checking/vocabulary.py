@@ -1,4 +1,4 @@
-"""Where a text names a company, a metric or a period."""
+"""Where a text names a company, a part of one, a metric or a period."""
 
 import re
 from collections import defaultdict
@@ -8,16 +8,22 @@ from functools import cache, lru_cache
 from typing import Literal
 
 from sql_market_agent.checking.labels import DAY, MONTH, YEAR
-from sql_market_agent.checking.metric_words import EVERYDAY, LOOSE, PRICE_METRICS, is_known
+from sql_market_agent.checking.metric_words import EVERYDAY, LOOSE, PRICE_METRICS, SYNONYMS, is_known
+from sql_market_agent.checking.relative import is_base, relative_periods
 from sql_market_agent.finance.catalogue import catalogue
 from sql_market_agent.finance.periods import MONTHS, ORDINALS
 
-Kind = Literal["company", "metric", "time", "quarter"]
+Kind = Literal["company", "part", "metric", "time", "quarter"]
 Phrase = tuple[str, ...]
 Subject = dict[Kind, frozenset[str]]  # what a number is said to be of; any one name of each kind will do
 
 WHOLE_YEAR = "FY"
 QUARTERS = frozenset({"Q1", "Q2", "Q3", "Q4"})
+PEERS = "peers"  # a median over them is said of a company as a segment's figure is: only with a word for it
+
+_PEER_WORDS = "peer median sector industry group rival competitor comp comparable typical average"
+_ANY_PART = re.compile(r"\b(?:segment|region|geograph|market|division|product|categor|unit|business|line)", re.I)
+_NO_PART = frozenset({"and", "of", "the", "other", "all", "rest"})
 
 # Marks, addresses and the idiom that opens a summary are each one word, which names nothing.
 _TOKEN = re.compile(r"Bottom line(?=[*:]+ [A-Za-z])|\{\{.*?\}\}|\]\(\S*\)|(?<![^\W_]['’])[^\W_]+(?:&[^\W_]+)?|&")
@@ -34,6 +40,7 @@ _TIME = re.compile(
     rf"|(?:(?:FY|CY|[Ff]iscal(?: year)?) ?)?(?P<year>{YEAR})|(?:FY|CY|[Ff]iscal ) ?['’]?(?P<short>\d\d)\b)"
 )
 _PUBLISHED = re.compile(r"\b(?:filed|published)(?: on| in)? $")  # the day of a report is not that of its figures
+_STARTED = re.compile(r"\b(?:started|began|entered|opened|(?:start|beginning) of|into) $")  # where the last one ended
 _YEARS = re.compile(rf"\b(?:[Bb]etween (?:FY)?({YEAR}) and|(?:FY)?({YEAR})(?: to| through| ?[-–])) ?(?:FY)?({YEAR})")
 _QUARTER = re.compile(
     rf"\b(?:Q(?P<number>[1-4])|(?P<first>[1-4])Q|(?P<ordinal>{'|'.join(ORDINALS)})[ -](?:fiscal )?quarter)(?![^\W\d])"
@@ -56,26 +63,43 @@ class Vocabulary:
 
         `metrics` are the names that the thread's tools gave their figures and columns.
         """
-        self.own = frozenset(companies.values())
+        known = {*listed.values(), *companies.values()}
+        self._segments = {symbol for symbol in companies.values() if symbol.partition(" ")[0] in known - {symbol}}
+        companies = {name: symbol for name, symbol in companies.items() if symbol not in self._segments}
+        self.own = frozenset(companies.values()) | {segment.partition(" ")[0] for segment in self._segments}
         self._tickers = {symbol.replace("-", "."): symbol for symbol in (*listed.values(), *self.own)}
         self._names = _by_first_words(tuple(listed.items()))
         self._own_names = _by_first_words.__wrapped__(tuple(companies.items()))
         self._listed = listed
         self._subjects: dict[str, Subject] = {}
         names = {own_name(words) for words in metrics} - EVERYDAY
-        self._metrics = {tuple(name.split()): frozenset({name}) for name in names}
+        spellings = {words: name for name in names for words in (name, *map(own_name, SYNONYMS.get(name, ())))}
+        self._metrics = _with_starts({tuple(words.split()): frozenset({name}) for words, name in spellings.items()})
+        has_peers = any(name.startswith("peer ") for name in names)
+        parts = {segment: segment.partition(" ")[2] for segment in self._segments}
+        self._parts = _by_any_word(parts | ({PEERS: _PEER_WORDS} if has_peers else {}))
 
     def mentions(self, text: str) -> list[Mention]:
         """In order. Where two overlap, a period wins, then a metric."""
         tokens = _tokens(text)
         metrics = list(_phrases(text, tokens, "metric", self._metrics, _metric_phrases()))
         found: list[Mention] = []
-        companies = list(self._companies(text, tokens, {metric.start for metric in metrics}))
+        parts = self._named_parts(text, tokens)
+        companies = [
+            company
+            for company in self._companies(text, tokens, {metric.start for metric in metrics})
+            if company.names & self.own or all(company.start != part.start for part in parts)
+        ]
         long_names = [company for company in companies if " " in text[company.start : company.end]]
-        for mention in (*periods(text), *long_names, *metrics, *companies):
+        relative = [
+            Mention("time", start, end, frozenset({period.name}))
+            for start, end, period in relative_periods(text)
+            if not is_base(text, start, end)
+        ]
+        for mention in (*relative, *periods(text), *long_names, *metrics, *companies):
             if not any(mention.start < other.end and other.start < mention.end for other in found):
                 found.append(mention)
-        return sorted(found, key=lambda mention: mention.start)
+        return sorted([*found, *parts], key=lambda mention: mention.start)
 
     def subject(self, text: str) -> Subject:
         if text not in self._subjects:
@@ -85,6 +109,16 @@ class Vocabulary:
     def companies_in(self, label: str) -> frozenset[str]:
         """A label may be a metric's name as a whole, and still name companies."""
         return subject_of(self._companies(label, _tokens(label), set())).get("company", frozenset())
+
+    def owner_and_part(self, company: str) -> tuple[str, str | None]:
+        """A segment's figures give "ACME Europe" as their company."""
+        return (company.partition(" ")[0], company) if company in self._segments else (company, None)
+
+    def _named_parts(self, text: str, tokens: list[tuple[str, int, int]]) -> list[Mention]:
+        named = [Mention("part", start, end, self._parts[word]) for word, start, end in tokens if word in self._parts]
+        if not named and self._segments and (found := _ANY_PART.search(text)):
+            return [Mention("part", found.start(), found.start(), frozenset(self._segments))]
+        return named
 
     def _companies(self, text: str, tokens: list[tuple[str, int, int]], metrics: set[int]) -> Iterator[Mention]:
         named = _phrases(text, tokens, "company", self._own_names, self._names)
@@ -110,6 +144,11 @@ def subject_of(mentions: Iterable[Mention]) -> Subject:
     for mention in mentions:
         subject[mention.kind] = subject.get(mention.kind, frozenset()) | mention.names
     return subject
+
+
+def fixed(times: Iterable[str]) -> frozenset[str]:
+    """Without those such as "last year"."""
+    return frozenset(time for time in times if time[0].isdigit())
 
 
 def phrase(words: str) -> Phrase:
@@ -139,17 +178,22 @@ def periods(text: str) -> Iterator[Mention]:
     for found in _TIME.finditer(text):
         if _PUBLISHED.search(text, max(found.start() - 20, 0), found.start()):
             continue
-        name = found["iso"] or found["year"] or f"20{found['short']}"
-        if found["month"]:
-            day = re.match(r"\d*", found["day"] or found["first_day"] or "")
-            name = f"{found['of']}-{MONTHS[found['month'][:3].lower()]:02}" + (
-                f"-{day[0]:0>2}" if day and day[0] else ""
-            )
-        yield Mention("time", *found.span(), frozenset({name}))
+        names = {name := _time_name(found)}
+        if name.isdigit() and _STARTED.search(text, max(found.start() - 20, 0), found.start()):
+            names.add(str(int(name) - 1))
+        yield Mention("time", *found.span(), frozenset(names))
     for found in _QUARTER.finditer(text):
         number = found["number"] or found["first"] or ORDINALS.get((found["ordinal"] or "").lower())
         names = {f"Q{number}"} if number else {WHOLE_YEAR} if found["whole"] else QUARTERS
         yield Mention("quarter", *found.span(), frozenset(names))
+
+
+def _time_name(found: re.Match[str]) -> str:
+    if not found["month"]:
+        return found["iso"] or found["year"] or f"20{found['short']}"
+    month = f"{found['of']}-{MONTHS[found['month'][:3].lower()]:02}"
+    day = re.sub(r"\D", "", found["day"] or found["first_day"] or "")
+    return f"{month}-{day:0>2}" if day else month
 
 
 def _tokens(text: str) -> list[tuple[str, int, int]]:
@@ -170,11 +214,18 @@ def _phrases(
             if words and not _JOINS.fullmatch(text, tokens[index + len(words) - 1][2], start):
                 break
             words += (word,)
-            if found := [table[words] for table in tables if words in table]:
+            if not (found := [table[words] for table in tables if words in table]):
+                break
+            if any(found):
                 longest, length = Mention(kind, tokens[index][1], end, frozenset().union(*found)), len(words)
         if longest:
             yield longest
         index += length
+
+
+def _with_starts(table: dict[Phrase, frozenset[str]]) -> dict[Phrase, frozenset[str]]:
+    """Each phrase's first words too, naming nothing, so that a search can stop where no phrase goes on."""
+    return {words[:length]: frozenset[str]() for words in table for length in range(1, len(words))} | table
 
 
 @lru_cache(4)
@@ -186,7 +237,13 @@ def _by_first_words(companies: tuple[tuple[str, str], ...]) -> dict[Phrase, froz
         for length in range(1, len(words) + 1):
             if len("".join(words[:length])) > 2 or length == len(words) > 0:
                 symbols[words[:length]].add(symbol)
-    return {words: frozenset(found) for words, found in symbols.items()}
+    return _with_starts({words: frozenset(found) for words, found in symbols.items()})
+
+
+def _by_any_word(parts: Mapping[str, str]) -> dict[str, frozenset[str]]:
+    """People call Greater China just China."""
+    words = {part: set(phrase(name)) - _NO_PART for part, name in parts.items()}
+    return {word: frozenset(part for part in parts if word in words[part]) for word in set().union(*words.values())}
 
 
 @cache
@@ -198,4 +255,4 @@ def _metric_phrases() -> dict[Phrase, frozenset[str]]:
         for spellings, pattern in LOOSE.items()
         for words in spellings
     }
-    return {words: names for words, names in (exact | loose).items() if " ".join(words) not in EVERYDAY}
+    return _with_starts({words: names for words, names in (exact | loose).items() if " ".join(words) not in EVERYDAY})

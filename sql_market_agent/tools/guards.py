@@ -22,7 +22,7 @@ _TICKER = re.compile(r"\^?[A-Za-z]{1,5}(?:[-.=][A-Za-z]{1,3})?|\d{4,6}\.[A-Z]{1,
 
 
 def support_in(context: Context) -> Support:
-    return Support(context.steps(), context.user_words(), partial(well_known, context.market))
+    return Support(context.steps(), context.user_words(), context.market.today, partial(well_known, context.market))
 
 
 def vetted_in(context: Context, tool: str, args: Mapping[str, Any], result: Result) -> Result:
