@@ -53,6 +53,13 @@ def test_a_follow_up_sees_the_thread_after_a_restart_behind_the_same_prefix(mode
     assert assistant.thread(first.thread).answers()[0] == first
 
 
+def test_the_model_hears_of_files_only_once_one_is_attached(model, assistant):
+    model.play("Hello.", "Hello.")
+    assistant.ask("Hello")
+    assistant.ask("Hello", [("holdings.csv", b"symbol,quantity\nACME,1\n")])
+    assert ["read_as" in str(request["tools"]) for request in model.requests] == [False, True]
+
+
 def test_a_tools_error_goes_back_to_the_model(model, assistant):
     model.play(call("no_such_tool"), call("prices", companies=7), RETURN, cite)
     answer = assistant.ask("How did Acme do in 2024?")

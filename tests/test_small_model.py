@@ -50,7 +50,7 @@ def test_the_tools_own_words_are_the_answer(ask, assistant):
     answer = ask("how did acme robotics do in 2023?", "stock: return")
     assert answer.text == assistant.ask("/prices ACME total_return 2023").text
     assert answer.charts
-    assert (answer.usage.input_tokens, answer.usage.output_tokens) == (10, 2)
+    assert (answer.usage.model_calls, answer.usage.input_tokens, answer.usage.output_tokens) == (1, 10, 2)
 
 
 def test_the_model_is_offered_only_what_the_question_can_mean(ask, engine):

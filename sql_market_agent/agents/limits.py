@@ -51,8 +51,9 @@ register_configure_hook(_hang_up, inheritable=True)
 class Limits(AgentMiddleware):
     """Counts each model call, abandons one at the time cap or the stop button, and words a model's failures."""
 
-    def __init__(self, context: Context) -> None:
-        self.turn, self.settings = context.turn, context.market.settings
+    def __init__(self, context: Context, counts: bool = True) -> None:
+        """The embedded model counts its own calls, since some of its turns run no inference."""
+        self.turn, self.settings, self.counts = context.turn, context.market.settings, counts
 
     def wrap_model_call(
         self, request: ModelRequest[None], handler: Callable[[ModelRequest[None]], ModelResponse[Any]]
@@ -63,7 +64,7 @@ class Limits(AgentMiddleware):
         if usage.input_tokens + usage.output_tokens >= settings.max_tokens:
             raise CapReachedError(f"{settings.max_tokens:,} tokens", "TOKENS")
         self._check_time()
-        self.turn.spend(model_calls=1)
+        self.turn.spend(model_calls=int(self.counts))
         reply = wait_for(lambda: self._call(handler, request), self._check_time)
         for message in reply.result:
             if isinstance(message, AIMessage) and (used := message.usage_metadata):

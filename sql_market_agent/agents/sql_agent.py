@@ -22,8 +22,8 @@ from sql_market_agent.tools.query import query_result
 MOST_ATTEMPTS = 3
 MOST_SYMBOLS_LISTED = 80
 
-PROMPT = """Answer the question with one read-only {dialect} query, by calling run_query. If it fails, correct it. \
-If these tables can't answer, say why in a sentence instead.
+PROMPT = """Answer with one read-only {dialect} query through run_query, and correct it if it fails. If these tables \
+can't answer, say why in a sentence.
 
 {schema}
 
@@ -44,7 +44,7 @@ def answer_from_database(context: Context, models: Models, question: str) -> Res
 
     @tool
     def run_query(sql: str) -> str:
-        """Run one SELECT statement. Its rows go straight to the user."""
+        """Its rows go straight to the user."""
         try:
             attempts.append(query_result(context, sql))
         except AssistantError as error:

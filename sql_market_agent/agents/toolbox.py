@@ -1,6 +1,7 @@
 """Every tool by name. A tool's module is imported when it is first used, to keep a slash command quick."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from difflib import get_close_matches
 from importlib import import_module
 
 from sql_market_agent.agents.models import Models
@@ -58,5 +59,6 @@ class Toolbox(Mapping[str, Tool]):
 
     def find(self, name: str) -> Tool:
         if name not in self._names:
-            raise InputError(f'There is no tool "{name[:40]}". The tools are /{", /".join(self._names)}.')
+            near = "".join(f" Did you mean /{close}?" for close in get_close_matches(name[:40], self._names, 1, 0.75))
+            raise InputError(f'There is no tool "{name[:40]}".{near} The tools are /{", /".join(self._names)}.')
         return self[name]

@@ -27,7 +27,7 @@ NEED_CODE = ("python",)  # tools that only a model which can program should call
 
 
 def completer(context: Context, models: Models) -> Complete:
-    """Load the model, which is not charged to the question's time, and count the tokens of each use."""
+    """Load the model, which is not charged to the question's time, and count each use with its tokens."""
     started = time.monotonic()
     engine = models.engine(context.market.report)
     bank()
@@ -35,7 +35,7 @@ def completer(context: Context, models: Models) -> Complete:
 
     def complete(prompt: str, grammar: str) -> str:
         completion = engine.complete(prompt, grammar)
-        context.turn.spend(input_tokens=completion.input_tokens, output_tokens=completion.output_tokens)
+        context.turn.spend(1, completion.input_tokens, completion.output_tokens)
         return completion.text
 
     return complete
@@ -82,6 +82,5 @@ def _asked(context: Context) -> Question:
 def screen_query(context: Context, models: Models, text: str) -> str:
     """The SQL for a question that is put to the database."""
     complete, question = completer(context, models), read_question(context, text)
-    context.turn.spend(model_calls=1)
     (call,) = choose(question, [screen_among(context.market, question), DECLINE], complete)
     return str(call.args["query"])
