@@ -1,11 +1,14 @@
 """Bad rows from Yahoo are repaired with a note, or flagged in any answer that uses them."""
 
+from datetime import date
+
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sql_market_agent import Assistant
 from sql_market_agent.finance.flaws import repair
 from tests.world import TODAY, Stock, walk
 
@@ -88,3 +91,30 @@ def test_sound_histories_are_left_alone(seed, ratio):
     mended, flaws = repair(bars)
     assert flaws == []
     assert mended.equals(bars)
+
+
+def test_a_split_on_a_day_with_no_close_still_counts(spoil, world):
+    spoil("BOLT", scale("2024-06-10", PRICES, np.nan))
+    before = Assistant(as_of="2024-06-07").ask("/prices BOLT close")
+    assert before.figures[0].value == pytest.approx(world.stocks["BOLT"].closes["2024-06-07"])
+
+
+def test_a_split_on_a_day_that_is_still_open_is_not_yet_applied(assistant, world):
+    world.today, world.is_trading = date(2024, 6, 10), True
+    close = assistant.ask("/prices BOLT close 2024-06-07").figures[0].value
+    assert close == pytest.approx(world.stocks["BOLT"].closes["2024-06-07"])
+
+
+def test_each_bar_is_dated_as_at_its_exchange_and_the_final_quote_wins(assistant, world):
+    def reply(request):
+        body = world.chart(request)
+        chart = body["chart"]["result"][0]
+        moments = ["2025-06-25 10:00", "2025-06-25 23:00", "2025-06-27 09:00", "2025-06-27 16:10"]
+        chart["timestamp"] = [int(pd.Timestamp(moment, tz="Australia/Sydney").timestamp()) for moment in moments]
+        chart["meta"]["exchangeTimezoneName"] = "Australia/Sydney"
+        chart["indicators"] = {"quote": [dict.fromkeys(("open", "high", "low", "close", "volume"), (20, 21, 22, 23))]}
+        return body
+
+    world.serve("chart/DUO-B", reply)
+    rows = assistant.ask("/sql SELECT date, adj_close FROM prices WHERE symbol = 'DUO-B' ORDER BY date").tables[0].rows
+    assert rows == (("2025-06-25", 20), ("2025-06-26", 21), ("2025-06-27", 23))

@@ -1,23 +1,27 @@
-"""Prices, profiles, symbols and news from Yahoo Finance."""
+"""Prices, profiles and symbols from Yahoo Finance."""
 
+from __future__ import annotations
+
+import calendar
+import time
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from datetime import date
-from typing import Any
+from datetime import date, timedelta
+from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
-import pandas as pd
-
 from sql_market_agent.errors import NoDataError
-from sql_market_agent.finance.flaws import Flaw, repair
-from sql_market_agent.finance.history import BAR_COLUMNS
 from sql_market_agent.settings import Settings
 
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from sql_market_agent.finance.flaws import Flaw
+
 PROVIDER = "Yahoo Finance"
+CHART = "https://query2.finance.yahoo.com/v8/finance/chart/"
 MINOR_UNITS = {"GBp": ("GBP", 100), "GBX": ("GBP", 100), "ZAc": ("ZAR", 100), "ILA": ("ILS", 100), "USX": ("USD", 100),
                "KWF": ("KWD", 1000)}  # fmt: skip
-_COLUMNS = ["Open", "High", "Low", "Close", "Adj Close", "Volume", "Dividends", "Stock Splits"]  # as BAR_COLUMNS
-_MONEY = ["open", "high", "low", "close", "adj_close", "dividend"]
 
 
 @dataclass(frozen=True)
@@ -33,47 +37,50 @@ def connect(settings: Settings, subject: str) -> AbstractContextManager[Any]:
     return yahoo(settings, subject)
 
 
+def unknown(subject: str) -> NoDataError:
+    return NoDataError(
+        f'{PROVIDER} has no data for "{subject}". Check the ticker, with the exchange suffix if it has one (ENR.DE).'
+    )
+
+
 def major_unit(quoted_in: str | None) -> tuple[str | None, int]:
     """The ISO currency of a quote, and how many of the quoted unit make one: GBp gives (GBP, 100)."""
     return MINOR_UNITS.get(quoted_in or "", (quoted_in, 1))
 
 
+def earliest_day() -> date:
+    """Yahoo refuses a request for over a hundred years of days."""
+    return date.today() - timedelta(days=99 * 365)
+
+
 def fetch_prices(settings: Settings, symbol: str, since: date | None = None) -> Download:
     """Finished daily bars, mended, in the currency's major unit."""
+    from sql_market_agent.finance.flaws import repair
+    from sql_market_agent.sources.yahoo_chart import MONEY, daily_bars, read_chart
+
+    now, start = time.time(), calendar.timegm((since or earliest_day()).timetuple())
+    query = {"period1": start, "period2": int(now), "interval": "1d", "events": "div,splits", "includePrePost": False}
     with connect(settings, symbol) as yfinance:
-        ticker = yfinance.Ticker(symbol)
-        ticker._tz = "UTC"  # or it makes a request of its own for the zone, which it needs only to read `start`
-        span = {"start": since.isoformat()} if since else {"period": "max"}
-        frame = ticker.history(**span, auto_adjust=False, keepna=True)
-        about = ticker.get_history_metadata()
-        bars = frame[_COLUMNS].astype(float).set_axis(BAR_COLUMNS, axis=1)
-        session = about["currentTradingPeriod"]["regular"]
-        if pd.Timestamp.now("UTC") < session["end"]:  # today's bar is still moving
-            bars = _before(bars, session["start"].normalize())
-    bars.index = bars.index.tz_localize(None).rename("date")
-    currency, parts = major_unit(about.get("currency"))
+        response = yfinance.data.YfData().get(CHART + quote(symbol, safe="^="), query)
+        if response.status_code != 400:  # which is how it says that there are no prices on those days
+            response.raise_for_status()
+        if not (chart := read_chart(response.content)):
+            raise unknown(symbol)
+        bars, about = daily_bars(chart, now), chart.meta
+    currency, parts = major_unit(about.currency)
     if parts != 1:
-        bars[_MONEY] /= parts
-    bars, flaws = repair(bars, is_fund=about.get("instrumentType") != "EQUITY")
+        bars[MONEY] /= parts
+    bars, flaws = repair(bars, is_fund=about.instrument_type != "EQUITY")
     if bars.empty:
         raise NoDataError(f"{PROVIDER} has no closing prices for {symbol}. It may be delisted, or not yet trading.")
     company = {
-        "name": about.get("longName") or about.get("shortName") or symbol,
-        "kind": about.get("instrumentType"),
-        "exchange": about.get("fullExchangeName") or about.get("exchangeName"),
+        "name": about.long_name or about.short_name or symbol,
+        "kind": about.instrument_type,
+        "exchange": about.full_exchange_name or about.exchange_name,
         "currency": currency,
-        "quoted_in": about.get("currency"),
+        "quoted_in": about.currency,
     }
     return Download(bars, flaws, company)
-
-
-def _before(bars: pd.DataFrame, day: pd.Timestamp) -> pd.DataFrame:
-    """The bars as they stood before a day, so also without a split that it brings."""
-    kept = bars[bars.index < day].copy()
-    if ratio := bars.loc[bars.index >= day, "split"].sum():
-        kept[_MONEY] *= ratio
-        kept["volume"] /= ratio
-    return kept
 
 
 def fetch_profile(settings: Settings, symbol: str) -> dict[str, Any]:

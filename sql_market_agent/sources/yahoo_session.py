@@ -10,11 +10,9 @@ from curl_cffi import requests
 from yfinance.data import YfData
 from yfinance.exceptions import YFException, YFRateLimitError, YFTickerMissingError
 
-from sql_market_agent.errors import NoDataError
 from sql_market_agent.settings import Settings
 from sql_market_agent.sources.web import TIMEOUT, refused, too_slow, unreachable, unreadable
-
-SERVICE = "Yahoo Finance"
+from sql_market_agent.sources.yahoo import PROVIDER, unknown
 
 
 class _Session(requests.Session[requests.Response]):
@@ -25,7 +23,7 @@ class _Session(requests.Session[requests.Response]):
         response = super().request(method, self.settings.route(url), *args, **kwargs)
         # yfinance would cache the error page, and report it as a delisted symbol.
         if response.status_code >= 500 and "/finance/" in url:
-            raise refused(SERVICE, response.status_code)
+            raise refused(PROVIDER, response.status_code)
         return response
 
 
@@ -43,23 +41,20 @@ def yahoo(settings: Settings, subject: str) -> Iterator[Any]:
     _session.settings = settings
     YfData(session=_session)
     YfData.cache_get.cache_clear()  # it has no expiry, and holds failures too
-    missing = NoDataError(
-        f'{SERVICE} has no data for "{subject}". Check the ticker, with the exchange suffix if it has one (ENR.DE).'
-    )
     try:
         yield yfinance
     except YFRateLimitError as error:
-        raise refused(SERVICE, 429) from error
+        raise refused(PROVIDER, 429) from error
     except YFTickerMissingError as error:
-        raise missing from error
+        raise unknown(subject) from error
     except requests.exceptions.Timeout as error:
-        raise too_slow(SERVICE) from error
+        raise too_slow(PROVIDER) from error
     except requests.exceptions.IncompleteRead as error:
-        raise unreadable(SERVICE) from error
+        raise unreadable(PROVIDER) from error
     except requests.exceptions.HTTPError as error:
         status = getattr(error.response, "status_code", 500)
-        raise missing if status == 404 else refused(SERVICE, status) from error
-    except (YFException, AttributeError, LookupError, TypeError, ValueError) as error:  # it indexes replies unchecked
-        raise unreadable(SERVICE) from error
+        raise unknown(subject) if status == 404 else refused(PROVIDER, status) from error
+    except (YFException, ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
+        raise unreadable(PROVIDER) from error
     except requests.exceptions.RequestException as error:
-        raise unreachable(SERVICE) from error
+        raise unreachable(PROVIDER) from error
