@@ -6,6 +6,7 @@ import pytest
 
 from sql_market_agent import Assistant
 from sql_market_agent.errors import InputError
+from sql_market_agent.store.multiples import MEASURES as MULTIPLES
 from sql_market_agent.store.screens import delete_screen, load_screens, save_screen
 from sql_market_agent.store.threads import answers, search_threads, threads
 from sql_market_agent.store.watchlists import delete_watchlist, load_watchlists, record_visit, save_watchlist
@@ -136,7 +137,8 @@ def test_each_screened_value_is_the_one_that_prices_or_financials_gives(assistan
     assistant.call("sync", companies="ACME", financials=True)
     agreed = []
     for measure in MEASURES:
-        answer = screened(assistant, rank_by=measure, period="2024", fiscal_period="latest year")
+        fiscal_period = "TTM" if measure in MULTIPLES else "latest year"
+        answer = screened(assistant, rank_by=measure, period="2024", fiscal_period=fiscal_period)
         assert not answer.error
         for figure in answer.tables[0].figures():
             (traced,) = assistant.view(trace, {"screened": figure, **answer.steps[0].args}).figures

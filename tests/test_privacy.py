@@ -32,7 +32,7 @@ from tests.scripted import call
 from tests.world import TODAY
 
 MARKET_TABLES = {"companies", "listings", "prices", "yearly", "reporters", "summaries"}
-MARKET_TABLES |= {"price_bases", "macro_series", "macro_observations"}
+MARKET_TABLES |= {"price_bases", "macro_series", "macro_observations", "multiples"}
 KEYS = {"OPENAI_API_KEY": "sk-canary-model", "TAVILY_API_KEY": "tvly-canary-search"}
 
 

@@ -123,3 +123,26 @@ def test_the_agent_gives_up_with_the_last_error(model, assistant):
     answer = assistant.ask("/sql get rid of the prices")
     assert "read-only" in answer.error
     assert answer.usage.model_calls == 3
+
+
+def test_what_has_no_value_never_heads_a_ranking(sql):
+    for order in ("daily_return", "daily_return DESC"):
+        assert sql(f"SELECT daily_return FROM prices ORDER BY {order} LIMIT 1").tables[0].rows != ((None,),)
+    assert sql("SELECT daily_return FROM prices ORDER BY 1 NULLS FIRST LIMIT 1").tables[0].rows == ((None,),)
+
+
+@pytest.mark.parametrize("limit", [2, 5])
+def test_the_short_cut_to_extreme_days_changes_no_row(assistant, database, world, limit):
+    for day, factor in (("2021-03-01", 0.8), ("2022-03-01", 0.9), ("2023-03-01", 0.7), ("2024-03-01", 1.2)):
+        world.stocks["DUO-B"].closes[day] *= factor
+    assistant.call("sync", companies=["DUO-B", "ACME"])
+    for query in (
+        "SELECT date, daily_return FROM prices ORDER BY daily_return",
+        "SELECT date, p.daily_return AS move FROM prices p JOIN companies USING (symbol) ORDER BY move DESC",
+        "SELECT date, daily_return FROM prices WHERE date > '2022-01-01' OR close < 0 ORDER BY 2",
+        "SELECT date, -daily_return AS daily_return FROM prices ORDER BY daily_return",
+        "SELECT date, daily_return, count(*) OVER () FROM prices ORDER BY daily_return",
+    ):
+        every = assistant.call("sql", query=query).tables[0].rows
+        assert assistant.call("sql", query=f"{query} LIMIT {limit}").tables[0].rows == every[:limit]
+        assert assistant.call("sql", query=f"{query} LIMIT {limit} OFFSET 3").tables[0].rows == every[3 : limit + 3]

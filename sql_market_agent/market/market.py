@@ -29,6 +29,7 @@ class Market:
     report: Callable[[Event], None] = lambda _: None  # raises StoppedError once the user has stopped the answer
     notes: list[str] = field(default_factory=list)  # failed refreshes and flawed rows, for the result to carry
     loaded: list[str] = field(default_factory=list)  # the names of those that succeeded
+    refreshes: bool = True  # or else whatever is stored serves, however old
     opened: float = field(default_factory=time.time)
 
     @property
@@ -41,7 +42,7 @@ class Market:
         `fetch` asks the service and gives back what saves its reply, which is run in one transaction with the record.
         A failure is raised if nothing was stored before, or if `max_age` is zero. Otherwise it is noted in `notes`.
         """
-        if last_fetch(self.database, name).is_within(max_age):
+        if last_fetch(self.database, name).is_within(max_age if self.refreshes else timedelta.max):
             return
         with self.database.lock(name):
             last = last_fetch(self.database, name)

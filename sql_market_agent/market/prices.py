@@ -56,12 +56,7 @@ def price_history(market: Market, symbol: str) -> History:
 
 def flag_flaws(market: Market, symbols: Sequence[str] | None, start: date, end: date) -> None:
     """Have the result note what was wrong in those symbols' prices on those days. None means every stored symbol."""
-    flaws = load_flaws(market.database, symbols)
-    notes = [
-        f"{symbol} {flaw.note}"
-        for symbol, flaw in flaws
-        if flaw.since <= min(end, market.today) and flaw.until >= start
-    ]
+    notes = load_flaws(market.database, symbols, start, min(end, market.today))
     notes.sort(key=lambda note: BLANK in note)  # the mildest last
     rest = [f"These prices have {len(notes) - MOST_FLAWS} more such flaws."] if len(notes) > MOST_FLAWS else []
     market.notes.extend([*notes[:MOST_FLAWS], *rest])
@@ -94,7 +89,7 @@ def _fetch(market: Market, symbol: str) -> Save:
     whole = yahoo.fetch_prices(market.settings, symbol)
     if company and company.first_date and company.last_date:
         first, last = whole.bars.index[0].date(), whole.bars.index[-1].date()
-        if first > company.first_date + OVERLAP or last < company.last_date - OVERLAP:
+        if first > max(company.first_date, yahoo.earliest_day()) + OVERLAP or last < company.last_date - OVERLAP:
             raise ServiceError(
                 f"Yahoo Finance now has {symbol} only from {first} to {last}, less than is stored, "
                 "so the stored prices were kept. Try again later."

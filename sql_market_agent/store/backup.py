@@ -72,7 +72,7 @@ def _tables() -> list[sa.Table]:
 def _copy(source: Database, target: sa.Connection) -> dict[str, int]:
     counts = {}
     with source.read() as reading:
-        reading.exec_driver_sql("BEGIN" if source.is_sqlite else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+        reading.exec_driver_sql("BEGIN" if source.is_sqlite else "BEGIN ISOLATION LEVEL REPEATABLE READ")
         for table in _tables():
             columns = [sa.cast(column, sa.Text) if isinstance(column.type, sa.Date) else column for column in table.c]
             has_files = any(isinstance(column.type, sa.LargeBinary) or column.name == "body" for column in table.c)

@@ -27,6 +27,11 @@ listings = sa.Table(
     sa.Column("position", sa.Integer, nullable=False),
 )
 
+_ALL = companies.select().order_by(companies.c.symbol)
+_IS_NAMED = companies.c.symbol.in_(sa.bindparam("symbols"))
+_ALIKE = (*companies.c["kind", "currency", "last_date"], (companies.c.first_date < sa.bindparam("day")).label("began"))
+_COHORTS = sa.select(*_ALIKE, sa.func.count()).group_by(*_ALIKE)
+
 
 @dataclass(frozen=True)
 class StoredCompany:
@@ -41,17 +46,32 @@ class StoredCompany:
     first_date: date | None  # of the stored prices
     last_date: date | None
 
+
+@dataclass(frozen=True)
+class Cohort:
+    """Stored symbols that are alike in all that an answer says of its universe. There are few, however many symbols."""
+
+    kind: str | None
+    currency: str | None
+    last_date: date | None
+    began_before: bool | None  # the year asked about
+    count: int
+
     def traded_through(self, year: int) -> bool:
-        """Whether its prices start before that year and reach the year's last week."""
-        first, last = self.first_date or date.max, self.last_date or date.min
-        return first.year < year and (last.year, last.month, last.day) >= (year, 12, 24)
+        return bool(self.began_before and self.last_date and self.last_date >= date(year, 12, 24))
 
 
 def stored_companies(database: Database, symbols: Sequence[str] | None = None) -> dict[str, StoredCompany]:
-    query = companies.select().order_by(companies.c.symbol)
     with database.read() as connection:
-        rows = connection.execute(query if symbols is None else query.where(companies.c.symbol.in_(symbols)))
+        rows = connection.execute(_ALL if symbols is None else _ALL.where(_IS_NAMED), {"symbols": symbols})
         return {row.symbol: StoredCompany(*row) for row in rows}
+
+
+def stored_cohorts(database: Database, symbols: Sequence[str] | None, year: int | None) -> list[Cohort]:
+    values = {"symbols": symbols, "day": date(year or date.max.year, 1, 1)}
+    with database.read() as connection:
+        rows = connection.execute(_COHORTS if symbols is None else _COHORTS.where(_IS_NAMED), values)
+        return [Cohort(*row) for row in rows]
 
 
 def save_company(database: Database, symbol: str, **columns: str | None) -> None:

@@ -4,9 +4,11 @@ import atexit
 import pkgutil
 import sqlite3
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
+from functools import cache
 from importlib import import_module
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +21,7 @@ from sql_market_agent.store.migrate import migrate
 
 metadata = sa.MetaData()
 
-CONNECTING = {"connect_timeout": 10}
+ROWS_AT_ONCE = 250
 
 
 class Database:
@@ -63,8 +65,8 @@ class Database:
     @contextmanager
     def _transaction(self) -> Iterator[sa.Connection]:
         with self._reporting(), self.engine.begin() as connection:
-            if self.is_sqlite:  # the driver would not begin before DDL, nor wait its turn after a read
-                connection.exec_driver_sql("BEGIN IMMEDIATE")
+            # A plain BEGIN on SQLite would not wait its turn to write after a read.
+            connection.exec_driver_sql("BEGIN IMMEDIATE" if self.is_sqlite else "BEGIN")
             self._writing.connection = connection
             try:
                 yield connection
@@ -111,25 +113,35 @@ def all_tables() -> list[sa.Table]:
 
 def upsert(connection: sa.Connection, table: sa.Table, rows: Sequence[Mapping[str, Any]]) -> None:
     """Insert rows, or update the given columns of those that exist."""
-    if not rows:
-        return
-    insert = import_module(f"sqlalchemy.dialects.{connection.dialect.name}").insert(table)
+    if rows:
+        connection.execute(_upserting(table, tuple(rows[0])), rows)
+
+
+@cache
+def _upserting(table: sa.Table, columns: tuple[str, ...]) -> sa.TextClause:
+    """Both databases spell it alike."""
     keys = table.primary_key.columns.keys()
-    changes = {name: insert.excluded[name] for name in rows[0] if name not in keys}
-    connection.execute(insert.on_conflict_do_update(index_elements=keys, set_=changes), rows)
+    changes = ", ".join(f'"{name}" = excluded."{name}"' for name in columns if name not in keys)
+    statement = (
+        f"INSERT INTO {table.name} ({_quoted(columns)}) VALUES ({', '.join(f':{name}' for name in columns)}) "
+        f"ON CONFLICT ({_quoted(keys)}) DO UPDATE SET {changes}"
+    )
+    return sa.text(statement).bindparams(*(sa.bindparam(name, type_=table.c[name].type) for name in columns))
 
 
 def insert_many(connection: sa.Connection, table: sa.Table, rows: Sequence[Sequence[Any]]) -> None:
     """Insert whole rows, with dates as ISO text, by the driver's fastest way: ten times faster than `insert()`."""
-    driver: Any = connection.connection.driver_connection
-    names = ", ".join(f'"{column.name}"' for column in table.columns)
+    target = f"{table.name} ({_quoted(table.columns.keys())})"
     if connection.dialect.name == "sqlite":
-        slots = ", ".join("?" * len(table.columns))
-        if rows:
-            connection.exec_driver_sql(f"INSERT INTO {table.name} ({names}) VALUES ({slots})", [*map(tuple, rows)])
+        # Many rows in each statement, since the driver lets go of the GIL, and then waits for it, at every one.
+        slots = f"({', '.join('?' * len(table.columns))})"
+        for start in range(0, len(rows), ROWS_AT_ONCE):
+            batch = rows[start : start + ROWS_AT_ONCE]
+            statement = f"INSERT INTO {target} VALUES {', '.join([slots] * len(batch))}"
+            connection.exec_driver_sql(statement, tuple(chain.from_iterable(batch)))
         return
-    statement = f"COPY {table.name} ({names}) FROM STDIN"
-    failure = connection.dialect.loaded_dbapi.Error
+    driver: Any = connection.connection.driver_connection
+    statement, failure = f"COPY {target} FROM STDIN", connection.dialect.loaded_dbapi.Error
     try:
         with driver.cursor().copy(statement) as copy:
             for row in rows:
@@ -138,18 +150,28 @@ def insert_many(connection: sa.Connection, table: sa.Table, rows: Sequence[Seque
         raise sa.exc.DBAPIError.instance(statement, None, error, failure) from error
 
 
+def _quoted(names: Iterable[str]) -> str:
+    return ", ".join(f'"{name}"' for name in names)
+
+
+def postgres_engine(address: sa.URL) -> sa.Engine:
+    """As on SQLite, a transaction starts only at BEGIN, so that a read is one round trip and not three."""
+    return sa.create_engine(
+        address.set(drivername="postgresql+psycopg"),
+        isolation_level="AUTOCOMMIT",
+        pool_pre_ping=True,
+        max_overflow=25,
+        connect_args={"connect_timeout": 10},
+    )
+
+
 def _engine(url: str) -> sa.Engine:
     try:
         address = sa.make_url(url)
     except (sa.exc.ArgumentError, ValueError):
         address = sa.make_url("unknown://")
     if address.get_backend_name() in ("postgres", "postgresql"):
-        return sa.create_engine(
-            address.set(drivername="postgresql+psycopg"),
-            pool_pre_ping=True,
-            max_overflow=25,
-            connect_args=CONNECTING,
-        )
+        return postgres_engine(address)
     if address.get_backend_name() != "sqlite" or address.database in (None, "", ":memory:"):
         raise InputError("MARKET_AGENT_DATABASE_URL must look like sqlite:///FILE or postgresql://USER@HOST/NAME.")
     folder = Path(str(address.database)).parent

@@ -63,5 +63,5 @@ class Locks:
                     return bool(self._holder.scalar(query))
                 except sa.exc.DBAPIError:  # Postgres has restarted since
                     self.close()
-            self._holder = self._engine.connect().execution_options(isolation_level="AUTOCOMMIT")
+            self._holder = self._engine.connect()
             return bool(self._holder.scalar(query))

@@ -7,6 +7,7 @@ with the factors that undo the later ones, so that reading as of a day is one jo
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from datetime import date
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -21,12 +22,17 @@ from sql_market_agent.store.companies import companies
 from sql_market_agent.store.database import Database, insert_many, metadata, upsert
 from sql_market_agent.store.view import PRICE, View
 
+LARGE_MOVE = 0.05
+# About one day in fifty. An index of every day would be rewritten nearly whole by each symbol's load.
+_IS_LARGE = sa.text(f"daily_return < -{LARGE_MOVE} OR daily_return > {LARGE_MOVE}")
+
 prices = sa.Table(
     "prices",
     metadata,
     sa.Column("symbol", sa.Text, primary_key=True),
     sa.Column("date", sa.Date, primary_key=True),
     *(sa.Column(name, sa.Double) for name in (*BAR_COLUMNS, "daily_return")),
+    sa.Index("large_moves", "daily_return", sqlite_where=_IS_LARGE, postgresql_where=_IS_LARGE),
     sqlite_with_rowid=False,
 )
 price_bases = sa.Table(
@@ -52,24 +58,34 @@ yearly = sa.Table(
     *(sa.Column(name, sa.Double) for name in YEARLY_COLUMNS),
 )
 
+_FLAWS = (
+    sa.select(price_flaws.c.symbol, price_flaws.c.note)
+    .where(price_flaws.c.since <= sa.bindparam("end"), price_flaws.c.until >= sa.bindparam("start"))
+    .order_by(price_flaws.c.until.desc(), price_flaws.c.symbol)
+)
+
 
 def load_prices(database: Database, symbol: str, as_of: date | None = None, since: date = date.min) -> pd.DataFrame:
     """BAR_COLUMNS by date, as Yahoo showed them on `as_of`."""
-    view = _prices(as_of).subquery()
-    query = sa.select(sa.cast(view.c.date, sa.Text), *(view.c[name] for name in BAR_COLUMNS))
     with database.read() as connection:
-        rows = connection.execute(query.where(view.c.symbol == symbol, view.c.date >= since).order_by(view.c.date))
+        rows = connection.execute(_history(as_of), {"symbol": symbol, "start": since})
         days, *columns = list(zip(*rows.all(), strict=True)) or [()] * (len(BAR_COLUMNS) + 1)
     index = pd.DatetimeIndex(np.array(days, "datetime64[s]"), name="date")
     return pd.DataFrame(np.array(columns, float).T, index, BAR_COLUMNS)
 
 
-def load_flaws(database: Database, symbols: Sequence[str] | None = None) -> list[tuple[str, Flaw]]:
-    """Newest first, with their symbols."""
-    query = price_flaws.select().order_by(price_flaws.c.until.desc(), price_flaws.c.symbol)
+@lru_cache(maxsize=16)
+def _history(as_of: date | None) -> sa.Select[*tuple[Any, ...]]:
+    view = _prices(as_of).subquery()
+    query = sa.select(sa.cast(view.c.date, sa.Text), *view.c[*BAR_COLUMNS]).order_by(view.c.date)
+    return query.where(view.c.symbol == sa.bindparam("symbol"), view.c.date >= sa.bindparam("start"))
+
+
+def load_flaws(database: Database, symbols: Sequence[str] | None, start: date, end: date) -> list[str]:
+    """A sentence on each flaw that touches those days, newest first."""
+    query = _FLAWS if symbols is None else _FLAWS.where(price_flaws.c.symbol.in_(symbols))
     with database.read() as connection:
-        rows = connection.execute(query if symbols is None else query.where(price_flaws.c.symbol.in_(symbols)))
-        return [(row.symbol, Flaw(row.since, row.until, row.note)) for row in rows]
+        return [f"{symbol} {note}" for symbol, note in connection.execute(query, {"start": start, "end": end})]
 
 
 def rows_query(symbol: str, start: date, end: date) -> str:
@@ -101,6 +117,14 @@ def append_prices(database: Database, symbol: str, stored: pd.DataFrame, new: pd
         _add(connection, symbol, pd.concat([stored, new]), len(stored))
 
 
+def update_statistics(database: Database) -> None:
+    """With them, SQLite finds a range of days without reading every row. Postgres keeps its own."""
+    if database.is_sqlite:
+        with database.write() as connection:
+            for statement in ("PRAGMA analysis_limit = 1000", "ANALYZE prices", "ANALYZE price_bases"):
+                connection.exec_driver_sql(statement)
+
+
 def _add(connection: sa.Connection, symbol: str, bars: pd.DataFrame, start: int) -> None:
     """Insert the bars from position `start`, and summarise the years that they touch."""
     values = np.column_stack([bars.to_numpy(), np.append(np.nan, daily_returns(bars["adj_close"]))])[start:]
@@ -114,8 +138,12 @@ def _add(connection: sa.Connection, symbol: str, bars: pd.DataFrame, start: int)
 
 
 def _on_basis(table: sa.Table, as_of: date) -> sa.Join:
-    basis = price_bases.c
-    return table.join(price_bases, sa.and_(basis.symbol == table.c.symbol, basis.since <= as_of, basis.until > as_of))
+    """Naming each company's one row by its whole key keeps SQLite from searching its bases again for every day."""
+    basis, other = price_bases.c, price_bases.alias("other").c
+    begun = sa.select(sa.func.max(other.since)).where(other.symbol == companies.c.symbol, other.since <= as_of)
+    is_current = sa.and_(basis.since == begun.scalar_subquery(), basis.until > as_of)
+    current = companies.join(price_bases, sa.and_(basis.symbol == companies.c.symbol, is_current))
+    return current.join(table, table.c.symbol == companies.c.symbol)
 
 
 def _prices(as_of: date | None) -> sa.Select[*tuple[Any, ...]]:
@@ -157,6 +185,7 @@ PRICES = View(
     | {"volume": SHARES, "daily_return": FRACTION}
     # What a screen computes from these rows, and names in its WITH tables.
     | dict.fromkeys(("total_return", "price_return", "volatility", "max_drawdown", "best_day", "worst_day"), FRACTION)
+    | {"dividend_yield": FRACTION}
     | dict.fromkeys(("avg_volume", "total_volume"), SHARES),
 )
 YEARLY = View(

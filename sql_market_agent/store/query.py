@@ -1,11 +1,10 @@
 """Running a guarded query where the database itself refuses writes, hides private tables and keeps the time limit."""
 
 import sqlite3
-import statistics
 import threading
 import time
-from collections.abc import Callable
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
@@ -15,10 +14,12 @@ import sqlalchemy as sa
 
 from sql_market_agent.errors import InputError, ServiceError, StoppedError
 from sql_market_agent.evidence.table import Plain, plain
+from sql_market_agent.store.aggregates import add_aggregates
 from sql_market_agent.store.database import Database
-from sql_market_agent.store.query_guard import Query, rewrite
+from sql_market_agent.store.query_guard import Query
+from sql_market_agent.store.query_rewrite import among_large_moves, rewrite
 from sql_market_agent.store.reader import as_reader
-from sql_market_agent.store.views import stored_tables
+from sql_market_agent.store.view import stored_tables
 
 SECONDS = 10
 MOST_ROWS = 10_000
@@ -33,8 +34,15 @@ class QueryRows:
 
 
 def run_query(database: Database, query: Query, as_of: date | None, stop: threading.Event) -> QueryRows:
-    run = _on_sqlite if database.is_sqlite else _on_postgres
-    columns, rows = run(database, query, as_of, stop)
+    if short_cut := among_large_moves(database, query):
+        narrowed, limit = short_cut
+        if len((found := _run(database, narrowed, as_of, stop)).rows) == limit:
+            return found
+    return _run(database, query, as_of, stop)
+
+
+def _run(database: Database, query: Query, as_of: date | None, stop: threading.Event) -> QueryRows:
+    columns, rows = (_on_sqlite if database.is_sqlite else _on_postgres)(database, query, as_of, stop)
     return QueryRows(tuple(columns), tuple(tuple(map(plain, row)) for row in rows[:MOST_ROWS]), len(rows) > MOST_ROWS)
 
 
@@ -63,8 +71,7 @@ def _on_sqlite(database: Database, query: Query, as_of: date | None, stop: threa
             for table in query.attached:
                 table.load(connection, query.columns_of(table))
             connection.execute("PRAGMA query_only = ON")
-            for name, (arity, function) in _AGGREGATES.items():
-                connection.create_aggregate(name, arity, _aggregate(function))
+            add_aggregates(connection)
             connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, MOST_CELL_BYTES)
             connection.set_authorizer(authorize)
             connection.set_progress_handler(lambda: stop.is_set() or time.monotonic() > deadline, 20_000)
@@ -76,46 +83,23 @@ def _on_sqlite(database: Database, query: Query, as_of: date | None, stop: threa
         raise _too_slow() if time.monotonic() > deadline else _refused(error) from None
 
 
-# What Postgres has and SQLite lacks.
-_AGGREGATES: dict[str, tuple[int, Callable[..., float]]] = {
-    "stddev": (1, statistics.stdev),
-    "stddev_samp": (1, statistics.stdev),
-    "stddev_pop": (1, statistics.pstdev),
-    "variance": (1, statistics.variance),
-    "median": (1, statistics.median),
-    "corr": (2, statistics.correlation),
-    "covar_samp": (2, statistics.covariance),
-}
-
-
-def _aggregate(function: Callable[..., float]) -> Any:
-    class Aggregate(list[tuple[float, ...]]):
-        def step(self, *values: float) -> None:
-            if None not in values:
-                self.append(values)
-
-        def finalize(self) -> float | None:
-            try:
-                return function(*zip(*self, strict=True)) if self else None
-            except statistics.StatisticsError:  # too few rows
-                return None
-
-    return Aggregate
-
-
 def _on_postgres(database: Database, query: Query, as_of: date | None, stop: threading.Event) -> tuple[list[str], Any]:
     import psycopg
 
     with as_reader(database) as connection:
-        _load_attached(connection, query)
-        connection.exec_driver_sql(f"SET TRANSACTION READ ONLY; SET LOCAL statement_timeout = {SECONDS * 1000}")
-        schema = connection.scalar(sa.select(sa.func.current_schema()))
         driver: Any = connection.connection.driver_connection
-        finished = threading.Event()
-        threading.Thread(target=_cancel_on_stop, args=(driver, stop, finished), daemon=True).start()
+        if query.attached:
+            connection.exec_driver_sql("BEGIN")
+            _load_attached(driver, query)
+        begin = "SET TRANSACTION" if query.attached else "BEGIN"
+        # Compiling a screen takes longer than running it.
+        settings = f"SET LOCAL statement_timeout = {SECONDS * 1000}; SET LOCAL jit = off"
+        connection.exec_driver_sql(f"{begin} READ ONLY; {settings}")
+        sql = rewrite(database, query, as_of, str(database.engine.dialect.default_schema_name))
         try:
-            with driver.cursor("query") as cursor:  # on the server, so that rows past the limit are never sent
-                rows = cursor.execute(rewrite(database, query, as_of, str(schema))).fetchmany(MOST_ROWS + 1)
+            # The cursor is on the server, so that rows past the limit are never sent.
+            with _cancelled_by(stop, driver), driver.cursor("query") as cursor:
+                rows = cursor.execute(sql).fetchmany(MOST_ROWS + 1)
                 return [column.name for column in cursor.description], rows
         except psycopg.errors.QueryCanceled:
             raise StoppedError if stop.is_set() else _too_slow() from None
@@ -123,24 +107,32 @@ def _on_postgres(database: Database, query: Query, as_of: date | None, stop: thr
             if driver.broken:
                 raise sa.exc.OperationalError(None, None, error) from error
             raise _refused(error) from None
-        finally:
-            finished.set()
 
 
-def _load_attached(connection: sa.Connection, query: Query) -> None:
+def _load_attached(driver: Any, query: Query) -> None:
     """They go when the transaction is rolled back, as it always is."""
     import psycopg
 
     try:
         for table in query.attached:
-            table.load(connection.connection.driver_connection, query.columns_of(table))
+            table.load(driver, query.columns_of(table))
     except psycopg.Error as error:
         cause = str(error).splitlines()[0]
         raise ServiceError(f"The database can't hold the attached table: {cause}. Use /python on it instead.") from None
 
 
-def _cancel_on_stop(driver: Any, stop: threading.Event, finished: threading.Event) -> None:
-    while not finished.wait(0.1):
-        if stop.is_set():
-            driver.cancel_safe()
-            return
+@contextmanager
+def _cancelled_by(stop: threading.Event, driver: Any) -> Iterator[None]:
+    def watch() -> None:
+        while not finished.wait(0.1):
+            if stop.is_set():
+                driver.cancel_safe()
+                return
+
+    finished, watcher = threading.Event(), threading.Thread(target=watch, daemon=True)
+    watcher.start()
+    try:
+        yield
+    finally:
+        finished.set()
+        watcher.join()  # or it could cancel the connection's next query

@@ -1,8 +1,11 @@
-"""A user's or a model's SQL, checked to be one plain SELECT and rewritten onto the views as of a day."""
+"""A user's or a model's SQL, checked to be one plain SELECT, and what it reads."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
+from functools import cached_property
+from itertools import filterfalse
 
 import sqlglot
 from sqlglot import exp
@@ -13,7 +16,7 @@ from sqlglot.optimizer.scope import traverse_scope
 from sql_market_agent.errors import InputError
 from sql_market_agent.evidence.markup import listing
 from sql_market_agent.evidence.units import NUMBER
-from sql_market_agent.store.attached import TEMPORARY_SCHEMAS, Attached
+from sql_market_agent.store.attached import Attached
 from sql_market_agent.store.database import Database
 from sql_market_agent.store.view import View
 
@@ -25,8 +28,7 @@ PLAIN_FUNCTIONS = set(
     "trunc unixepoch width_bucket".split()
 )
 _WRITES = (exp.DML, exp.DDL, exp.Command, exp.Into, exp.Lock, exp.NextValueFor)
-_CLOCKS = (exp.CurrentDate, exp.CurrentTimestamp, exp.Localtimestamp)
-_BARE_CLOCKS = ("date()", "datetime()", "julianday()", "unixepoch()")
+_KEYS = ("symbol", "date", "year")
 _COMPARISONS = (exp.EQ, exp.NEQ, exp.GT, exp.GTE, exp.LT, exp.LTE, exp.Between, exp.In)
 
 
@@ -48,15 +50,15 @@ class Query:
         ]
 
     def names(self, column: str) -> bool:
-        return any(named.name.lower() == column for named in self.tree.find_all(exp.Column))
+        return column in self._named_columns
 
     def reads(self, column: str) -> bool:
         """Whether any of its views has that column."""
-        return any(column in view.select(None).selected_columns for view in self.views)
+        return any(column in view.columns for view in self.views)
 
     def year(self) -> int | None:
         """The calendar year that it picks, if it picks one."""
-        picks = [pick.expression for pick in self.tree.find_all(exp.EQ) if _column_name(pick.this) == "year"]
+        picks = [pick.expression for pick in self._picks_of("year") if isinstance(pick, exp.EQ)]
         years = {int(pick.name) for pick in picks if pick.is_int and len(pick.name) == 4}
         return years.pop() if len(years) == 1 else None
 
@@ -75,12 +77,26 @@ class Query:
     def symbols(self) -> list[str]:
         return self.picks("symbol") if self.views else []
 
+    def subjects(self) -> list[str]:
+        """The symbols that it is about. A lone one that is only joined to the others by date, as for a beta, is not."""
+        picks = self._picks_of("symbol") if self.views else []
+        has_yardstick = len(_values(filter(_is_in_date_join, picks))) == 1
+        return _values(filterfalse(_is_in_date_join, picks) if has_yardstick else picks)
+
     def picks(self, column: str) -> list[str]:
         """The values of a column that it picks by name."""
-        picks = [pick for pick in self.tree.find_all(exp.EQ, exp.In) if _column_name(pick.this) == column]
-        wanted = [pick for pick in picks if not isinstance(pick.parent, exp.Not)]
-        values = [value for pick in wanted for value in pick.expressions or [pick.expression]]
-        return [*dict.fromkeys(value.name for value in values if value and value.is_string)]
+        return _values(self._picks_of(column))
+
+    def _picks_of(self, column: str) -> list[exp.Expr]:
+        return [pick for pick in self._picks if column_name(pick.this) == column]
+
+    @cached_property
+    def _picks(self) -> list[exp.Expr]:
+        return [pick for pick in self.tree.find_all(exp.EQ, exp.In) if not isinstance(pick.parent, exp.Not)]
+
+    @cached_property
+    def _named_columns(self) -> set[str]:
+        return {column.name.lower() for column in self.tree.find_all(exp.Column)}
 
 
 def dialect(database: Database) -> str:
@@ -97,7 +113,7 @@ def guard(database: Database, sql: str, views: Sequence[View], attached: Sequenc
     if tree.find(exp.ObjectIdentifier, exp.Placeholder, exp.Parameter):
         raise InputError("Parameters and system types are not available. Write the values in the query.")
     by_name, own = {view.name: view for view in views}, {table.name: table for table in attached}
-    tables = _tables(tree)
+    tables = named_tables(tree)
     for table in tables:
         if table.name not in by_name | own or table.db:
             raise InputError(f"There is no table {exp.table_name(table)}. The tables are {listing([*by_name, *own])}.")
@@ -106,25 +122,6 @@ def guard(database: Database, sql: str, views: Sequence[View], attached: Sequenc
     kinds = {name: kind for table in used for name, kind in table.types().items()}
     _check_dates(tree, {name for name, kind in ({"date": "DATE"} | kinds).items() if kind == "DATE"})
     return Query(tree, tuple(by_name[name] for name in names if name in by_name), used)
-
-
-def rewrite(database: Database, query: Query, as_of: date | None, schema: str) -> str:
-    """The SQL to run: each view is spelt out over the tables in `schema`, and the clock stands at `as_of`."""
-    tree = query.tree.copy()
-    if as_of:
-        _stop_clock(tree, as_of, database.is_sqlite)
-    selects = {view.name: _definition(database, view, as_of, schema) for view in query.views}
-    for own in query.attached:
-        selects[own.name] = exp.select("*").from_(
-            exp.table_(own.stored_name, TEMPORARY_SCHEMAS[dialect(database)], quoted=True)
-        )
-    for table in _tables(tree):
-        alias = table.args.get("alias") or exp.TableAlias(this=exp.to_identifier(table.name))
-        table.replace(exp.Subquery(this=selects[table.name].copy(), alias=alias, joins=table.args.get("joins")))
-    if database.is_sqlite:  # which takes a misspelt "column" for a string, but not a misspelt `column`
-        for name in [name for name in tree.find_all(exp.Identifier) if name.quoted]:
-            name.replace(exp.Identifier(this=f"`{name.name.replace('`', '``')}`", quoted=False))
-    return tree.sql(dialect(database), comments=False)
 
 
 def _one_select(sql: str, dialect: str) -> exp.Query:
@@ -137,17 +134,26 @@ def _one_select(sql: str, dialect: str) -> exp.Query:
         raise InputError(f"That is not valid SQL: {cause[:200]}. Write one SELECT statement.") from None
     if len(statements) != 1 or not isinstance(statements[0], exp.Query):
         raise _read_only()
+    if not re.search(r"(?i)\bnulls\s+first\b", sql):
+        _put_nulls_last(statements[0])
     return normalize_identifiers(statements[0], dialect=dialect)
+
+
+def _put_nulls_last(tree: exp.Query) -> None:
+    """Or what has no value would head a ranking: of the lowest on SQLite, and of the highest on Postgres."""
+    for order in tree.find_all(exp.Ordered):
+        if column_name(order.this) not in _KEYS:  # which are never null, and whose indexes would go unused
+            order.set("nulls_first", False)
 
 
 def _read_only() -> InputError:
     return InputError("The database is read-only here. Write one SELECT statement.")
 
 
-def _tables(tree: exp.Query) -> list[exp.Table]:
+def named_tables(tree: exp.Query) -> list[exp.Table]:
     """Every table named in the query, less its own WITH tables and table functions."""
     try:
-        scopes = traverse_scope(tree)
+        scopes = traverse_scope(tree) if tree.find(exp.With) else []
     except SqlglotError as error:
         raise InputError(f"That is not valid SQL: {error}.") from None
     own = {id(table) for scope in scopes for table in scope.tables if not table.db and table.name in scope.cte_sources}
@@ -162,7 +168,7 @@ def _check_dates(tree: exp.Query, columns: set[str]) -> None:
         values = [*comparison.iter_expressions()][1:]
         if isinstance(comparison.this, exp.TimeToStr | exp.Substring) and any(value.is_number for value in values):
             raise InputError("A part of a date is text, which never equals a number. Put it in quotes: '2024'.")
-        for value in values if _column_name(comparison.this) in columns else ():
+        for value in values if column_name(comparison.this) in columns else ():
             is_number = all(isinstance(part, exp.Binary) or part.is_number for part in value.walk())
             if is_number or (value.is_string and not _is_iso_date(value.name)):
                 raise InputError(f"{value.sql()} is not a date. Write a whole date in quotes, such as '2024-01-31'.")
@@ -175,33 +181,22 @@ def _is_iso_date(text: str) -> bool:
         return False
 
 
+def _values(picks: Iterable[exp.Expr]) -> list[str]:
+    values = [value for pick in picks for value in pick.expressions or [pick.expression]]
+    return [*dict.fromkeys(value.name for value in values if value and value.is_string)]
+
+
+def _is_in_date_join(pick: exp.Expr) -> bool:
+    join = pick.find_ancestor(exp.Join, exp.Select)
+    return isinstance(join, exp.Join) and "date" in map(column_name, join.find_all(exp.Column))
+
+
 def _measured(output: exp.Expr) -> str | None:
     """The column whose unit an output keeps."""
     while isinstance(output, exp.Alias | exp.Avg | exp.Min | exp.Max | exp.Sum | exp.Median | exp.Round | exp.Paren):
         output = output.this
-    return _column_name(output)
+    return column_name(output)
 
 
-def _column_name(node: object) -> str | None:
+def column_name(node: object) -> str | None:
     return node.name.lower() if isinstance(node, exp.Column) else None
-
-
-def _stop_clock(tree: exp.Query, day: date, is_sqlite: bool) -> None:
-    text = exp.Literal.string(day.isoformat())
-    for node in [*tree.walk()]:
-        if isinstance(node, _CLOCKS):
-            node.replace(text.copy() if is_sqlite else exp.cast(text.copy(), "date"))
-        elif isinstance(node, exp.Literal) and node.is_string and node.name.lower() in ("now", "today"):
-            node.replace(text.copy())
-        elif isinstance(node, exp.Func) and not any(node.iter_expressions()) and node.sql().lower() in _BARE_CLOCKS:
-            node.replace(exp.Anonymous(this=node.sql().removesuffix("()"), expressions=[text.copy()]))
-
-
-def _definition(database: Database, view: View, as_of: date | None, schema: str) -> exp.Expr:
-    """With the schema on each table, so that a WITH table of the same name can't stand in for it."""
-    compiled = view.select(as_of).compile(database.engine, compile_kwargs={"literal_binds": True})
-    select = sqlglot.parse_one(str(compiled), dialect(database))
-    assert isinstance(select, exp.Query)
-    for table in _tables(select):
-        table.set("db", exp.to_identifier(schema, quoted=True))
-    return select

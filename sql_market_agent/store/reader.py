@@ -9,9 +9,10 @@ from weakref import WeakKeyDictionary
 import sqlalchemy as sa
 
 from sql_market_agent.errors import ServiceError
-from sql_market_agent.store.database import CONNECTING, Database
+from sql_market_agent.store.database import Database, postgres_engine
 from sql_market_agent.store.secrets import shared_secret
-from sql_market_agent.store.views import VIEWS, stored_tables
+from sql_market_agent.store.view import stored_tables
+from sql_market_agent.store.views import VIEWS
 
 _readers: WeakKeyDictionary[Database, sa.Engine] = WeakKeyDictionary()
 
@@ -34,14 +35,21 @@ def require_reader(database: Database) -> None:
 
 def _reader(database: Database) -> sa.Engine | None:
     if database not in _readers and (address := _make_login(database)):
-        # With no pool, nothing that one person's query leaves in a session can meet the next.
-        engine = sa.create_engine(address, poolclass=sa.NullPool, connect_args=CONNECTING)
+        engine = postgres_engine(address)
+        sa.event.listen(engine, "reset", _forget_session)
+        sa.event.listen(database.engine, "engine_disposed", lambda _: engine.dispose())
         try:
             engine.connect().close()
         except sa.exc.OperationalError:  # as where only the system's users may log in
             return None
         _readers[database] = engine
     return _readers.get(database)
+
+
+def _forget_session(driver: Any, *_: object) -> None:
+    """So that nothing which one person's query leaves in a session can meet the next."""
+    driver.rollback()
+    driver.execute("DISCARD ALL", prepare=False)
 
 
 def _make_login(database: Database) -> sa.URL | None:

@@ -17,15 +17,18 @@ results = sa.Table(
     sa.Column("body", sa.Text, nullable=False),
 )
 
+_FRESH = sa.select(results.c.body).where(results.c.key == sa.bindparam("key"), results.c.expires > sa.bindparam("now"))
+_DROP_EXPIRED = results.delete().where(results.c.expires < sa.bindparam("now"))
+
 
 def load_result(database: Database, key: str) -> Result | None:
     with database.read() as connection:
-        body = connection.scalar(sa.select(results.c.body).where(results.c.key == key, results.c.expires > time.time()))
+        body = connection.scalar(_FRESH, {"key": key, "now": time.time()})
     return from_stored(Result, body) if body else None
 
 
 def save_result(database: Database, key: str, result: Result, seconds: float, thread: str | None) -> None:
     row = {"key": key, "thread": thread, "expires": time.time() + seconds, "body": to_stored(result)}
     with database.write() as connection:
-        connection.execute(results.delete().where(results.c.expires < time.time()))
+        connection.execute(_DROP_EXPIRED, {"now": time.time()})
         upsert(connection, results, [row])

@@ -43,6 +43,17 @@ uploads = sa.Table(
     sa.Column("read_as", sa.Text, nullable=False, server_default=""),
 )
 
+# Built once, since every question runs them and building one takes longer than running it.
+_THREAD = sa.bindparam("thread_id")
+_LAST = sa.bindparam("last", type_=sa.Integer)
+_ANSWERS = sa.select(answers.c.body).where(answers.c.thread == _THREAD)
+_NEWEST_ANSWERS = _ANSWERS.order_by(answers.c.id.desc()).limit(_LAST)
+_UPLOADS = sa.select(*uploads.c["name", "digest", "read_as"]).filter_by(thread=_THREAD).order_by(uploads.c.added)
+_CHANGE = threads.update().where(threads.c.id == _THREAD)
+_ADD_WORDS = _CHANGE.values(words=threads.c.words + sa.bindparam("said"))
+_FOLLOWING = sa.case((threads.c.handles > _LAST, threads.c.handles), else_=_LAST) + 1
+_NEXT_HANDLE = _CHANGE.values(handles=_FOLLOWING).returning(threads.c.handles)
+
 
 @dataclass(frozen=True)
 class Heading:
@@ -68,28 +79,25 @@ class Thread:
 
     def answers(self, last: int | None = None, known: Sequence[Answer] = ()) -> list[Answer]:
         """Oldest first: all of them, or the last few. `known` are the first few, which need not be read again."""
-        query = sa.select(answers.c.body).where(answers.c.thread == self.id)
         with self.database.read() as connection:
             if last:
-                bodies = connection.scalars(query.order_by(answers.c.id.desc()).limit(last)).all()[::-1]
+                bodies = connection.scalars(_NEWEST_ANSWERS, {"thread_id": self.id, "last": last}).all()[::-1]
             else:
-                bodies = connection.scalars(query.order_by(answers.c.id).offset(len(known))).all()
+                rest = _ANSWERS.order_by(answers.c.id).offset(len(known))
+                bodies = connection.scalars(rest, {"thread_id": self.id}).all()
         return [*known, *(from_stored(Answer, body) for body in bodies)]
 
     def number_after(self, last: int) -> int:
         """A number for a step's handle that no other answer here has, even one being made in another process."""
-        following = sa.case((threads.c.handles > last, threads.c.handles), else_=last) + 1
-        update = threads.update().where(threads.c.id == self.id).values(handles=following)
         with self.database.write() as connection:
-            return connection.scalar(update.returning(threads.c.handles)) or last + 1
+            return connection.scalar(_NEXT_HANDLE, {"thread_id": self.id, "last": last}) or last + 1
 
     def add(self, answer: Answer) -> None:
         readings = (result.reading for result in answer.results)
         said = " ".join([answer.question, *answer.files, answer.text, *readings, ""]).replace("\0", "")
-        update = threads.update().where(threads.c.id == self.id)
         with self.database.write() as connection:
-            if connection.execute(update.values(updated=time.time(), words=threads.c.words + said)).rowcount:
-                connection.execute(answers.insert().values(thread=self.id, body=to_stored(answer)))
+            if connection.execute(_ADD_WORDS, {"thread_id": self.id, "said": said, "updated": time.time()}).rowcount:
+                connection.execute(answers.insert(), {"thread": self.id, "body": to_stored(answer)})
 
     def attach(self, name: str, content: bytes) -> Upload:
         """Store a file. A different file with a name already taken gets a number, so neither is lost."""
@@ -104,9 +112,8 @@ class Thread:
 
     def uploads(self) -> list[Upload]:
         """Oldest first."""
-        query = sa.select(uploads.c.name, uploads.c.digest, uploads.c.read_as).where(uploads.c.thread == self.id)
         with self.database.read() as connection:
-            return [Upload(*row) for row in connection.execute(query.order_by(uploads.c.added))]
+            return [Upload(*row) for row in connection.execute(_UPLOADS, {"thread_id": self.id})]
 
     def save_reading(self, upload: Upload) -> None:
         change = uploads.update().where(uploads.c.thread == self.id, uploads.c.name == upload.name)
@@ -120,7 +127,7 @@ class Thread:
 
     def rename(self, title: str) -> None:
         with self.database.write() as connection:
-            connection.execute(threads.update().where(threads.c.id == self.id).values(title=title))
+            connection.execute(_CHANGE, {"thread_id": self.id, "title": title})
 
     def delete(self) -> None:
         with self.database.write() as connection:
@@ -130,7 +137,7 @@ class Thread:
 def new_thread(database: Database, owner: str, title: str | None) -> Thread:
     thread = Thread(database, owner, uuid.uuid4().hex)
     with database.write() as connection:
-        connection.execute(threads.insert().values(id=thread.id, owner=owner, title=title, updated=time.time()))
+        connection.execute(threads.insert(), {"id": thread.id, "owner": owner, "title": title, "updated": time.time()})
     return thread
 
 

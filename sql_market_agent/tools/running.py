@@ -13,6 +13,7 @@ from pydantic_core import to_jsonable_python
 from sql_market_agent.errors import AssistantError
 from sql_market_agent.evidence import Result, Step, escape
 from sql_market_agent.evidence.events import StepFinished, StepStarted
+from sql_market_agent.market.market import Market
 from sql_market_agent.store.fetches import data_version
 from sql_market_agent.store.results import load_result, save_result
 from sql_market_agent.tools.context import Context
@@ -41,18 +42,23 @@ def run_step(context: Context, tool: Tool, args: Mapping[str, Any]) -> Step:
 def run_tool(context: Context, tool: Tool, args: Mapping[str, Any]) -> Result:
     arguments = tool.validate(args)
     market = replace(context.market, notes=[])
-    loaded, before = len(market.loaded), data_version(market.database)
-    if tool.reuse != "never" and (stored := load_result(market.database, _key(context, tool, arguments, before))):
+    if tool.reuse == "never":
+        return _noted(tool.function(replace(context, market=market), **arguments), market)
+    loaded, data = len(market.loaded), data_version(market.database)
+    key, _ = _place(context, tool, arguments, data)
+    if stored := load_result(market.database, key):
         return stored
     result = tool.function(replace(context, market=market), **arguments)
-    if market.notes:
-        return result.model_copy(update={"notes": (*result.notes, *map(escape, dict.fromkeys(market.notes)))})
-    if tool.reuse != "never" and not result.partial:
+    if not (market.notes or result.partial):
         # Only this question's loads are counted: after anyone else's, the result may be out of date, and isn't found.
-        key = _key(context, tool, arguments, before + len(market.loaded) - loaded)
-        thread = context.thread.id if _is_private(context, tool) else None
+        key, thread = _place(context, tool, arguments, data + len(market.loaded) - loaded)
         save_result(market.database, key, result, REUSE_SECONDS, thread)
-    return result
+    return _noted(result, market)
+
+
+def _noted(result: Result, market: Market) -> Result:
+    notes = (*result.notes, *map(escape, dict.fromkeys(market.notes)))
+    return result.model_copy(update={"notes": notes}) if market.notes else result
 
 
 def _run_guarded(context: Context, tool: Tool, args: Mapping[str, Any]) -> Result:
@@ -70,14 +76,10 @@ def _run_guarded(context: Context, tool: Tool, args: Mapping[str, Any]) -> Resul
     return result
 
 
-def _is_private(context: Context, tool: Tool) -> bool:
-    return tool.reuse == "private" or bool(context.thread.uploads())
-
-
-def _key(context: Context, tool: Tool, arguments: Mapping[str, Any], data: int) -> str:
-    market = context.market
-    parts: list[object] = [_VERSION, tool.name, arguments, context.by, market.as_of, market.today, data]
+def _place(context: Context, tool: Tool, arguments: Mapping[str, Any], data: int) -> tuple[str, str | None]:
+    """The key that a result is stored under, and the thread that it is private to, if any."""
+    market, uploads = context.market, context.thread.uploads()
+    thread = context.thread.id if tool.reuse == "private" or uploads else None
+    parts = [_VERSION, tool.name, arguments, context.by, market.as_of, market.today, data, thread, uploads]
     parts.append(bool(market.settings.contact))  # it decides whether the SEC can be asked
-    if _is_private(context, tool):
-        parts += [context.thread.id, context.thread.uploads()]
-    return hashlib.sha256(json.dumps(parts, default=str, sort_keys=True).encode()).hexdigest()
+    return hashlib.sha256(json.dumps(parts, default=str, sort_keys=True).encode()).hexdigest(), thread

@@ -1,7 +1,7 @@
 """A ranking, a filter or a count over the stored companies, and its SQL."""
 
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date
 from typing import Literal
 
 from sql_market_agent.errors import InputError
@@ -10,35 +10,24 @@ from sql_market_agent.evidence.units import FRACTION, MULTIPLE, NUMBER, SHARES
 from sql_market_agent.finance.amounts import AMOUNT, read_amount
 from sql_market_agent.finance.catalogue import catalogue
 from sql_market_agent.finance.fiscal_phrases import Periods, parse_periods
-from sql_market_agent.finance.periods import EARLIEST, parse_period
-from sql_market_agent.finance.sessions import step
+from sql_market_agent.finance.periods import finance_period
 from sql_market_agent.finance.summary import AMOUNTS, RATIOS
+from sql_market_agent.store.multiples import MEASURES as MULTIPLES
+from sql_market_agent.tools.screen_prices import PRICE_MEASURES, SLACK, read_span
 
-SLACK = timedelta(days=7)  # a stock whose prices start or end further inside the period is left out
+__all__ = [
+    "PRICE_MEASURES",
+    "STATEMENT_MEASURES",
+    "Condition",
+    "Screen",
+    "measure_unit",
+    "read_condition",
+    "screen_sql",
+]
 
-# Each gives (symbol, value) for the stocks in `span`, whose closes run from day `opening` to day `closing`.
-_ENDS = (
-    "SELECT s.symbol, {} FROM span s JOIN prices a ON a.symbol = s.symbol AND a.date = s.opening "
-    "JOIN prices b ON b.symbol = s.symbol AND b.date = s.closing"
-)
-_DAYS = "FROM span s JOIN prices p ON p.symbol = s.symbol AND p.date {} s.opening AND p.date <= s.closing"
-_OVER_DAYS = f"SELECT s.symbol, {{}} {_DAYS.format('>')} GROUP BY s.symbol"
-_PEAK = "MAX(p.adj_close) OVER (PARTITION BY s.symbol ORDER BY p.date)"
-PRICE_MEASURES = {
-    "total_return": _ENDS.format("b.adj_close / a.adj_close - 1"),
-    "price_return": _ENDS.format("b.close / a.close - 1"),
-    "close": _ENDS.format("b.close"),
-    "volatility": _OVER_DAYS.format("STDDEV(p.daily_return) * SQRT(252)"),
-    "avg_volume": _OVER_DAYS.format("AVG(p.volume)"),
-    "total_volume": _OVER_DAYS.format("SUM(p.volume)"),
-    "dividend": _OVER_DAYS.format("SUM(p.dividend)"),
-    "best_day": _OVER_DAYS.format("MAX(p.daily_return)"),
-    "worst_day": _OVER_DAYS.format("MIN(p.daily_return)"),
-    "max_drawdown": f"SELECT symbol, MIN(fall) FROM (SELECT s.symbol, p.adj_close / {_PEAK} - 1 AS fall "
-    f"{_DAYS.format('>=')}) falls GROUP BY symbol",
-}
-STATEMENT_MEASURES = (*AMOUNTS, *RATIOS)
-_PRICE_UNITS = {"close": "USD", "dividend": "USD", "avg_volume": SHARES, "total_volume": SHARES}
+REPORTED = (*AMOUNTS, *RATIOS)
+STATEMENT_MEASURES = (*REPORTED, *MULTIPLES)
+_PRICE_UNITS = {"close": "USD", "dividend": "USD", "avg_volume": SHARES, "total_volume": SHARES, "beta": NUMBER}
 
 
 @dataclass(frozen=True)
@@ -65,6 +54,16 @@ class Screen:
     @property
     def measures(self) -> list[str]:
         return list(dict.fromkeys(filter(None, [self.measure, *(condition.measure for condition in self.conditions)])))
+
+
+@dataclass(frozen=True)
+class _Source:
+    """What one kind of measure adds to the query."""
+
+    label: str  # of the period
+    join: str
+    days: tuple[str, ...]  # the columns that date its values
+    tables: str = ""  # for WITH
 
 
 def measure_unit(measure: str) -> str:
@@ -98,86 +97,86 @@ def screen_sql(screen: Screen, today: date) -> str:
         raise InputError(
             f"I can't rank or screen by {unknown[0].replace('_', ' ')}. Name the companies, or use one of {known}."
         )
-    tables, joins, labels = [], [], []
-    tests = [f"{condition.measure} {condition.operator} {condition.value!r}" for condition in screen.conditions]
-    if priced := [name for name in screen.measures if name in PRICE_MEASURES]:
-        span, label = _span(screen.period or ("today" if priced == ["close"] else "past year"), today)
-        tables = [span, *(f"of_{name}(symbol, {name}) AS ({PRICE_MEASURES[name]})" for name in priced)]
-        joins = [f"JOIN of_{name} ON of_{name}.symbol = c.symbol" for name in priced]
-        labels.append(label)
-        tests += ["c.currency = 'USD'"] * bool({"close", "dividend"} & set(priced))
-    if stated := [name for name in screen.measures if name not in PRICE_MEASURES]:
-        join, label = _statements(screen.fiscal_period or screen.period, today, "USD" in map(measure_unit, stated))
-        joins.append(join)
-        labels.append(label)
-    tests += [f"{name} IS NOT NULL" for name in screen.measures]
-    outputs, ending = _outputs(screen, " and ".join(labels))
+    sources = _sources(screen, today)
+    outputs, ending = _outputs(screen, " and ".join(source.label for source in sources))
     if screen.dated:
-        joins += ["JOIN span ON span.symbol = c.symbol"] * bool(priced)
-        outputs += ["span.opening", "span.closing"] * bool(priced) + ["f.period_end"] * bool(stated)
+        days = {day.partition(".")[2]: day for source in reversed(sources) for day in source.days}
+        outputs += days.values()
+    tests = [f"{condition.measure} {condition.operator} {condition.value!r}" for condition in screen.conditions]
+    tests += [f"{name} IS NOT NULL" for name in screen.measures]
     lines = [
+        *(f"WITH {source.tables}" for source in sources if source.tables),
         f"SELECT {', '.join(outputs)}",
         "FROM companies c",
-        *joins,
-        f"WHERE {' AND '.join([*_universe(screen), *tests])}",
+        *(source.join for source in sources),
+        f"WHERE {' AND '.join([_universe(screen), *tests])}",
+        ending,
     ]
-    return "\n".join(filter(None, [tables and "WITH " + ",\n".join(tables), *lines, ending]))  # type: ignore[list-item]
+    return "\n".join(filter(None, lines))
 
 
-def _span(phrase: str, today: date) -> tuple[str, str]:
-    """As in `prices`, a period runs from the last close before it to the last close in it."""
-    period = parse_period(phrase, today)
-    if period.start > today:
-        raise InputError(f"{period.label} is still to come. Give a period up to {today}.")
-    if period.start == EARLIEST and not period.trading_days:
-        raise InputError("Stocks' histories differ in length, so they can't be ranked over all time. Give a period.")
-    end = min(period.end, today)
-    start = step(end + timedelta(days=1), -period.trading_days) if period.trading_days else period.start
-    if period.is_day:
-        start = step(end + timedelta(days=1), -1)
-    span = (
-        f"span AS (SELECT symbol, MAX(CASE WHEN date < '{start}' THEN date END) AS opening, MAX(date) AS closing "
-        f"FROM prices WHERE date BETWEEN '{start - SLACK}' AND '{end}' GROUP BY symbol "
-        f"HAVING MAX(date) >= '{max(start, end - SLACK)}' AND MIN(date) < '{start}')"
-    )
-    return span, period.label
+def _sources(screen: Screen, today: date) -> list[_Source]:
+    kinds = ((PRICE_MEASURES, _prices), (REPORTED, _statements), (MULTIPLES, _multiples))
+    wanted = (([name for name in screen.measures if name in known], source) for known, source in kinds)
+    return [source(screen, measures, today) for measures, source in wanted if measures]
 
 
-def _statements(phrase: str | None, today: date, is_money: bool) -> tuple[str, str]:
-    """Amounts in different currencies can't be compared, so those are of dollar reporters only."""
-    periods = parse_periods(phrase or "ttm", today)
-    test, label = (" AND f.currency = 'USD'", ", in USD") if is_money else ("", "")
+def _prices(screen: Screen, measures: list[str], today: date) -> _Source:
+    span = read_span(screen.period, measures, today)
+    join = f"JOIN priced ON priced.symbol = c.symbol{_in_dollars('c', measures)}"
+    return _Source(span.label, join, ("priced.opening", "priced.closing"), span.tables(measures, _universe(screen)))
+
+
+def _statements(screen: Screen, measures: list[str], today: date) -> _Source:
+    periods, dollars = parse_periods(screen.fiscal_period or screen.period or "ttm", today), _in_dollars("f", measures)
+    first, last = periods.first, periods.last
     if periods == Periods("ttm"):
-        return f"JOIN financials_ttm f ON f.symbol = c.symbol{test}", f"TTM{label}"
-    if periods == Periods("year"):
-        latest = "(SELECT MAX(fiscal_year) FROM financials g WHERE g.symbol = c.symbol)"
-        return (
-            f"JOIN financials f ON f.symbol = c.symbol AND f.fiscal_year = {latest}{test}",
-            f"latest fiscal year{label}",
-        )
-    if (
-        periods.kind != "year"
-        or periods.also
-        or not (periods.first and periods.last)
-        or periods.first[0] != periods.last[0]
-    ):
+        label, view, year = "TTM", "financials_ttm", ""
+    elif periods == Periods("year"):
+        label, view = "latest fiscal year", "financials"
+        year = " AND f.fiscal_year = (SELECT MAX(fiscal_year) FROM financials g WHERE g.symbol = c.symbol)"
+    elif periods.kind == "year" and not periods.also and first and last and first[0] == last[0]:
+        label, view, year = f"FY{first[0]}", "financials", f" AND f.fiscal_year = {first[0]}"
+    else:
         raise InputError(
             "Statements are screened for one fiscal year, or for the latest twelve months. Which do you want?"
         )
-    year = periods.first[0]
-    return f"JOIN financials f ON f.symbol = c.symbol AND f.fiscal_year = {year}{test}", f"FY{year}{label}"
+    join = f"JOIN {view} f ON f.symbol = c.symbol{year}{dollars}"
+    return _Source(f"{label}, in USD" if dollars else label, join, ("f.period_end",))
 
 
-def _universe(screen: Screen) -> list[str]:
-    tests = [f"c.symbol IN ({', '.join(map(_text, screen.symbols))})" if screen.symbols else "c.kind = 'EQUITY'"]
+def _multiples(screen: Screen, measures: list[str], today: date) -> _Source:
+    """They are today's. A period may stand beside them only where it is another measure's."""
+    phrase = screen.fiscal_period or (screen.period if measures == screen.measures else None)
+    if phrase and not _is_now(phrase, today):
+        raise InputError(
+            "Market caps and multiples are screened at the latest close, on the latest twelve months. "
+            "For an earlier day, set the as-of date."
+        )
+    join = f"JOIN multiples m ON m.symbol = c.symbol AND m.price_date >= '{today - SLACK}'{_in_dollars('m', measures)}"
+    return _Source("at the latest close", join, ("m.period_end",))
+
+
+def _is_now(phrase: str, today: date) -> bool:
+    days = finance_period(phrase, today)
+    return bool(days and days.start == today) or parse_periods(phrase, today) == Periods("ttm")
+
+
+def _in_dollars(alias: str, measures: list[str]) -> str:
+    """Amounts in different currencies can't be compared."""
+    return f" AND {alias}.currency = 'USD'" if "USD" in map(measure_unit, measures) else ""
+
+
+def _universe(screen: Screen) -> str:
+    listed = f"c.symbol IN ({', '.join(map(_text, screen.symbols))})" if screen.symbols else "c.kind = 'EQUITY'"
     groups = [f"c.sector = {_text(sector)}" for sector in screen.sectors]
     groups += [f"c.industry LIKE {_text(f'%{industry}%')}" for industry in screen.industries]
-    return tests + [f"({' OR '.join(groups)})"] * bool(groups)
+    return f"{listed} AND ({' OR '.join(groups)})" if groups else listed
 
 
 def _outputs(screen: Screen, period: str) -> tuple[list[str], str]:
     """The columns, and the clauses that follow WHERE."""
-    when = [f"{_text(period)} AS period"] * bool(period)
+    when = [f"{_text(period)} AS period"] if period else []
     limit = f" LIMIT {screen.limit}" if screen.limit else ""
     # A drawdown is negative, and the highest is the deepest.
     direction = "ASC" if (screen.shape == "lowest") != (screen.measure == "max_drawdown") else "DESC"

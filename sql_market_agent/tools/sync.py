@@ -14,6 +14,7 @@ from sql_market_agent.market.prices import sync_prices
 from sql_market_agent.market.statements import sync_statements
 from sql_market_agent.store.companies import stored_companies
 from sql_market_agent.store.facts import Reporter
+from sql_market_agent.store.prices import update_statistics
 from sql_market_agent.tools.context import Context
 from sql_market_agent.tools.definition import Names, define
 from sql_market_agent.tools.slash import company_names
@@ -22,6 +23,7 @@ STARTER = "AAPL MSFT NVDA GOOGL AMZN META TSLA BRK-B JPM V LLY JNJ UNH XOM WMT K
 LISTS = ("starter", "sp500")
 MOST_COMPANIES = 10_000
 MOST_NAMED = 5
+MANY = 20
 # A whole list skips what was loaded this recently, so a load that was cut off picks up where it stopped.
 RESUME_WITHIN = timedelta(hours=1)
 
@@ -61,6 +63,8 @@ def sync(
         return sync_statements(market, identify(market, words), max_age(words))
 
     prices = dict(market.each("Loading prices", load, wanted))
+    if len(wanted) >= MANY:
+        update_statistics(market.database)
     if not financials or market.settings.sample:
         return _report(market, prices)
     funds = {symbol for symbol, row in stored_companies(market.database).items() if row.kind not in (None, "EQUITY")}

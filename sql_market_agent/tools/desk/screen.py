@@ -15,6 +15,7 @@ from sql_market_agent.evidence.units import format_value
 from sql_market_agent.finance.catalogue import catalogue
 from sql_market_agent.market.prices import flag_flaws
 from sql_market_agent.market.profiles import fill_sectors
+from sql_market_agent.market.queried import load_named
 from sql_market_agent.store.query import run_query
 from sql_market_agent.store.query_guard import guard
 from sql_market_agent.store.views import VIEWS
@@ -123,6 +124,7 @@ def _screen(criteria: Criteria) -> Screen:
 def _rows(context: Context, wanted: Screen) -> list[Row]:
     market = context.market
     query = guard(market.database, screen_sql(wanted, market.today), VIEWS)
+    market.notes.extend(load_named(market, query))
     found = run_query(market.database, query, market.as_of, context.turn.stop)
     if found.cut_off:
         raise InputError("Too many stocks are stored to screen them all at once. Choose a sector.")
