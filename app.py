@@ -2,13 +2,7 @@
 
 import streamlit as st
 
-from sql_market_agent.ui import frame, server, sign_in
+from sql_market_agent.ui import launch, server
 
 server.configure()
-app = st.App(
-    frame.draw,
-    secrets=sign_in.secrets(),
-    middleware=server.middleware(),
-    lifespan=server.lifespan,
-    on_script_error=frame.apologise,
-)
+app = st.App(launch.draw, **launch.hooks())

@@ -20,5 +20,6 @@ with sync_playwright() as playwright:
         box = page.get_by_test_id("stChatInputTextArea")
         box.fill(question, timeout=90_000)
         box.press("Enter")
-        expect(page.locator(".st-key-newest [class*=st-key-text-] .evidence")).to_contain_text(answer, timeout=90_000)
+        newest = page.locator(".st-key-turns > :last-child [class*=st-key-text-] .evidence")
+        expect(newest).to_contain_text(answer, timeout=90_000)
         print(question, "gave", answer)

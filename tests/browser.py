@@ -35,7 +35,7 @@ class App:
         self.stop()
         with self.log.open("a") as log:
             self.process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=log, text=True)
-        ready = next(filter(None, (re.search(r"is at (\S+)", line) for line in self.process.stdout)), None)
+        ready = next(filter(None, (re.search(r"(?:is at|URL:) (\S+)", line) for line in self.process.stdout)), None)
         assert ready, self.log.read_text()
         self.url = ready[1]
 
@@ -50,12 +50,14 @@ class App:
         self.launch(**options)
         self.page.goto(self.url)
         expect(self.box).to_be_enabled()
+        self.settle()
         return self.page
 
     def stop(self):
         if self.process:
             self.process.kill()
             self.process.communicate()
+            self.process = None
 
     @property
     def box(self):
@@ -64,7 +66,7 @@ class App:
     @property
     def newest(self):
         """The newest question with its answer."""
-        return self.page.locator(".st-key-newest")
+        return self.page.locator(".st-key-turns > :last-child")
 
     @property
     def dialog(self):
@@ -73,14 +75,24 @@ class App:
     def button(self, name):
         return self.page.get_by_role("button", name=name)
 
+    def settle(self):
+        """Streamlit keeps a page's old elements until a redraw ends, and a locator could catch one."""
+        expect(self.page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+
+    def close_dialog(self):
+        self.settle()
+        self.page.keyboard.press("Escape")
+        expect(self.dialog).to_have_count(0)
+
     def send(self, question):
         self.box.fill(question)
         self.box.press("Enter")
-        expect(self.newest.locator(".question")).to_contain_text(question)
+        expect(self.newest.locator(".question", has_text=question)).to_have_count(1)
 
     def ask(self, question, timeout=PATIENCE_MS):
         self.send(question)
         expect(self.newest.locator("[class*=st-key-text-] .evidence").first).not_to_be_empty(timeout=timeout)
+        self.settle()
         return self.newest
 
     def outside_requests(self):

@@ -23,13 +23,6 @@ def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="fail any test that would be skipped")
 
 
-def pytest_collection_modifyitems(items):
-    """Streamlit keeps a page's old elements until a redraw ends, which a locator can catch. Reruns are counted."""
-    for item in items:
-        if "chromium" in item.fixturenames:
-            item.add_marker(pytest.mark.flaky(reruns=1))
-
-
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item):
     report = yield

@@ -35,7 +35,7 @@ def test_the_first_screen_needs_no_network_and_loads_the_starter_set(app, world)
 
     app.button("All commands").click()
     expect(app.dialog).to_contain_text("/sync starter")
-    page.keyboard.press("Escape")
+    app.close_dialog()
     app.button("Load the starter set").click()
     expect(app.newest).to_contain_text("Stored the prices of SPY")
     assert app.outside_requests() == []
@@ -46,7 +46,7 @@ def test_a_command_gives_a_chart_and_a_table_whose_numbers_open_their_sources(ap
     page, expected = app.start(), assistant.ask(command)
     answer, first = app.ask(command), expected.figures[0]
     expect(answer).to_contain_text(expected.results[0].reading)
-    expect(answer).to_contain_text("6 figures, all traced · data to 2024-12-31 · no model")
+    expect(answer).to_contain_text(f"{len(expected.figures)} figures, all traced · data to 2024-12-31 · no model")
     expect(answer.locator("table")).to_have_count(1)  # the daily rows are folded away
 
     chart = answer.locator(CHART)
@@ -67,7 +67,7 @@ def test_a_command_gives_a_chart_and_a_table_whose_numbers_open_their_sources(ap
     expect(app.dialog.locator("table")).to_contain_text("2023-12-29")
     app.dialog.get_by_role("button", name=first.label).click()
     expect(app.dialog.locator(".worked")).to_be_visible()
-    page.keyboard.press("Escape")
+    app.close_dialog()
 
     app.button("Export").click()
     assert downloaded(app, "PNG ·").startswith(b"\x89PNG")
@@ -142,7 +142,7 @@ def test_threads_survive_a_restart_and_can_be_found_renamed_and_deleted(app, ass
     expect(app.newest.locator(CHART)).to_be_visible()
     expect(app.newest).to_contain_text("Attached: notes.txt")
 
-    app.button("more_horiz").click()
+    app.button("This chat").click()
     assert downloaded(app, "Excel").startswith(b"PK")
     app.dialog.get_by_label("Name", exact=True).fill("Robots")
     app.dialog.get_by_role("button", name="Rename").click()
@@ -150,24 +150,31 @@ def test_threads_survive_a_restart_and_can_be_found_renamed_and_deleted(app, ass
     page.get_by_placeholder("Search chats").fill("robot")
     expect(threads).not_to_contain_text("/calculator")
 
-    app.button("more_horiz").click()
+    app.button("This chat").click()
     app.button("Delete").click()
     app.button("Delete this chat").click()
     expect(app.button("Compare returns")).to_be_visible()
     assert [heading.title for heading in assistant.threads()] == ["/calculator 1 + 1"]
 
 
-def test_a_long_thread_draws_its_end_and_the_rest_on_request(app, assistant):
-    thread = None
+def test_a_long_thread_shows_its_earlier_answers_as_text_that_unfolds(app, assistant):
+    thread = assistant.ask("/prices ACME 2024").thread
     for number in range(20):
-        thread = assistant.ask(f"/calculator {number} + 1", thread=thread).thread
+        assistant.ask(f"/calculator {number} + 1", thread=thread)
     page = app.start()
     page.goto(f"{app.url}/?thread={thread}")
-    expect(page.locator(".question")).to_have_text(["/calculator 19 + 1"])
-    app.ask("/calculator 6 * 7")
-    expect(page.locator(".question")).to_have_count(2)
-    app.button("Show earlier").click()
-    expect(page.locator(".question")).to_have_count(12)
+    expect(page.locator(".question")).to_have_count(21)
+    expect(page.locator(".folded")).to_have_count(20)
+    expect(page.locator(".folded").last).to_be_in_viewport()
+    expect(app.newest).to_be_in_viewport()
+
+    page.locator(".folded a.figure").first.click()
+    expect(app.dialog).to_contain_text("ACME total return")
+    app.close_dialog()
+    page.get_by_text(re.compile("Show 1 chart and")).click()
+    expect(page.locator(CHART)).to_be_in_viewport()
+    expect(app.ask("/calculator 6 * 7")).to_be_in_viewport()
+    expect(page.locator(".question")).to_have_count(22)
 
 
 def test_settings_choose_the_model_and_the_day_and_never_store_a_key(app, world, tmp_path, monkeypatch):

@@ -28,6 +28,17 @@ def test_json_is_the_answers_dict(assistant):
     assert all(printed[key] == expected[key] for key in ("text", "figures", "tables", "charts", "error"))
 
 
+def test_an_answer_is_exported_beside_its_json():
+    printed = json.loads(run("ask", "--json", "--export", "sum.md", "/calculator 6 * 7").output)
+    assert printed["figures"][0]["value"] == 42
+    assert "42" in Path("sum.md").read_text("utf-8")
+
+
+def test_help_lists_every_command_with_its_examples(assistant):
+    text = assistant.ask("/help").text
+    assert all(example in text for tool in assistant.toolbox.values() for example in tool.examples)
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
@@ -74,6 +85,18 @@ def test_a_slash_command_loads_neither_langchain_nor_streamlit():
         "print([name for name in ('langchain_core', 'streamlit') if name in sys.modules])"
     )
     assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout == "[]\n"
+
+
+@pytest.mark.parametrize(
+    ("program", "unwanted"),
+    [
+        ("from sql_market_agent import Assistant; assert not Assistant().ask('/calculator 1 + 1').error", "pandas"),
+        ("import sql_market_agent.ui.launch", "sqlalchemy"),
+        ("import sql_market_agent.ui.frame", "pandas"),
+    ],
+)
+def test_what_must_start_quickly_leaves_slow_libraries_for_later(program, unwanted):
+    subprocess.run([sys.executable, "-c", f"import sys; {program}; assert {unwanted!r} not in sys.modules"], check=True)
 
 
 def test_the_tool_reference_is_current():

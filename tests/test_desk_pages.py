@@ -39,7 +39,7 @@ def test_the_company_page_loads_each_part_when_opened_and_outlives_a_failure(app
     app.button("Try again").click()
     desk.locator(".tiles").get_by_text("$2,200M").click()
     expect(app.dialog).to_contain_text("ACME revenue")
-    page.keyboard.press("Escape")
+    app.close_dialog()
     assert not world.asked("form4|tavily")
 
     for tab, shown in {
@@ -123,7 +123,7 @@ def test_the_data_page_syncs_with_progress_and_the_screener_saves_a_screen(app, 
     expect(desk).to_contain_text("1 of the 3 stored stocks matches, and 2 lacked")
     desk.get_by_text("25.00%").click()
     expect(app.dialog).to_contain_text("$550.0M ÷ $2,200M")
-    page.keyboard.press("Escape")
+    app.close_dialog()
     page.get_by_text("Show multiples").click()
     expect(desk).to_contain_text("P/E")
     app.button("Save").click()

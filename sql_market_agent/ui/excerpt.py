@@ -1,20 +1,30 @@
 """The place in a filing where a figure or a passage stands, highlighted."""
 
 from collections.abc import Callable
+from functools import partial
 from html import escape
 
 import streamlit as st
 
 from sql_market_agent.errors import AssistantError
+from sql_market_agent.evidence import Fact, Passage
 from sql_market_agent.evidence.html import link_html
-from sql_market_agent.market.excerpts import Excerpt
+from sql_market_agent.market.excerpts import Excerpt, fact_excerpt, passage_excerpt
 from sql_market_agent.market.market import Market
 from sql_market_agent.store.threads import Thread
 from sql_market_agent.ui.markup import literal, show_html
 from sql_market_agent.ui.session import Session
 
 
-def show_excerpt(session: Session, find: Callable[[Market, Thread], Excerpt]) -> None:
+def show_fact_in_place(session: Session, fact: Fact, value: float) -> None:
+    _show(session, partial(fact_excerpt, fact=fact, value=value))
+
+
+def show_passage_in_place(session: Session, passage: Passage) -> None:
+    _show(session, partial(passage_excerpt, passage=passage))
+
+
+def _show(session: Session, find: Callable[[Market, Thread], Excerpt]) -> None:
     try:
         with st.spinner("Finding it in the document"):
             excerpt = find(session.assistant.market(), session.thread_in_view())

@@ -1,29 +1,39 @@
 """What every page has around it: the style, the sidebar and the banners."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from datetime import date
+from importlib import import_module
 
 import streamlit as st
 
 from sql_market_agent.errors import AssistantError
+from sql_market_agent.settings import Settings
 from sql_market_agent.sources import sample as sample_prices
 from sql_market_agent.ui import sidebar
 from sql_market_agent.ui.desk.pages import navigate
 from sql_market_agent.ui.jobs import FAULT
 from sql_market_agent.ui.markup import asset, literal, style_page
-from sql_market_agent.ui.session import Session, begin
+from sql_market_agent.ui.session import Session, begin, home_database
 from sql_market_agent.ui.warming import warm
 
 
-def draw(as_of: date | None = None, sample: bool = False) -> None:
+def prepare(settings: Settings) -> None:
+    """What the first page would otherwise wait for: the libraries that Streamlit wants for an icon, and the tables."""
+    import_module("numpy")
+    import_module("PIL.Image")
+    home_database(settings)
+
+
+def draw(as_of: date | None, sample: bool) -> None:
     st.set_page_config(page_title="Market Agent", page_icon=asset("logo.svg"), initial_sidebar_state=272)
-    st.logo(asset("logo.svg"), size="large")
     style_page()
     session = begin(as_of, sample)
     page = navigate(session)
     with st.container(key="banners", gap="xsmall"):
         _banners(session)
-        with st.spinner("Opening the sample" if session.assistant.settings.sample else "Opening the database"):
+        # The sample is loaded when it is first opened.
+        with st.spinner("Opening the sample") if session.settings.sample and not session.headings else nullcontext():
             session.read_threads()
     with st.sidebar:
         sidebar.draw(session)
@@ -32,14 +42,13 @@ def draw(as_of: date | None = None, sample: bool = False) -> None:
     warm(session.assistant.models)
 
 
-def apologise(error: Exception) -> bool:
+def apologise(error: Exception) -> None:
     """One plain sentence in place of a traceback. Streamlit logs the details to the terminal."""
     st.error(literal(str(error) if isinstance(error, AssistantError) else FAULT), icon=":material/error:")
-    return True
 
 
 def _banners(session: Session) -> None:
-    on_sample = session.assistant.settings.sample
+    on_sample = session.settings.sample
     if on_sample:
         _banner(
             ":orange-badge[:material/science:]",

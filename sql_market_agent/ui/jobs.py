@@ -1,26 +1,25 @@
-"""Questions being answered. Each runs on its own thread, so it outlives a redraw, a change of page and a reload."""
+"""Work in the background. Each job runs on its own thread, so it outlives a redraw, a change of page and a reload."""
 
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
-from sql_market_agent.assistant import Assistant
 from sql_market_agent.evidence import Answer, Step
 from sql_market_agent.evidence.events import Draft, Event, Planned, Progress, StepFinished, StepStarted
 from sql_market_agent.evidence.result import Task
 
-Attachment = tuple[str, bytes]
-
 FAULT = "Something went wrong in the app. Ask again; if it goes on, the terminal that runs it has the details."
+UNCLAIMED_SECONDS = 3600  # after which its tab is taken to be closed; the thread holds the answer
+
+Work = Callable[..., Answer]  # it is called with `on_event` and `stop`
 
 
 class Job:
     """What the page shows of an answer on its way. Only the worker writes to it, apart from `stop`."""
 
-    def __init__(self, question: str, files: Sequence[Attachment], thread: str, position: int) -> None:
-        names = tuple(name for name, _ in files)
+    def __init__(self, question: str, files: Sequence[str] = (), position: int = 0) -> None:
         # It stands if the worker dies, so the page always has something to show.
-        self.answer = Answer(question=question, marked=FAULT, error=FAULT, files=names, thread=thread)
+        self.answer = Answer(question=question, marked=FAULT, error=FAULT, files=tuple(files), thread="")
         self.position = position  # how many answers come before it in its thread
         self.steps: dict[str, Step] = {}
         self.plan: tuple[Task, ...] = ()
@@ -30,10 +29,9 @@ class Job:
         self.stop = threading.Event()
         self.done = threading.Event()
 
-    def run(self, assistant: Assistant, files: Sequence[Attachment]) -> None:
-        asked = self.answer
+    def run(self, work: Work) -> None:
         try:
-            self.answer = assistant.ask(asked.question, files, asked.thread, on_event=self._note, stop=self.stop)
+            self.answer = work(on_event=self._note, stop=self.stop)
         finally:
             self.done.set()
 
@@ -53,16 +51,19 @@ class Job:
 
 
 JOBS: dict[str, Job] = {}  # by thread, until a page has shown the answer
-UNCLAIMED_SECONDS = 3600  # after which its tab is taken to be closed; the thread holds the answer
+_starting = threading.Lock()
 
 
-def start(assistant: Assistant, question: str, files: Sequence[Attachment], thread: str, position: int) -> Job:
-    for key, other in list(JOBS.items()):
-        if other.done.is_set() and time.monotonic() - other.started > UNCLAIMED_SECONDS:
-            JOBS.pop(key, None)
-    job = JOBS[thread] = Job(question, files, thread, position)
-    threading.Thread(target=job.run, args=(assistant, files), daemon=True).start()
-    return job
+def start(key: str, job: Job, work: Work) -> bool:
+    """Whether it was started. It is not while another job has that key, as one from another tab may."""
+    with _starting:
+        for other_key, other in list(JOBS.items()):
+            if other.done.is_set() and (other_key == key or time.monotonic() - other.started > UNCLAIMED_SECONDS):
+                JOBS.pop(other_key, None)
+        if JOBS.setdefault(key, job) is not job:
+            return False
+    threading.Thread(target=job.run, args=(work,), daemon=True).start()
+    return True
 
 
 def stop_all() -> None:

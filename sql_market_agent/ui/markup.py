@@ -1,18 +1,23 @@
 """The two ways that anyone's words reach the page: as our own escaped HTML, or as a literal label."""
 
 import re
+from functools import cache
 from importlib.resources import files
-from typing import Literal
+from urllib.parse import quote
 
 import streamlit as st
 from streamlit.components.v2.types import ComponentRenderer
+from streamlit.delta_generator import DeltaGenerator
 
 from sql_market_agent.evidence.html import STYLE
 
 
-def show_html(html: str, key: str, newest: Literal["asked", "answered"] | None = None) -> str | None:
-    """Draw HTML from `evidence.html`. Gives the id of what was just clicked. The `newest` question is scrolled to."""
-    clicked = _component()(key=key, data={"html": html, "newest": newest}, on_opened_change=lambda: None)
+def show_html(html: str, key: str, in_view: str | None = None) -> str | None:
+    """Draw HTML from `evidence.html`. Gives the id of what was just clicked.
+
+    A question to scroll to has `in_view`, which is "asked" and then "answered".
+    """
+    clicked = _component()(key=key, data={"html": html, "inView": in_view}, on_opened_change=lambda: None)
     opened: str | None = clicked.opened
     return opened
 
@@ -24,7 +29,7 @@ def literal(text: str) -> str:
     return re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", broken)
 
 
-@st.cache_resource(show_spinner=False)
+@cache
 def asset(name: str) -> str:
     return files(__package__).joinpath("assets", name).read_text(encoding="utf-8")
 
@@ -37,4 +42,16 @@ def _component() -> ComponentRenderer:
 
 
 def style_page() -> None:
-    st.html(f"<style>{STYLE}{asset('page.css')}</style>")
+    st.html(_style())
+
+
+@cache
+def _style() -> str:
+    logo = f":root {{ --logo: url(data:image/svg+xml,{quote(asset('logo.svg'))}); }}"
+    return f"<style>{STYLE}{logo}{asset('page.css')}</style>"
+
+
+def fold(label: str, key: str) -> DeltaGenerator | None:
+    """An expander if it is open, so that what is folded away is never built."""
+    expander = st.expander(literal(label), key=key, type="compact", on_change="rerun")
+    return expander if expander.open else None

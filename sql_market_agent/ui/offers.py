@@ -4,7 +4,7 @@ import streamlit as st
 
 from sql_market_agent.errors import InputError
 from sql_market_agent.evidence import Answer
-from sql_market_agent.sources import sample, yahoo
+from sql_market_agent.sources import sample
 from sql_market_agent.store.companies import stored_companies
 from sql_market_agent.ui.markup import literal
 from sql_market_agent.ui.session import Session
@@ -13,11 +13,10 @@ from sql_market_agent.ui.settings import contact_input, read_contact
 
 def draw(session: Session, answer: Answer) -> None:
     failures = " ".join(step.error for step in answer.steps if step.error)
-    settings = session.assistant.settings
     if lacks_contact(session, answer) and ask_for_contact(session, "contact", "Save and ask again"):
         session.ask(answer.question)
         st.rerun()
-    if not settings.sample and _yahoo_is_down(failures) and _nothing_is_stored(session):
+    if failures and not session.settings.sample and _yahoo_is_down(failures) and _nothing_is_stored(session):
         with st.container(border=True):
             st.markdown("**Try the app on sample prices meanwhile**")
             st.caption(literal(sample.DESCRIPTION))
@@ -27,16 +26,18 @@ def draw(session: Session, answer: Answer) -> None:
 
 
 def _yahoo_is_down(failures: str) -> bool:
+    from sql_market_agent.sources import yahoo  # it brings pandas
+
     return yahoo.PROVIDER in failures.replace(f"{yahoo.PROVIDER} has no", "")
 
 
 def _nothing_is_stored(session: Session) -> bool:
-    return not any(company.last_date for company in stored_companies(session.assistant.market().database).values())
+    return not any(company.last_date for company in stored_companies(session.database).values())
 
 
 def lacks_contact(session: Session, answer: Answer) -> bool:
     said = [answer.marked, *(step.error or "" for step in answer.steps)]
-    return not session.assistant.settings.contact and "MARKET_AGENT_CONTACT" in " ".join(said)
+    return not session.settings.contact and "MARKET_AGENT_CONTACT" in " ".join(said)
 
 
 def ask_for_contact(session: Session, key: str, label: str) -> bool:

@@ -1,24 +1,19 @@
 """How the app is served: to this machine or behind sign-in, with no telemetry, outside requests or tracebacks."""
 
-import sys
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from typing import Any
 
-import streamlit as st
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.middleware import Middleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
-from streamlit import cli_util, config
+from streamlit import config
 
 from sql_market_agent.errors import InputError
 from sql_market_agent.tools.attaching import MOST_FILE_BYTES
-from sql_market_agent.ui import sign_in
-from sql_market_agent.ui.jobs import stop_all
+from sql_market_agent.ui import access
 
 LOOPBACK = "127.0.0.1"
 THIS_MACHINE = (LOOPBACK, "localhost")
@@ -87,20 +82,20 @@ class MembersOnly:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         is_private = scope["type"] == "http" and scope["path"].startswith(PRIVATE)
-        is_refused = is_private and not sign_in.is_from_member(Request(scope))
+        is_refused = is_private and not access.is_from_member(Request(scope))
         await (PlainTextResponse("Sign in first.", 403) if is_refused else self.app)(scope, receive, send)
 
 
 def middleware() -> list[Middleware]:
-    url = sign_in.at_start().url
+    url = access.at_start().url
     hosts = [*THIS_MACHINE, *([str(url.host)] if url else [])]
     guards = [Middleware(TrustedHostMiddleware, allowed_hosts=hosts), Middleware(OwnPagesOnly)]
-    return [*guards, Middleware(MembersOnly)] if sign_in.is_on() else guards
+    return [*guards, Middleware(MembersOnly)] if access.is_on() else guards
 
 
 def options() -> dict[str, Any]:
-    settings = sign_in.at_start()
-    if settings.listen not in THIS_MACHINE and not (sign_in.is_on() or settings.in_container):
+    settings = access.at_start()
+    if settings.listen not in THIS_MACHINE and not (access.is_on() or settings.in_container):
         raise InputError("Without sign-in, the app serves only this machine. Set it up, or unset MARKET_AGENT_LISTEN.")
     return OPTIONS | {"server.address": settings.listen}
 
@@ -108,13 +103,3 @@ def options() -> dict[str, Any]:
 def configure() -> None:
     for name, value in options().items():
         config.set_option(name, value)
-
-
-@asynccontextmanager
-async def lifespan(_: st.App) -> AsyncIterator[None]:
-    url = str(sign_in.at_start().url or f"http://{LOOPBACK}:{st.get_option('server.port')}")
-    print(f"Market Agent is at {url} (Ctrl+C stops it)", flush=True)
-    if sys.stdout.isatty():
-        cli_util.open_browser(url)
-    yield
-    stop_all()

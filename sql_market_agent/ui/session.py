@@ -4,33 +4,23 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from sql_market_agent.assistant import Assistant
 from sql_market_agent.evidence import Answer
-from sql_market_agent.settings import read_settings
+from sql_market_agent.settings import Settings, read_settings
 from sql_market_agent.store.database import Database, open_database
 from sql_market_agent.store.preferences import load_preferences, save_preferences
-from sql_market_agent.store.threads import Heading, Thread, new_thread
-from sql_market_agent.ui import jobs, sign_in
+from sql_market_agent.store.threads import Heading, Thread
+from sql_market_agent.ui import access, jobs, sign_in
+from sql_market_agent.ui.opened import Opened
 
 REMEMBERED = ("contact", "model", "openai_base_url")  # the settings that outlast a session
-QUICK_SECONDS = 0.3  # an answer as quick as this is drawn at once, with no live view
-MOST_TITLE_CHARACTERS = 120
+QUICK_SECONDS = 0.3  # a command as quick as this is drawn at once, with no live view
 CHAT = ""  # a page is named by its path
-
-
-@dataclass
-class Opened:
-    """A thread's answers, which are read once and not on each redraw."""
-
-    heading: Heading
-    answers: list[Answer]
-    stored: list[Answer] = field(default_factory=list)  # `answers` may end in one that could not be saved
-    asked_for: int = 0  # how many answers the user has asked to see
-    asked_here: int = 0  # how many have been added since it was opened
 
 
 @dataclass
@@ -40,18 +30,31 @@ class Session:
     thread: str | None
     opened: Opened | None = None
     headings: list[Heading] = field(default_factory=list)
+    just_answered: bool = False  # until the new answer's text is sent
     page: str = CHAT
     going: str | None = None  # the page that a click has asked for
     company: str | None = None  # on the company page, as it was typed
     parts: dict[str, tuple[float, Answer]] = field(default_factory=dict)  # the open page's, with when each was run
 
+    @property
+    def database(self) -> Database:
+        return self.assistant.database
+
+    @property
+    def owner(self) -> str:
+        return self.assistant.owner
+
+    @property
+    def settings(self) -> Settings:
+        return self.assistant.settings
+
     def change(self, **settings: Any) -> None:
         """Use other settings from now on."""
-        changed = self.assistant.settings.model_copy(update=settings)
-        self.assistant = Assistant(self.as_of, settings=changed, owner=self.assistant.owner)
+        changed = self.settings.model_copy(update=settings)
+        self.assistant = Assistant(self.as_of, settings=changed, owner=self.owner)
         self.parts = {}
         if remembered := {name: settings[name] or "" for name in REMEMBERED if name in settings}:
-            save_preferences(_home(self.assistant), self.assistant.owner, remembered)
+            save_preferences(home_database(changed), self.owner, remembered)
 
     def set_as_of(self, day: date | None) -> None:
         self.as_of = day
@@ -86,26 +89,43 @@ class Session:
         if not heading:
             self.open(None)
         elif not self.opened or heading != self.opened.heading:
-            opened = self.opened or Opened(heading, [])
-            opened.stored = self.assistant.thread(heading.id).answers(known=opened.stored)
-            opened.heading, opened.answers, self.opened = heading, [*opened.stored], opened
+            self.opened = self.opened or Opened(heading)
+            self.opened.read(self.assistant.thread(heading.id), heading)
 
-    def ask(self, question: str, files: Sequence[jobs.Attachment] = ()) -> None:
+    def ask(self, question: str, files: Sequence[tuple[str, bytes]] = ()) -> None:
         self.go(CHAT)
         self.read_threads()
-        if not self.thread:
-            title = " ".join((question or files[0][0]).split())[:MOST_TITLE_CHARACTERS]
-            self.thread = new_thread(self.assistant.market().database, self.assistant.owner, title).id
+        if not self.opened:
+            self.open(self.assistant.new_thread(question or files[0][0]).id)
             self.read_threads()
-        if (job := jobs.JOBS.get(self.thread)) and not job.done.is_set():
+        if not self.opened:
+            return
+        thread = self.opened.heading.id
+        job = jobs.Job(question, [name for name, _ in files], position=len(self.opened.stored))
+        if not jobs.start(thread, job, partial(self.assistant.ask, question, files, thread)):
             st.toast("This chat is still answering its last question. Ask again when it has finished.")
-        elif self.opened:
-            self.opened.asked_here += 1
-            jobs.start(self.assistant, question, files, self.thread, len(self.opened.answers)).done.wait(QUICK_SECONDS)
+            return
+        self.opened.unfold(job.position)
+        if question.startswith("/"):
+            job.done.wait(QUICK_SECONDS)
+
+    def running_job(self) -> jobs.Job | None:
+        """The open thread's job. A finished one gives way to its answer."""
+        if not self.opened or not (job := jobs.JOBS.get(self.opened.heading.id)):
+            return None
+        if not job.done.is_set():
+            self.opened.unfold(job.position)  # it may have been asked before a reload
+            return job
+        jobs.JOBS.pop(self.opened.heading.id, None)
+        self.read_threads()
+        self.just_answered = True
+        if self.opened and len(self.opened.stored) == job.position:  # it could not be saved
+            self.opened.answers = [*self.opened.stored, job.answer]
+        return None
 
     def write_address(self) -> None:
         """The address holds what a reload should bring back."""
-        parts = {"thread": self.thread, "as_of": self.as_of, "sample": self.assistant.settings.sample and "yes"}
+        parts = {"thread": self.thread, "as_of": self.as_of, "sample": self.settings.sample and "yes"}
         parts["company"] = self.page == "company" and self.company
         wanted = {name: str(value) for name, value in parts.items() if value}
         if wanted != st.query_params.to_dict():
@@ -119,9 +139,7 @@ def begin(as_of: date | None, sample: bool) -> Session:
         with suppress(ValueError):
             as_of = min(date.fromisoformat(st.query_params.get("as_of", "")), date.today())
         settings = read_settings()
-        chosen = _saved(Assistant(settings=settings, owner=owner)) | {
-            "sample": settings.sample or sample or "sample" in st.query_params
-        }
+        chosen = _saved(settings, owner) | {"sample": settings.sample or sample or "sample" in st.query_params}
         assistant = Assistant(as_of, settings=settings.model_copy(update=chosen), owner=owner)
         st.session_state.session = Session(
             assistant, as_of, st.query_params.get("thread"), company=st.query_params.get("company")
@@ -134,18 +152,18 @@ def current() -> Session:
     return session
 
 
-def _saved(assistant: Assistant) -> dict[str, Any]:
-    settings, saved = assistant.settings, load_preferences(_home(assistant), assistant.owner)
+def _saved(settings: Settings, owner: str) -> dict[str, Any]:
+    saved = load_preferences(home_database(settings), owner)
     chosen: dict[str, Any] = {"contact": settings.contact or saved.get("contact") or None}
     if saved.get("model") and not settings.model:
         chosen["model"] = saved["model"]
         if (server := saved.get("openai_base_url")) and server != settings.openai_base_url:  # the key is not for it
-            if sign_in.is_on():  # only the operator chooses where the server connects
+            if access.is_on():  # only the operator chooses where the server connects
                 return {"contact": chosen["contact"]}
             chosen |= {"openai_base_url": server, "openai_api_key": None}
     return chosen
 
 
-def _home(assistant: Assistant) -> Database:
+def home_database(settings: Settings) -> Database:
     """Preferences are kept beside the real data, even while the sample is open."""
-    return open_database(assistant.settings.model_copy(update={"sample": False}).database())
+    return open_database(settings.model_copy(update={"sample": False}).database())

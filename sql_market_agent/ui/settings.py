@@ -11,7 +11,7 @@ from sql_market_agent.agents.models import EMBEDDED, OPENAI
 from sql_market_agent.assistant import Assistant
 from sql_market_agent.errors import InputError
 from sql_market_agent.settings import read_settings
-from sql_market_agent.ui import sign_in
+from sql_market_agent.ui import access
 from sql_market_agent.ui.markup import literal
 from sql_market_agent.ui.session import Session
 
@@ -47,7 +47,7 @@ def contact_input(contact: str | None) -> str:
 @st.dialog("Settings", width=560)
 def show(session: Session) -> None:
     assistant = session.assistant
-    has_no_server = sign_in.is_on() and sign_in.at_start().openai_base_url in AT_OPENAI
+    has_no_server = access.is_on() and access.at_start().openai_base_url in AT_OPENAI
     kinds = (OWN, KEYED) if has_no_server else (OWN, KEYED, SERVED)
     kind = st.segmented_control("Model", kinds, default=_kind(assistant), required=True, width="stretch")
     with st.form("settings", border=False):
@@ -96,9 +96,9 @@ def _openai(assistant: Assistant) -> dict[str, Any]:
 
 
 def _server(assistant: Assistant) -> dict[str, Any]:
-    if sign_in.is_on():  # an address of the user's choosing would let them reach into the operator's network
+    if access.is_on():  # an address of the user's choosing would let them reach into the operator's network
         st.caption("The server and model that were set up for your team.")
-        return sign_in.at_start().model_dump(include={"model", "openai_api_key", "openai_base_url"})
+        return access.at_start().model_dump(include={"model", "openai_api_key", "openai_base_url"})
     settings, in_use = assistant.settings, _kind(assistant) == SERVED
     note = "Any OpenAI-compatible server, such as Ollama, llama.cpp or vLLM."
     hint = "http://localhost:11434/v1"

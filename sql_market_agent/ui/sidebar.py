@@ -1,15 +1,23 @@
 """Saved threads, and the way to the settings."""
 
+from collections.abc import Sequence
+from datetime import date
+from html import escape
+from itertools import groupby
+
 import streamlit as st
 
+from sql_market_agent.assistant import MOST_TITLE_CHARACTERS
 from sql_market_agent.store.threads import Heading, search_threads
 from sql_market_agent.ui import settings, sign_in
 from sql_market_agent.ui.downloads import offer_answers
 from sql_market_agent.ui.jobs import JOBS
-from sql_market_agent.ui.markup import literal
-from sql_market_agent.ui.session import MOST_TITLE_CHARACTERS, Opened, Session
+from sql_market_agent.ui.markup import literal, show_html
+from sql_market_agent.ui.opened import Opened
+from sql_market_agent.ui.session import Session
 
-MOST_LISTED = 25
+MOST_LISTED = 50
+MANAGE = "manage"
 
 
 def draw(session: Session) -> None:
@@ -29,33 +37,42 @@ def _threads(session: Session) -> None:
         hint, key="search", placeholder=hint, label_visibility="collapsed", icon=":material/search:", live=True
     )
     found = _matching(session, wanted) if wanted.strip() else session.headings
-    with st.container(key="threads", gap=None):
-        for heading in found[:MOST_LISTED]:
-            if session.opened and heading.id == session.thread:
-                _open_row(session, session.opened)
-            else:
-                _row(session, heading)
-    if not found:
-        st.caption("No chat has those words.")
-    elif len(found) > MOST_LISTED:
-        st.caption(f"Search to find the {len(found) - MOST_LISTED:,} older ones.")
+    clicked = show_html(_list_html(found, session.thread), "threads")
+    if clicked == MANAGE and session.opened:
+        _manage(session, session.opened)
+    elif clicked:
+        session.show(clicked)
+        st.rerun()
 
 
 def _matching(session: Session, wanted: str) -> list[Heading]:
-    ids = search_threads(session.assistant.market().database, session.assistant.owner, wanted)
+    ids = search_threads(session.database, session.owner, wanted)
     return [heading for heading in session.headings if heading.id in ids]
 
 
-def _row(session: Session, heading: Heading) -> None:
-    title, key = literal(heading.title), f"thread-{heading.id}"
-    st.button(title, key, on_click=session.show, args=(heading.id,), type="tertiary", width="stretch", wrap=False)
+def _list_html(headings: Sequence[Heading], open_id: str | None) -> str:
+    """One element, since a button for each chat would slow every redraw."""
+    if not headings:
+        return "<small>No chat has those words.</small>"
+    html = ""
+    for age, group in groupby(headings[:MOST_LISTED], _age):
+        html += f"<small>{age}</small>" + "".join(_row_html(heading, heading.id == open_id) for heading in group)
+    if older := headings[MOST_LISTED:]:
+        html += f"<small>Search to find {len(older):,} more.</small>"
+    return html
 
 
-def _open_row(session: Session, opened: Opened) -> None:
-    with st.container(key="open-thread", horizontal=True, wrap=False, gap=None):
-        _row(session, opened.heading)
-        if st.button(":material/more_horiz:", "manage", "Rename, export or delete", type="tertiary"):
-            _manage(session, opened)
+def _age(heading: Heading) -> str:
+    day = date.fromtimestamp(heading.updated)
+    days = (date.today() - day).days
+    return {0: "Today", 1: "Yesterday"}.get(days, "This past week" if days < 7 else f"{day:%B %Y}")
+
+
+def _row_html(heading: Heading, is_open: bool) -> str:
+    title, note = escape(heading.title), "Rename, export or delete"
+    chat = f'<button data-opens="{heading.id}" title="{title}">{title}</button>'
+    menu = f'<button data-opens="{MANAGE}" title="{note}" aria-label="This chat">⋯</button>'
+    return f'<div class="chat open">{chat}{menu}</div>' if is_open else f'<div class="chat">{chat}</div>'
 
 
 @st.dialog("This chat")

@@ -1,7 +1,6 @@
 """The source view: a number's formula and inputs, down to the filing, the rows or the code."""
 
 from collections.abc import Iterable, Mapping
-from functools import partial
 from html import escape
 
 import streamlit as st
@@ -9,8 +8,6 @@ import streamlit as st
 from sql_market_agent.evidence import Code, Column, Fact, Figure, Formula, Passage, Quote, Rows, Source, Stated, Table
 from sql_market_agent.evidence.html import figure_html, link_html, passage_html, table_html
 from sql_market_agent.evidence.provenance import counted, describe, operand, span, spell
-from sql_market_agent.market.excerpts import fact_excerpt, passage_excerpt
-from sql_market_agent.ui.excerpt import show_excerpt
 from sql_market_agent.ui.markup import literal, show_html
 from sql_market_agent.ui.session import Session
 
@@ -62,7 +59,9 @@ def _show_source(session: Session, source: Source, value: float | None) -> Figur
         case Fact():
             _show_fact(source)
             if value is not None and (source.accession or source.document):
-                show_excerpt(session, partial(fact_excerpt, fact=source, value=value))
+                from sql_market_agent.ui.excerpt import show_fact_in_place  # it brings the readers of documents
+
+                show_fact_in_place(session, source, value)
         case Rows():
             _show_rows(session, source)
         case Code():
@@ -114,7 +113,9 @@ def _show_fact(fact: Fact) -> None:
 def _show_passage(session: Session, passage: Passage) -> None:
     show_html(passage_html(passage, unfolded=not passage.document), "source-view-passage")
     if passage.document:
-        show_excerpt(session, partial(passage_excerpt, passage=passage))
+        from sql_market_agent.ui.excerpt import show_passage_in_place
+
+        show_passage_in_place(session, passage)
 
 
 def _show_rows(session: Session, rows: Rows) -> None:

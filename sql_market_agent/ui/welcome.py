@@ -45,7 +45,7 @@ def draw(session: Session) -> None:
 
 def _first_steps(session: Session) -> None:
     with st.container(horizontal=True, gap="medium"):
-        if not session.assistant.settings.sample:
+        if not session.settings.sample:
             note = "Stores the prices of 20 large US companies and SPY, so that SQL has something to rank."
             if st.button("Load the starter set", help=note, type="tertiary", icon=":material/download:"):
                 session.ask("/sync starter")

@@ -9,7 +9,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
     root.querySelectorAll(".rows th").forEach(makeSortable)
     root.querySelectorAll(".excerpt").forEach(centreCitedRow)
   }
-  if (data.newest && root.dataset.newest !== data.newest) follow(root, data.newest)
+  if ((root.dataset.inView ?? "") !== (data.inView ?? "")) follow(root, data.inView)
   root.onclick = (event) => {
     const figure = event.target.closest("[data-opens]")
     if (!figure) return
@@ -21,11 +21,20 @@ export default function ({ data, parentElement, setTriggerValue }) {
   root.onpointerleave = hideTip
 }
 
-// The newest question goes to the top, so that its answer is read from its first line. Then the box is ready again.
+// The question goes as near the top as its answer allows, so that the answer is read from its first line.
 function follow(root, state) {
-  if (!root.dataset.newest) setTimeout(() => root.scrollIntoView({ block: "start" }), 100)
-  root.dataset.newest = state
+  if (!root.dataset.inView) keepInView(root)
+  root.dataset.inView = state ?? ""
   if (state === "answered" && matchMedia("(pointer: fine)").matches) setTimeout(focusBox, 100)
+}
+
+// Charts arrive after the text, so it is scrolled to whenever the thread grows, until the user takes over.
+function keepInView(root) {
+  const growth = new ResizeObserver(() => root.dataset.inView && root.scrollIntoView({ block: "start" }))
+  growth.observe(root.closest(".st-key-turns"))
+  for (const input of ["wheel", "pointerdown", "keydown"]) {
+    addEventListener(input, () => growth.disconnect(), { once: true, capture: true, passive: true })
+  }
 }
 
 function focusBox() {

@@ -101,17 +101,15 @@ def _chosen(session: Session) -> Company | None:
 
 def _suggestions(session: Session) -> None:
     st.markdown("Type a name or a ticker for its prices, statements, filings, insider trades, estimates and news.")
-    database = session.assistant.market().database
-    watched = [
-        symbol for each in load_watchlists(database, session.assistant.owner).values() for symbol in each.symbols
-    ]
+    database = session.database
+    watched = [symbol for each in load_watchlists(database, session.owner).values() for symbol in each.symbols]
     with st.container(horizontal=True, gap="xsmall"):
         for symbol in list(dict.fromkeys([*watched, *stored_companies(database)]))[:MOST_SUGGESTED]:
             st.button(literal(symbol), on_click=session.show_company, args=(symbol,), size="medium")
 
 
 def _watch(session: Session, company: Company) -> None:
-    database, owner = session.assistant.market().database, session.assistant.owner
+    database, owner = session.database, session.owner
     lists = {name: each.symbols for name, each in load_watchlists(database, owner).items()}
     lacking = [name for name, symbols in (lists or {"My watchlist": ()}).items() if company.symbol not in symbols]
     if not lacking:
@@ -145,7 +143,7 @@ def _overview(session: Session, company: Company) -> None:
     show_part(session, "Price", str(company), "prices", companies=symbols, period=period)
     if not _is_past(session):
         show_part(session, "Profile and key figures", str(company), "overview", show_tiles, company=company.symbol)
-    elif not session.assistant.settings.sample:  # Yahoo's figures are today's, but the statements can be rewound
+    elif not session.settings.sample:  # Yahoo's figures are today's, but the statements can be rewound
         show_part(
             session, "Key figures", str(company), "financials", show_tiles, companies=symbols, metrics=KEY_FIGURES
         )

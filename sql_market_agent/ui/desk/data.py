@@ -1,19 +1,17 @@
 """What is stored, how fresh it is and what failed, with a button to sync."""
 
-import threading
-from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
-from sql_market_agent.assistant import Assistant
 from sql_market_agent.evidence.html import text_html
 from sql_market_agent.store.companies import stored_companies
 from sql_market_agent.store.watchlists import load_watchlists
 from sql_market_agent.tools.desk.stored_data import stored_data
-from sql_market_agent.ui.chat import show_live
 from sql_market_agent.ui.desk.part import forget, show_part
-from sql_market_agent.ui.jobs import JOBS, Attachment, Job
+from sql_market_agent.ui.jobs import JOBS, Job, start
+from sql_market_agent.ui.live import show_live
 from sql_market_agent.ui.markup import show_html
 from sql_market_agent.ui.session import Session
 
@@ -24,24 +22,10 @@ CHOICES: dict[str, dict[str, Any]] = {
 }
 
 
-class Sync(Job):
-    """A load that goes on when the page is left. Its answer goes in no thread."""
-
-    def __init__(self, key: str, args: dict[str, Any]) -> None:
-        super().__init__("Sync", (), key, 0)
-        self.args = args
-
-    def run(self, assistant: Assistant, files: Sequence[Attachment]) -> None:
-        try:
-            self.answer = assistant.view("sync", self.args, self._note, self.stop)
-        finally:
-            self.done.set()
-
-
 def draw(session: Session) -> None:
     st.title("Data", anchor=False)
     with st.container():
-        if session.assistant.settings.sample:
+        if session.settings.sample:
             st.caption("The sample is fixed. Leave it to load real data.")
         else:
             _sync(session)
@@ -49,8 +33,8 @@ def draw(session: Session) -> None:
 
 
 def _sync(session: Session) -> None:
-    assistant = session.assistant
-    key = f"sync for {assistant.owner}"
+    """The load goes on when the page is left. Its answer goes in no thread."""
+    key = f"sync for {session.owner}"
     job = JOBS.get(key)
     running = job if job and not job.done.is_set() else None
     with st.container(border=True):
@@ -59,7 +43,8 @@ def _sync(session: Session) -> None:
             if running:
                 st.button("Stop", icon=":material/stop_circle:", on_click=running.stop.set)
             else:
-                st.button("Sync", type="primary", icon=":material/sync:", on_click=_start, args=(assistant, key, args))
+                load = partial(start, key, Job("Sync"), partial(session.assistant.view, "sync", args))
+                st.button("Sync", type="primary", icon=":material/sync:", on_click=load)
         if running:
             show_live(running)
         elif job:
@@ -71,16 +56,10 @@ def _sync(session: Session) -> None:
 
 
 def _choice(session: Session) -> dict[str, Any]:
-    database = session.assistant.market().database
-    lists = load_watchlists(database, session.assistant.owner).values()
+    database = session.database
+    lists = load_watchlists(database, session.owner).values()
     choices = CHOICES | {f"Watchlist: {each.name}": {"companies": list(each.symbols)} for each in lists}
     names = list(choices)[0 if stored_companies(database) else 1 :]
     chosen = st.selectbox("What to sync", names, key="sync-choice", label_visibility="collapsed", width=300)
     note = "The screener needs them for margins, growth and debt. Each company takes a second or two."
     return choices[chosen] | {"financials": st.checkbox("Statements too", key="sync-statements", help=note)}
-
-
-def _start(assistant: Assistant, key: str, args: dict[str, Any]) -> None:
-    job = Sync(key, args)
-    if JOBS.setdefault(key, job) is job:  # another tab may have started one
-        threading.Thread(target=job.run, args=(assistant, ()), daemon=True).start()

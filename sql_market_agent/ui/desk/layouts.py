@@ -4,10 +4,11 @@ from html import escape
 
 from sql_market_agent.evidence import Answer, Figure
 from sql_market_agent.evidence.html import figure_html
-from sql_market_agent.ui.answer import show_charts, show_tables, show_text
+from sql_market_agent.ui.answer import show_charts, show_text
 from sql_market_agent.ui.markup import show_html
 from sql_market_agent.ui.session import Session
 from sql_market_agent.ui.source import open_figure
+from sql_market_agent.ui.tables import show_tables
 
 
 def show_chart_first(session: Session, answer: Answer, key: str) -> None:

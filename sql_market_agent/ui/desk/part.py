@@ -10,14 +10,13 @@ import streamlit as st
 
 from sql_market_agent.evidence import Answer
 from sql_market_agent.evidence.events import Event, Progress
-from sql_market_agent.store.threads import new_thread
 from sql_market_agent.tools.definition import Tool
 from sql_market_agent.tools.running import REUSE_SECONDS
 from sql_market_agent.ui import offers
 from sql_market_agent.ui.answer import show_footer, show_passages
 from sql_market_agent.ui.desk.layouts import show_chart_first
 from sql_market_agent.ui.markup import literal
-from sql_market_agent.ui.session import MOST_TITLE_CHARACTERS, Session
+from sql_market_agent.ui.session import Session
 
 Layout = Callable[[Session, Answer, str], None]
 
@@ -92,13 +91,12 @@ def _findings(layout: Layout, session: Session, answer: Answer, key: str) -> Non
     """A fragment, so that a click in it redraws nothing else."""
     layout(session, answer, key)
     show_passages(session, answer.passages, f"passages-{key}")
-    if not answer.error:
-        show_footer(answer, key)
+    show_footer(answer, key)
 
 
 def _discuss(session: Session, answer: Answer) -> None:
     """A new chat that begins with this answer, so that the next question can refer to it."""
-    assistant = session.assistant
-    thread = new_thread(assistant.market().database, assistant.owner, answer.question[:MOST_TITLE_CHARACTERS])
-    thread.add(answer.model_copy(update={"thread": thread.id}))
+    thread = session.assistant.new_thread(answer.question)
+    steps = tuple(step.model_copy(update={"handle": f"r{thread.number_after(0)}"}) for step in answer.steps)
+    thread.add(answer.model_copy(update={"thread": thread.id, "steps": steps}))
     session.show(thread.id)

@@ -17,12 +17,13 @@ from sql_market_agent.tools.desk.screen import (
     screen,
 )
 from sql_market_agent.tools.desk.trace import trace
-from sql_market_agent.ui.answer import show_tables, show_text
+from sql_market_agent.ui.answer import show_text
 from sql_market_agent.ui.desk.layouts import show_table_first
 from sql_market_agent.ui.desk.part import show_part
 from sql_market_agent.ui.markup import literal
 from sql_market_agent.ui.session import Session
 from sql_market_agent.ui.source import open_figure
+from sql_market_agent.ui.tables import show_tables
 
 PERIODS = ("past month", "last 3 months", "YTD", "past year", "last 3 years", "last 5 years")
 YEARS_OFFERED = 5
@@ -60,7 +61,7 @@ def draw(session: Session) -> None:
     if answer.error and "Data page" in answer.error:
         st.button("Open the Data page", icon=":material/database:", on_click=session.go, args=("data",))
     first = [row[0] for table in answer.tables if not table.detail for row in table.rows[:MOST_VALUED]]
-    if first and not session.assistant.settings.sample and st.toggle(f"Show multiples for the first {len(first)}"):
+    if first and not session.settings.sample and st.toggle(f"Show multiples for the first {len(first)}"):
         title = "Multiples of the matches"
         show_part(session, title, "Screen", "financials", show_table_first, companies=first, metrics=MULTIPLES)
 
@@ -140,7 +141,7 @@ def _measure(label: str, chosen: str, key: str, visibility: Literal["visible", "
 
 
 def _saved(session: Session, draft: Draft) -> None:
-    database, owner = session.assistant.market().database, session.assistant.owner
+    database, owner = session.database, session.owner
     saved = load_screens(database, owner)
     if saved and (
         name := st.menu_button("Saved screens", list(saved), icon=":material/folder_open:", format_func=literal)
@@ -153,7 +154,7 @@ def _saved(session: Session, draft: Draft) -> None:
 
 @st.dialog("Save this screen")
 def _save(session: Session, draft: Draft, is_saved: bool) -> None:
-    database, owner = session.assistant.market().database, session.assistant.owner
+    database, owner = session.database, session.owner
     with st.form("screen-form", border=False):
         name = st.text_input("Name", draft.name, MOST_NAME_CHARACTERS).strip()
         if st.form_submit_button("Save the screen", type="primary"):

@@ -22,7 +22,7 @@ MOST_PROBLEMS = 5
 
 
 def draw(session: Session) -> None:
-    market, owner = session.assistant.market(), session.assistant.owner
+    market, owner = session.assistant.market(), session.owner
     st.title("Watchlists", anchor=False)
     lists = load_watchlists(market.database, owner)
     if not lists:
@@ -40,7 +40,7 @@ def draw(session: Session) -> None:
         st.caption(f"You last looked on {visited}." if visited else "With no earlier visit, this shows the past week.")
     changes: dict[str, Any] = {"companies": list(watchlist.symbols), "since": since}
     answers = [show_part(session, "Price moves", watchlist.name, price_moves, **changes)]
-    if not session.assistant.settings.sample:
+    if not session.settings.sample:
         answers.append(show_part(session, "Filings", watchlist.name, new_filings, **changes))
     # A look at a past day is no visit, and nor is one on which a service failed: its changes went unseen.
     failed = answers[0].error or any(result.partial for answer in answers for result in answer.results)
@@ -70,7 +70,7 @@ def _dialog(session: Session, watchlist: Watchlist | None) -> None:
     if watchlist:
         with st.popover("Delete", icon=":material/delete:"):
             if st.button("Delete this list", type="primary"):
-                delete_watchlist(session.assistant.market().database, session.assistant.owner, watchlist.name)
+                delete_watchlist(session.database, session.owner, watchlist.name)
                 st.rerun()
 
 
@@ -90,7 +90,7 @@ def _form(session: Session, watchlist: Watchlist | None) -> None:
         if read.problems and not read.found:
             st.error(literal(" ".join(read.problems[:MOST_PROBLEMS])))
             return
-        save_watchlist(market.database, session.assistant.owner, name, read.found, was)
+        save_watchlist(market.database, session.owner, name, read.found, was)
     except AssistantError as error:
         st.error(literal(str(error)))
         return
