@@ -184,8 +184,7 @@ class Assistant:
     def commands(self) -> str:
         """Each slash command with its examples, as Markdown."""
         return "\n".join(
-            f"- **/{tool.name}**: {escape(tool.description.splitlines()[0].partition('. ')[0].rstrip('.'))}."
-            + "".join(f"  \n  `{example}`" for example in tool.examples)
+            f"- **/{tool.name}**: {escape(tool.summary)}" + "".join(f"  \n  `{example}`" for example in tool.examples)
             for tool in self.toolbox.values()
         )
 

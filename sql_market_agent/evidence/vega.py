@@ -15,7 +15,6 @@ COLOURS = "#3b82f6 #ea7c1c #14a38b #a565e8 #e0527a #84962a #20a4c9 #b08558 #7f8a
 RISE, FALL = "#14a38b", "#e5484d"
 INK, GRID = "#7a8496", "#7a849633"
 HEIGHT, PNG_WIDTH = 320, 720
-MOST_UPRIGHT_BARS = 12
 MOST_DOTTED_POINTS = 30
 
 _STYLE = {
@@ -126,17 +125,18 @@ def _bars(plot: Plot) -> Spec:
         for x, y in zip(series.x, series.y, strict=True)
     ]
     names = list(dict.fromkeys(x for series in plot.series for x in series.x))
-    upright = len(names) <= MOST_UPRIGHT_BARS or all(re.search(r"\d{4}", name) for name in names)
+    upright = _are_periods(names)  # other names are read in full, which a narrow page allows only beside a bar
     along, across = ("x", "y") if upright else ("y", "x")
+    margin = 1 if upright and len(names) <= 3 else 0.3
     titles = {"x": "For", "series": "Series", "text": "Value"}
     encoding = {
-        along: _categories(names) | {"scale": {"paddingInner": 0.4, "paddingOuter": 0.3 if len(names) > 3 else 1}},
+        along: _categories(names) | {"scale": {"paddingInner": 0.4, "paddingOuter": margin}},
         across: _values("y", plot.unit),
         f"{along}Offset": {"field": "series", "sort": [series.name for series in plot.series]},
         "color": {"field": "series", "type": "nominal", **_colours(plot)},
         "tooltip": [{"field": field, "type": "nominal", "title": title} for field, title in titles.items()],
     }
-    height = HEIGHT if upright else 80 + 14 * (len(rows) + len(names) // 2)
+    height = HEIGHT if upright else (90 if len(plot.series) == 1 else 120) + 13 * (len(rows) + len(names))
     return {
         "data": {"values": rows},
         "mark": {"type": "bar", "cornerRadius": 2},
@@ -147,9 +147,12 @@ def _bars(plot: Plot) -> Spec:
 
 def _categories(names: Sequence[str]) -> Spec:
     """An axis in the order given. Only periods may lose labels when it is crowded: a reader can infer those."""
-    periods = all(re.search(r"\d{4}", name) for name in names)
-    axis = {"labelAngle": 0, "labelOverlap": periods, "labelSeparation": 6, "labelLimit": 160}
+    axis = {"labelAngle": 0, "labelOverlap": _are_periods(names), "labelSeparation": 6, "labelLimit": 160}
     return {"field": "x", "type": "ordinal", "title": None, "sort": list(names), "axis": axis}
+
+
+def _are_periods(names: Sequence[str]) -> bool:
+    return all(re.search(r"\d{4}", name) for name in names)
 
 
 def _day_axis() -> Spec:
@@ -159,7 +162,7 @@ def _day_axis() -> Spec:
 
 
 def _values(field: str, unit: str) -> Spec:
-    axis = {"labelExpr": _label(unit), "tickCount": 5, "grid": True}
+    axis = {"format": ",f", "labelExpr": _label(unit), "tickCount": 5, "grid": True}
     return {"field": field, "type": "quantitative", "title": None, "axis": axis}
 
 
@@ -168,7 +171,10 @@ def _label(unit: str) -> str:
     if unit == FRACTION:
         return "format(datum.value, ',~%')"
     size = "abs(datum.value)"
-    number = f"({size} >= 1e6 ? replace(format({size}, '~s'), 'G', 'B') : format({size}, ',~f'))"
+    small = "replace(datum.label, regexp('^[-−]'), '')"  # Vega gives every tick the same decimals
+    if is_money(unit):
+        small += " + (test('[.][0-9]$', datum.label) ? '0' : '')"
+    number = f"({size} >= 1e6 ? replace(format({size}, '~s'), 'G', 'B') : {small})"
     before = CURRENCY_SIGNS.get(unit, f"{unit} ") if is_money(unit) else ""
     return f"(datum.value < 0 ? '−' : '') + {json.dumps(before)} + {number}" + (" + 'x'" if unit == MULTIPLE else "")
 

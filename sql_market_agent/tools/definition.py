@@ -10,6 +10,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, cr
 
 from sql_market_agent.errors import InputError
 from sql_market_agent.evidence import Result
+from sql_market_agent.evidence.markup import listing
 from sql_market_agent.tools.context import Context
 
 # Who may be given a stored result: anyone; only this thread, as its attached files stand; or nobody.
@@ -36,6 +37,11 @@ class Tool:
     @property
     def description(self) -> str:
         return inspect.getdoc(self.function) or self.name
+
+    @property
+    def summary(self) -> str:
+        """The description's first sentence, for a list of commands."""
+        return " ".join(self.description.split()).partition(". ")[0].removesuffix(".") + "."
 
     @cached_property
     def arguments(self) -> type[BaseModel]:
@@ -70,6 +76,9 @@ class Tool:
         try:
             return dict(self.arguments(**{name: value for name, value in args.items() if value is not None}))
         except ValidationError as error:
+            if all(problem["type"] == "missing" for problem in error.errors()):
+                missing = listing(str(problem["loc"][0]) for problem in error.errors())
+                raise InputError(f"{self.name} needs its {missing}. {self.usage}") from None
             problems = "; ".join(f"{problem['loc'][0]}: {problem['msg'].lower()}" for problem in error.errors())
             raise InputError(f"{self.name} can't take those arguments ({problems}). {self.usage}") from None
 
