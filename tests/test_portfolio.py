@@ -36,7 +36,7 @@ def table(answer, words):
 
 
 def test_return_and_risk_agree_with_a_plain_calculation(assistant, world):
-    answer = assistant.ask("/portfolio ACME 50% BOLT 40% cash 10% 2024")
+    answer = assistant.ask("/portfolio ACME 50% BOLT 40% cash 10% 2024 return risk sectors contributions stress")
     daily = adjusted(world, "ACME", "BOLT", "SPY")["2023-12-29":"2024-12-31"].pct_change().dropna()
     mine = 0.5 * daily["ACME"] + 0.4 * daily["BOLT"]
     index, worst = (1 + mine).cumprod(), mine.sort_values()

@@ -125,7 +125,8 @@ def test_a_bar_that_is_still_moving_is_not_a_close_and_its_split_waits_with_it(w
         ("/prices ACME 2031", "after today"),
         ("/prices ACME 2010", "run from 2019-01-02"),
         ("/prices ACME FY2023", "fiscal period"),
-        ("/prices ACME 2022 2024", "Give one period"),
+        ("/prices ACME sharpe 2024", 'read "sharpe" as a company'),
+        ("/prices ACME monthly last 9 days", "can't be split"),
         ("/prices ACME metrics=sharpness", "not a price metric"),
         ("/prices ACME period=03/04/2024", "day first or month first"),
         ("/prices ACME volatility 2024-03-15", "at least 3 closes"),
@@ -221,3 +222,30 @@ def test_risk_agrees_with_ffn_at_any_price_level(steps, level):
     closes = pd.Series(level * np.cumprod(steps), pd.bdate_range("2020-01-01", periods=len(steps)))
     assert returns.drawdowns(closes).min() == pytest.approx(ffn.calc_max_drawdown(closes), abs=1e-12)
     assert returns.volatility(closes) == pytest.approx(ffn.to_returns(closes).std() * 252**0.5, abs=1e-9)
+
+
+@pytest.mark.parametrize("words", ["2022 2023 2024", "returns by year 2022 to 2024", "annual returns 2022-24"])
+def test_several_periods_are_each_measured_alone(assistant, words):
+    answer = assistant.ask(f"/prices ACME CRUD {words}")
+    expected = [
+        [year, value(assistant, "return", year), value(assistant, "return", year, "CRUD")]
+        for year in ("2022", "2023", "2024")
+    ]
+    assert answer.tables[0].values() == expected
+    assert answer.charts[0].series[0].x == ("2022", "2023", "2024")
+
+
+def test_a_period_that_the_prices_fall_short_of_is_named_by_their_dates(assistant):
+    assert assistant.ask("/prices NEWC last 5 years").figures[0].period == f"2024-03-15 to {TODAY}"
+
+
+def test_beta_against_a_named_benchmark(assistant):
+    (beta,) = assistant.ask("/prices ACME beta vs CRUD 2024").figures
+    assert beta.value == value(assistant, "beta", benchmark="CRUD")
+
+
+def test_a_company_that_is_left_out_is_said_first_and_once(assistant):
+    answer = assistant.ask("/prices how did ACME and Zorblax do in 2024?")
+    assert answer.text.startswith('No company matches "Zorblax"')
+    assert answer.text.count("Zorblax") == 1
+    assert answer.figures[0].value == value(assistant, "return")

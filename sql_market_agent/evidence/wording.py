@@ -30,6 +30,8 @@ def in_own_words(steps: Sequence[Step], *closing: str) -> Wording:
     errors = list(dict.fromkeys(step.error for step in steps if step.error))
     if not results:
         return failure(" ".join([*errors, *closing]))
-    said = [paragraph for result in results for paragraph in (result.text, *result.notes)]
+    said = []
+    for result in results:
+        said += [result.text, *(note for note in result.notes if note not in result.text)]
     figures = {id: figure for result in results for id, figure in result.citable().items()}
     return worded([*said, *map(escape, [*errors, *closing])], figures)

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from sql_market_agent.finance.statements import Statements
 
 SAME_AMOUNT = 0.005  # a line may hold a trifle beside the amount that it repeats
+DERIVED = "Not in the statements, so derived: "
 
 
 @dataclass(frozen=True)
@@ -52,9 +53,18 @@ class Evaluation:
                 return self._formula(metric, formula, period)
             except NoDataError as failure:
                 # Where a line has tags of its own, it is that line which is missing.
-                if not (metric.tags() and isinstance(failure, NotReportedError)):
+                if not metric.tags():
                     failures.append(failure)
-        raise failures[0] if failures else NotReportedError(f"{metric.label} is not reported for {period.label}")
+                elif not isinstance(failure, NotReportedError):
+                    lacking = f"{metric.label} is not reported for {period.label}, and can't be derived: {failure}"
+                    failures.append(type(failure)(lacking))
+        raise failures[0] if failures else self._not_reported(metric, period)
+
+    def _not_reported(self, metric: Metric, period: FiscalPeriod) -> NotReportedError:
+        reason = f"{metric.label} is not reported for {period.label}"
+        if metric.kind == "average" and self.statements.symbol and not self.statements.item(metric).versions:
+            reason += " as one value. A company with several share classes gives it for each, in the filing"
+        return NotReportedError(reason)
 
     def _is_repeat(self, value: Value) -> bool:
         for formula in value.metric.repeats:
@@ -80,7 +90,7 @@ class Evaluation:
         expression = expansion.expand(parse_formula(formula))
         note = metric.caution
         if metric.tags() and metric.in_statement and len(expansion.inputs) > 1:
-            note = f"{metric.label} is derived, as {_in_words(expression, expansion.inputs)}."
+            note = f"{DERIVED}{metric.label} = {_in_words(expression, expansion.inputs)}."
         elif expansion.left_out and not (metric.statement and metric.in_statement):
             note = f"{note} Not reported, and so left out of {metric.label}: {listing(expansion.left_out)}.".strip()
         return _computed(metric, period, expression, expansion.inputs, note)

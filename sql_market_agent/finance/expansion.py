@@ -67,6 +67,8 @@ class Expansion:
             if name == "cagr" and not years:
                 raise InputError("A CAGR needs its span. Give a range of years, or write cagr(revenue, 5).")
             return self._comparison(name, inner, period, years or 1)
+        if name == "qoq":
+            return self._sequential(inner, period)
         if name == "positive":
             return self._positive(inner, period)
         if name == "prior":
@@ -80,6 +82,15 @@ class Expansion:
         ratio = ast.BinOp(now, ast.Div(), self._positive(inner, self._earlier(period, years)))
         if name == "cagr":
             ratio = ast.BinOp(ratio, ast.Pow(), ast.BinOp(ast.Constant(1), ast.Div(), ast.Constant(years)))
+        return ast.BinOp(ratio, ast.Sub(), ast.Constant(1))
+
+    def _sequential(self, inner: ast.expr, period: FiscalPeriod) -> ast.expr:
+        if period.kind != "quarter":
+            raise NoDataError("it compares quarters. Ask for a quarter, or for the last 4 quarters")
+        quarter = next((one for one in self._calendar.quarters if one.end == period.span[0]), None)
+        if not quarter:
+            raise NoDataError(f"nothing is reported for the quarter before {period.label}")
+        ratio = ast.BinOp(self._node(inner, period), ast.Div(), self._positive(inner, quarter))
         return ast.BinOp(ratio, ast.Sub(), ast.Constant(1))
 
     def _positive(self, inner: ast.expr, period: FiscalPeriod) -> ast.expr:

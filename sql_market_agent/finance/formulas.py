@@ -2,7 +2,7 @@
 
 import ast
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from sql_market_agent.errors import InputError
 from sql_market_agent.evidence.markup import listing
@@ -17,6 +17,7 @@ PERIOD_FUNCTIONS = {
     "opening": "opening(x) is a balance at the start of the period",
     "change": "change(x) is x less x a year earlier; change(x, 2) goes back two years",
     "growth": "growth(x) is that change as a fraction of the earlier value",
+    "qoq": "qoq(x) is the growth of x over the quarter before",
     "cagr": "cagr(x, 5) is the compound yearly growth over five years",
     "total": "total(x, 3) is the sum over three years",
     "annual": "annual(x) is x over the twelve months to the period's end",
@@ -30,6 +31,7 @@ MOST_VALUES = 500
 _SPELLINGS = {"mean": "avg", "prev": "prior", "previous": "prior", "lag": "prior", "delta": "change", "ttm": "annual"}
 _YEARS = r"(\d+)[ -]?(?:years?|yrs?|y)"
 _YOY = r"(?:yoy |year over year )?"
+_QOQ = r"(?:qoq|quarter over quarter|sequential)"
 # Wordings that are a formula over whatever they name. The loosest binding comes first.
 _WORDINGS = [
     (rf"{_YEARS} (?:average|avg|mean) (?:of )?(.+)", "avg({1}, {0})"),
@@ -38,6 +40,7 @@ _WORDINGS = [
     (rf"{_YEARS} (?:(.+) cagr|cagr (?:of |in )?(.+))", "cagr({1}, {0})"),
     (rf"(.+) (?:{_YEARS} cagr|cagr {_YEARS})", "cagr({0}, {1})"),
     (r"(.+) cagr|cagr (?:of |in )?(.+)", "cagr({0})"),
+    (rf"{_QOQ} (?:growth (?:in|of) )?(.+?)(?: growth)?|(.+?) (?:growth {_QOQ}|{_QOQ}(?: growth)?)", "qoq({0})"),
     (rf"{_YOY}(?:(.+?) {_YOY}growth(?: rate| yoy)?|growth (?:in|of) (.+))", "growth({0})"),
     (r"(?:yoy|year over year|%|percent|percentage) change (?:in|of) (.+)", "growth({0})"),
     (r"(.+) yoy", "growth({0})"),
@@ -49,8 +52,19 @@ _WORDINGS = [
     (r"(.+) (?:less|minus) (.+)", "({0} - {1})"),
     (r"(.+) plus (.+)", "({0} + {1})"),
     (r"(?:average|avg) (.+)", "avg({0})"),
-    (r"(?:total|unadjusted|gaap|annual|quarterly|reported) (.+)|(.+) (?:expenses?|spend|spending|%)", "{0}"),
+    (
+        r"(?:total(?! shareholder)|unadjusted|gaap|annual|quarterly|reported) (.+)|(.+) (?:expenses?|spend|spending|%)",
+        "{0}",
+    ),
 ]
+_LABELS = {
+    "growth": "{} growth",
+    "qoq": "quarter-on-quarter {} growth",
+    "change": "change in {}",
+    "cagr": "{} CAGR",
+    "avg": "average {}",
+    "total": "total {}",
+}
 _OPERAND = re.compile(r"(?<![\w.])(?:\d+[ -]?y(?:ears?|rs?)? )?[^\W\d](?:[\w&'’% ]|(?<=\w)-(?=term|tax|based))*")
 
 
@@ -101,6 +115,8 @@ def _read(words: str) -> Metric:
         raise InputError(f'"{words[:60]}" names no metric. Try revenue, or a formula such as capex / revenue.')
     if _values_read(tree) > MOST_VALUES:
         raise InputError(f"That formula reads over {MOST_VALUES} values. Split it into steps.")
+    if not label and (same := _by_formula().get(ast.unparse(tree))):
+        return same
     kind = "market" if any(catalogue()[name].kind == "market" for name in _names(tree)) else "ratio"
     unit = _unit(tree)
     if unit == "number" and re.search(r"margin|%|percent|share of|yield|\brate\b|return", words.lower()):
@@ -108,7 +124,24 @@ def _read(words: str) -> Metric:
     if unit == "fraction" and re.search(r"\* ?100\b|\b100 ?\*", formula):
         unit = "number"
     name = ast.unparse(tree)
-    return Metric(name, label or written, kind, unit, formulas=(name,))  # type: ignore[arg-type]
+    return Metric(name, label or _label(tree) or written.replace("_", " "), kind, unit, formulas=(name,))  # type: ignore[arg-type]
+
+
+@cache
+def _by_formula() -> dict[str, Metric]:
+    ratios = (metric for metric in catalogue().values() if len(metric.formulas) == 1 and not metric.statement)
+    return {metric.formulas[0]: metric for metric in ratios}
+
+
+def _label(node: ast.expr) -> str | None:
+    """In words, for functions of one metric: cagr(sga, 3) is "3-year SG&A expense CAGR"."""
+    match node:
+        case ast.Name(id=name) if name in catalogue():
+            return catalogue()[name].label
+        case ast.Call(func=ast.Name(id=name), args=[inner, *_]) if name in _LABELS and (words := _label(inner)):
+            years = years_in(node)
+            return (f"{years}-year " if years else "") + _LABELS[name].format(words)
+    return None
 
 
 @lru_cache(maxsize=1024)
@@ -185,7 +218,7 @@ def _names(tree: ast.expr) -> list[str]:
 def _values_read(node: ast.AST) -> int:
     inner = sum(map(_values_read, ast.iter_child_nodes(node))) or isinstance(node, ast.Name)
     match node:
-        case ast.Call(func=ast.Name(id="avg" | "total" | "change" | "growth" | "cagr"), args=args):
+        case ast.Call(func=ast.Name(id="avg" | "total" | "change" | "growth" | "qoq" | "cagr"), args=args):
             last = args[-1] if args else None
             return inner * (last.value if isinstance(last, ast.Constant) and isinstance(last.value, int) else 2)
     return inner
@@ -195,7 +228,7 @@ def _unit(node: ast.expr) -> str:
     match node:
         case ast.Name(id=name):
             return catalogue()[name].unit if name in catalogue() else "days"
-        case ast.Call(func=ast.Name(id="growth" | "cagr")):
+        case ast.Call(func=ast.Name(id="growth" | "qoq" | "cagr")):
             return "fraction"
         case ast.Call(func=ast.Name(id=name), args=[first, *_]) if name not in ("sqrt", "ln", "exp"):
             return _unit(first)

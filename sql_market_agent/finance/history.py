@@ -10,6 +10,7 @@ from sql_market_agent.finance.returns import drawdowns, volatility
 
 BAR_COLUMNS = ("open", "high", "low", "close", "adj_close", "volume", "dividend", "split")
 YEARLY_COLUMNS = ("total_return", "price_return", "volatility", "max_drawdown", "close", "avg_volume")
+LONGEST_YEAR_END = np.timedelta64(14, "D")  # between two years' closes; over a longer halt, neither year is whole
 
 
 def iso_days(index: pd.Index) -> tuple[str, ...]:
@@ -41,6 +42,7 @@ def yearly_summary(bars: pd.DataFrame) -> list[dict[str, float | None]]:
     close, adjusted, volume = (bars[name].to_numpy() for name in ("close", "adj_close", "volume"))
     starts = (np.flatnonzero(np.diff(years)) + 1).tolist()
     finished = (bars.index[-1] + pd.offsets.BDay()).year > years[-1]
+    gaps = np.append(np.diff(bars.index.to_numpy()), np.timedelta64(0, "s"))  # from each day to the next
     return [
         {
             "year": int(years[start]),
@@ -52,7 +54,7 @@ def yearly_summary(bars: pd.DataFrame) -> list[dict[str, float | None]]:
             "avg_volume": None if np.isnan(volume[start:end]).all() else float(np.nanmean(volume[start:end])),
         }
         for start, end in pairwise([*starts, len(years)] if finished else starts)
-        if end - start > 1 and years[start] == years[start - 1] + 1
+        if end - start > 1 and max(gaps[start - 1], gaps[end - 1]) <= LONGEST_YEAR_END
     ]
 
 

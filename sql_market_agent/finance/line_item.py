@@ -1,9 +1,11 @@
 """One line item's reported values: which tag stands for it, which version is the latest, and which can be combined."""
 
+import math
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from itertools import groupby, pairwise
+from statistics import median
 from typing import NamedTuple
 
 from sql_market_agent.finance.catalogue import Metric
@@ -39,7 +41,8 @@ class LineItem:
         self._unlike: set[tuple[int, int, date]] = set()  # two tags with different values for a period ending then
         found = sorted(_versions(metric, tagged, calendar, splits), key=lambda version: version[:2])
         self.versions: dict[Span, list[Version]] = defaultdict(list)  # oldest first
-        for version in [self._best(list(same)) for _, same in groupby(found, key=lambda version: version[:2])]:
+        best = [self._best(list(same)) for _, same in groupby(found, key=lambda version: version[:2])]
+        for version in _well_scaled(best):
             earlier = self.versions[version.span]
             if not earlier or self._replaces(version, earlier[-1]):
                 earlier.append(version)
@@ -126,6 +129,29 @@ class LineItem:
             {best, rival} == {one.rank, other.rank} and abs((day - other.span[1]).days) < NEARBY_DAYS
             for best, rival, day in self._unlike
         )
+
+
+def _well_scaled(versions: list[Version]) -> list[Version]:
+    """Without the values of a report that tagged them in thousands or millions, as its repeat of a period shows."""
+    last: dict[Span, Version] = {}
+    slips = []
+    for version in (version for version in versions if version.value):
+        earlier, last[version.span] = last.get(version.span, version), version
+        if earlier.value != version.value and _is_slip(earlier.value / version.value):
+            slips.append((earlier, version))
+    if not slips:
+        return versions
+    usual = median(abs(version.value) for version in versions if version.value)
+    wrong = {max(pair, key=lambda version: _orders_apart(version.value, usual)).filed for pair in slips}
+    return [one for one in versions if not (one.filed in wrong and one.value and _orders_apart(one.value, usual) > 1.5)]
+
+
+def _is_slip(ratio: float) -> bool:
+    return any(math.isclose(max(ratio, 1 / ratio), scale, rel_tol=0.005) for scale in (1e3, 1e6))
+
+
+def _orders_apart(value: float, other: float) -> float:
+    return abs(math.log10(abs(value / other)))
 
 
 def _versions(

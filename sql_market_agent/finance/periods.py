@@ -136,7 +136,7 @@ def _months(year: int, first: int, count: int, label: str) -> Period:
     return Period(start, start + relativedelta(months=count) - _DAY, label)
 
 
-def _whole(span: str, day: date) -> Period:
+def calendar_span(span: str, day: date) -> Period:
     """The calendar week, month, quarter or year that holds `day`."""
     if span == "week":
         monday = day - timedelta(days=day.weekday())
@@ -159,7 +159,7 @@ def _year(digits: str, today: date) -> int:
 
 
 def _to_date(span: str, today: date) -> Period:
-    whole = _whole(span, today)
+    whole = calendar_span(span, today)
     return Period(whole.start, today, f"{whole.label} to date")
 
 
@@ -182,7 +182,7 @@ def _named_part(match: re.Match[str], today: date) -> Period:
 def _named_month(match: re.Match[str], today: date) -> Period:
     month, day = MONTHS[match["month"]], int(match.groupdict().get("day") or 0)
     year = _year(match["year"], today) if match["year"] else today.year - ((month, day) > (today.month, today.day))
-    return _one_day(date(year, month, day)) if day else _whole("month", date(year, month, 1))
+    return _one_day(date(year, month, day)) if day else calendar_span("month", date(year, month, 1))
 
 
 def _numeric_day(match: re.Match[str], today: date) -> Period:
@@ -244,15 +244,15 @@ _PHRASES: list[tuple[str, Callable[[re.Match[str], date], Period | None]]] = [
     (r"max|all(?: time)?|ever|since (?:inception|ipo)", lambda _, today: Period(EARLIEST, today, "all history")),
     (r"((?:19|20)\d\d)", lambda m, _: _months(int(m[1]), 1, 12, m[1])),
     (r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)", lambda m, _: _one_day(date(*map(int, m.groups())))),
-    (r"(\d{4})-(0\d|1[012])", lambda m, _: _whole("month", date(int(m[1]), int(m[2]), 1))),
+    (r"(\d{4})-(0\d|1[012])", lambda m, _: calendar_span("month", date(int(m[1]), int(m[2]), 1))),
     (r"(\d\d?)[-/.](\d\d?)[-/.](\d{4}|\d\d)", _numeric_day),
     (r"((?:19|20)\d\d)-(1[3-9]|[2-9]\d)", lambda m, today: _range(f"{m[1]} to {m[1][:2]}{m[2]}", today)),
     (r"(\d{4}) (?:ytd|so far)|ytd (\d{4})", _year_to_date),
     (r"([wmqy])td", lambda m, today: _to_date(_SHORT_SPANS[m[1]], today)),
     (rf"(?:so far )?(?:this|current) {_CALENDAR}(?: so far)?", lambda m, today: _to_date(m[1], today)),
     (rf"{_CALENDAR} to date", lambda m, today: _to_date(m[1], today)),
-    (rf"(?:last|previous|prior) {_CALENDAR}", lambda m, today: _whole(m[1], today - _SPANS[m[1]])),
-    (rf"next {_CALENDAR}", lambda m, today: _whole(m[1], today + _SPANS[m[1]])),
+    (rf"(?:last|previous|prior) {_CALENDAR}", lambda m, today: calendar_span(m[1], today - _SPANS[m[1]])),
+    (rf"next {_CALENDAR}", lambda m, today: calendar_span(m[1], today + _SPANS[m[1]])),
     (r"ttm|ltm", lambda _, today: _trailing(12, "month", today)),
     (rf"(?:past|trailing|last(?= decade)) {_SPAN}", lambda m, today: _trailing(1, m[1], today)),
     (rf"(\d+|an?) {_SPAN} ago", _ago),
@@ -273,6 +273,6 @@ _PHRASES: list[tuple[str, Callable[[re.Match[str], date], Period | None]]] = [
     (rf"{_MONTH} ?['’](?P<year>\d\d)", _named_month),
     (rf"{_MONTH} (?P<day>\d\d?)(?:st|nd|rd|th)?{_FULL_YEAR}", _named_month),
     (rf"(?P<day>\d\d?)(?:st|nd|rd|th)?(?: of)?[ -]{_MONTH}(?:[ -](?P<year>\d{{4}}))?", _named_month),
-    (r"(?:year )?(?P<edge>end|close|start|beginning)(?: of)? ((?P<of>(?!.* to ).+))", _edge),
+    (r"(?:year )?(?P<edge>end|close(?= of)|start|beginning)(?: of)? (?P<of>(?!.* to ).+)", _edge),
     (r"(?:since|from) ((?!.* (?:to|through|until) ).+?)(?: onwards?)?", _since),
 ]

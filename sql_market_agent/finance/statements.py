@@ -57,7 +57,7 @@ class Statements:
         self.calendar = self._calendar(year_end)
 
     def for_question(self, first_reported: bool, traded_splits: TradedSplits) -> "Statements":
-        """A copy that shares what has been worked out so far. `traded_splits` is asked only when a per-share value is."""
+        """A copy that shares what has been worked out. `traded_splits` is asked only when a per-share value is."""
         own = copy(self)
         own.first_reported, own._traded_splits = first_reported, traded_splits
         return own
@@ -86,14 +86,16 @@ class Statements:
             return origin
         # A balance has no trailing twelve months: it is named for the quarter that ends them.
         named = f"Q{period.quarter} FY{period.year}" if period.kind == "ttm" and value.is_at_a_day else period.label
+        end = next((part.origin.end for part in value.lineage() if isinstance(part.origin, Figure)), period.end)
+        priced = f" on {end}" if metric.kind == "market" and metric.unit != "money" else ""
         fields = {
-            "label": f"{self.company} {metric.label}, {named}",
+            "label": f"{self.company} {metric.label}{priced}, {named}",
             "unit": self.unit(value),
             "company": self.company,
             "company_name": self.name,
             "metric": metric.name,
             "period": named,
-            "end": next((part.origin.end for part in value.lineage() if isinstance(part.origin, Figure)), period.end),
+            "end": end,
         }
         if isinstance(origin, str):
             return derive(origin, {name: self.as_figure(part) for name, part in value.inputs.items()}, **fields)

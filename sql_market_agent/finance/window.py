@@ -63,10 +63,18 @@ def select(symbol: str, bars: pd.DataFrame, period: Period, today: date) -> Wind
 
     has_base = start > 0 and day_of(bars, start) - day_of(bars, start - 1) <= 3 * LONGEST_CLOSURE
     days, run = bars.iloc[start:end], bars.iloc[start - has_base : end]
-    label = str(day_of(days, 0)) if period.is_day else period.label
-    if period.end > today:
-        label += " to date"
-    return Window(days, run, label, _shortfalls(symbol, days, period, today, has_base))
+    return Window(days, run, _label(days, period, today), _shortfalls(symbol, days, period, today, has_base))
+
+
+def _label(days: pd.DataFrame, period: Period, today: date) -> str:
+    """A period that the prices cover only the end of is named by their dates: five years are not "the last 10"."""
+    first, last = day_of(days, 0), day_of(days, -1)
+    if period.is_day:
+        return str(first)
+    starts_late = period.start != EARLIEST and first - period.start > LONGEST_CLOSURE
+    if starts_late or len(days) < (period.trading_days or 0):
+        return f"{first} to {last}"
+    return f"{period.label} to date" if period.end > today else period.label
 
 
 def _shortfalls(symbol: str, days: pd.DataFrame, period: Period, today: date, has_base: bool) -> tuple[str, ...]:

@@ -3,8 +3,9 @@ from datetime import date
 from typing import Any
 
 from sql_market_agent.errors import NoDataError
-from sql_market_agent.evidence import Cell, Column, Fact, Figure, Result, Table, escape
+from sql_market_agent.evidence import Cell, Fact, Figure, Result, Table, escape
 from sql_market_agent.evidence.markup import capital
+from sql_market_agent.evidence.table import headed
 from sql_market_agent.evidence.units import COUNT, FRACTION
 from sql_market_agent.finance.arithmetic import derive
 from sql_market_agent.market.companies import as_symbol
@@ -52,9 +53,11 @@ class _Subject:
     def tables(self, outlook: Outlook) -> list[Table]:
         counts = [self.figure(f"{RATINGS[tag]} ratings", tag, n, COUNT) for tag, n in outlook.ratings.items()]
         return [
-            _table("Estimates", "Estimate,Mean,Low,High,Analysts", [*map(self._expected, outlook.expected)]),
-            _table("Past quarters' EPS", "Quarter to,Expected,Reported,Surprise", [*map(self._past, outlook.past)]),
-            _table("Analysts' ratings", ",".join(RATINGS.values()), [tuple(counts)] if counts else []),
+            headed("Estimates", ["Estimate", "Mean", "Low", "High", "Analysts"], map(self._expected, outlook.expected)),
+            headed(
+                "Past quarters' EPS", ["Quarter to", "Expected", "Reported", "Surprise"], map(self._past, outlook.past)
+            ),
+            headed("Analysts' ratings", map(capital, RATINGS.values()), [counts] if counts else []),
         ]
 
     def value(self, estimate: Estimate, what: str) -> Figure:
@@ -85,10 +88,6 @@ class _Subject:
 
 def _name(estimate: Estimate) -> str:
     return f"{estimate.item} in the {estimate.span} to {estimate.end}" if estimate.span else estimate.item
-
-
-def _table(title: str, columns: str, rows: list[tuple[Cell, ...]]) -> Table:
-    return Table(title=title, columns=tuple(Column(name=n.capitalize()) for n in columns.split(",")), rows=tuple(rows))
 
 
 def _next_report(subject: _Subject, outlook: Outlook) -> str:

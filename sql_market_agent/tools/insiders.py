@@ -1,9 +1,11 @@
+from collections import Counter
 from collections.abc import Sequence
 from typing import Annotated, Any
 
 from sql_market_agent.errors import InputError, NoDataError
-from sql_market_agent.evidence import Cell, Column, Fact, Figure, Result, Rows, Table, escape
+from sql_market_agent.evidence import Cell, Fact, Figure, Result, Rows, Table, escape
 from sql_market_agent.evidence.provenance import counted
+from sql_market_agent.evidence.table import headed
 from sql_market_agent.evidence.units import SHARES
 from sql_market_agent.finance.arithmetic import derive
 from sql_market_agent.finance.periods import finance_period, parse_period
@@ -12,7 +14,7 @@ from sql_market_agent.market.insiders import insider_trades
 from sql_market_agent.sources.insider_forms import Trade
 from sql_market_agent.tools.context import Context
 from sql_market_agent.tools.definition import define
-from sql_market_agent.tools.slash import sort_words
+from sql_market_agent.tools.slash import one_period, sort_words
 
 # Only the first two are a choice to buy or sell at a market price.
 CODES = {
@@ -36,9 +38,9 @@ MOST_ROWS = 500
 
 def _read_words(context: Context, words: str) -> dict[str, Any]:
     found = sort_words(context.market, words, period=lambda phrase: finance_period(phrase, context.market.today))
-    if len(found["companies"]) != 1 or len(found["period"]) > 1:
-        raise InputError(f"Give one company, and at most one period. {insiders.usage}")
-    return {"company": found["companies"][0], "period": next(iter(found["period"]), None)}
+    if len(found["companies"]) != 1:
+        raise InputError(f"Give one company. {insiders.usage}")
+    return {"company": found["companies"][0], "period": one_period(found["period"])}
 
 
 @define("/insiders NVDA", "/insiders Tesla 2024", read_words=_read_words)
@@ -72,19 +74,17 @@ def insiders(context: Context, company: str, period: Annotated[str, "when filed"
 def _totalled(trades: Sequence[Trade]) -> tuple[list[Trade], list[str]]:
     """The purchases and sales that count, with a note on each kind that doesn't."""
     counting: list[Trade] = []
-    left_out = {"in amendments, which may repeat or correct others": 0, "also reported by another holder": 0}
-    amended, repeated = left_out
-    unpriced = "with no price in dollars"
+    left_out: Counter[str] = Counter()
     for trade in (trade for trade in trades if trade.code in SIDES):
         if trade.filing.form != "4":
-            left_out[amended] += 1
+            left_out["in amendments, which may repeat or correct others"] += 1
         elif not trade.price:
-            left_out[unpriced] = left_out.get(unpriced, 0) + 1
+            left_out["with no price in dollars"] += 1
         elif any(_is_repeat(trade, other) for other in counting):
-            left_out[repeated] += 1
+            left_out["also reported by another holder"] += 1
         else:
             counting.append(trade)
-    return counting, [f"The totals leave out {counted(n, 'trade')} {why}." for why, n in left_out.items() if n]
+    return counting, [f"The totals leave out {counted(count, 'trade')} {why}." for why, count in left_out.items()]
 
 
 def _is_repeat(one: Trade, other: Trade) -> bool:
@@ -124,11 +124,7 @@ def _sentence(filer: Filer, totals: dict[str, Figure | None], when: str) -> str:
 def _table(filer: Filer, trades: Sequence[Trade]) -> Table:
     newest = sorted(trades, key=lambda trade: trade.day, reverse=True)[:MOST_ROWS]
     cut = f", the newest {MOST_ROWS} of {len(trades):,}" if len(trades) > MOST_ROWS else ""
-    return Table(
-        title=f"Trades as filed, not adjusted for later splits{cut}",
-        columns=tuple(Column(name=name) for name in COLUMNS),
-        rows=tuple(_row(filer, trade) for trade in newest),
-    )
+    return headed(f"Trades as filed, not adjusted for later splits{cut}", COLUMNS, [_row(filer, one) for one in newest])
 
 
 def _row(filer: Filer, trade: Trade) -> tuple[Cell, ...]:

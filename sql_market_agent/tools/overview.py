@@ -3,8 +3,9 @@ from typing import Annotated, Any
 from zoneinfo import ZoneInfo
 
 from sql_market_agent.errors import NoDataError
-from sql_market_agent.evidence import Column, Fact, Figure, Passage, Result, Table, escape
+from sql_market_agent.evidence import Fact, Figure, Passage, Result, escape
 from sql_market_agent.evidence.markup import capital, listing
+from sql_market_agent.evidence.table import headed
 from sql_market_agent.finance.key_statistics import key_statistics
 from sql_market_agent.market.companies import as_symbol
 from sql_market_agent.market.directory import Company
@@ -52,10 +53,8 @@ def overview(context: Context, company: Annotated[str, "a name or a ticker"]) ->
         )
     stated = [figures[metric] for metric in _HEADLINE if metric in figures]
     numbers = listing(f"{escape(_name(figure))} {figure.mark}" for figure in stated)
-    rows = tuple((capital(_name(figure)), figure) for figure in figures.values())
-    table = Table(
-        title=f"Key statistics, {source.end}", columns=(Column(name="Measure"), Column(name=symbol)), rows=rows
-    )
+    rows = [(capital(_name(figure)), figure) for figure in figures.values()]
+    table = headed(f"Key statistics, {source.end}", ["Measure", symbol], rows)
     return described.model_copy(
         update={
             "text": f"{described.text} On {source.end}: {numbers}.",
@@ -81,7 +80,10 @@ def _describe(title: str, profile: dict[str, Any]) -> str:
 
 def _rewound(context: Context, symbol: str, described: Result) -> Result:
     """Yahoo has only today's statistics, so a past day gets its close instead."""
-    note = f"The profile is today's. Its statistics can't be rewound to {context.market.today}, so they are withheld."
+    note = (
+        f"The profile is today's. Its statistics can't be rewound to {context.market.today}, so they are withheld. "
+        "/financials has results and multiples as of that day."
+    )
     try:
         close = run_tool(context, prices, {"companies": [symbol], "metrics": ["close"]})
     except NoDataError as error:

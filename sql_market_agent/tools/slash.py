@@ -6,6 +6,7 @@ from itertools import takewhile
 from typing import Any
 
 from sql_market_agent.errors import InputError
+from sql_market_agent.evidence.markup import listing
 from sql_market_agent.market.directory import WELL_KNOWN, aliases, directory, name_key
 from sql_market_agent.market.market import Market
 from sql_market_agent.tools.context import Context
@@ -37,7 +38,7 @@ def sort_words(market: Market, text: str, **kinds: Callable[[str], object]) -> d
     Each kind is a test of a phrase, which fails by giving None or raising InputError.
     """
     found: dict[str, list[str]] = {kind: [] for kind in [*kinds, "companies"]}
-    words = re.findall(r'"[^"]+"|(?:[^\s,]|,(?=\d{3}\b))+|,', text)
+    words = re.findall(r'"[^"]+"|(?:[^\s,]|,(?=\d{3}\b))+|,', text.rstrip("?! "))
     rest: list[str] = []
     while words:
         size, kind = _longest(words, kinds)
@@ -51,6 +52,12 @@ def sort_words(market: Market, text: str, **kinds: Callable[[str], object]) -> d
         words = words[size:]
     found["companies"] = company_names(market, rest)
     return found
+
+
+def one_period(phrases: Sequence[str]) -> str | None:
+    if len(phrases) > 1:
+        raise InputError(f"Give one period, not {listing(phrases)}. For a range, write 2022 to 2024.")
+    return next(iter(phrases), None)
 
 
 def company_names(market: Market, words: Sequence[str]) -> list[str]:
@@ -95,7 +102,7 @@ def _longest(words: Sequence[str], kinds: dict[str, Callable[[str], object]]) ->
     for size in range(min(len(words), LONGEST_PHRASE), 0, -1):
         for kind, test in kinds.items():
             try:
-                if words[size - 1] != "," and test(" ".join(words[:size])) is not None:
+                if "," not in (words[0], words[size - 1]) and test(" ".join(words[:size])) is not None:
                     return size, kind
             except InputError:
                 continue

@@ -7,7 +7,7 @@ from sql_market_agent.documents.sheets.sheet import Column as SheetColumn
 from sql_market_agent.documents.sheets.sheet import Workbook
 from sql_market_agent.evidence import Column, Figure, Result, Rows, Table, escape
 from sql_market_agent.evidence.markup import listing
-from sql_market_agent.evidence.table import plain_rows
+from sql_market_agent.evidence.table import headed, plain_rows
 from sql_market_agent.evidence.units import COUNT, FRACTION
 from sql_market_agent.market.uploads import NamedTable, is_document, named_tables, open_workbook
 from sql_market_agent.tools.attached import ReadAs, file_in_words
@@ -80,11 +80,8 @@ def _sentence(named: NamedTable, count: Figure) -> str:
     kind, next_step = KINDS[kind_of(sheet)]
     where = escape(named.book.name + (f", sheet {sheet.title}," if sheet.title else ""))
     dates = next((column.values for column in sheet.columns if column.kind == "date" and column.role), None)
-    span = (
-        ""
-        if dates is None
-        else ", dated " + " to ".join(dict.fromkeys(f"{d:%Y-%m-%d}" for d in (dates.min(), dates.max())))
-    )
+    ends = dict.fromkeys(f"{day:%Y-%m-%d}" for day in (() if dates is None else (dates.min(), dates.max())))
+    span = f", dated {' to '.join(ends)}" if ends else ""
     rows = f"{count.mark} row{'s' * (count.value != 1)}"
     return f"{where} has {rows} of {kind}{span}. {next_step}In /sql and /python it is `{named.name}`."
 
@@ -102,8 +99,7 @@ def _columns(named: NamedTable) -> Table:
         (column.heading, column.name, _read_as(column), (column.role or "").replace("_", " "))
         for column in named.sheet.columns
     )
-    columns = tuple(Column(name=name) for name in ("Heading", "Name", "Read as", "Taken for"))
-    return Table(title=f"Columns of {named.name}", columns=columns, rows=rows)
+    return headed(f"Columns of {named.name}", ["Heading", "Name", "Read as", "Taken for"], rows)
 
 
 def _read_as(column: SheetColumn) -> str:
@@ -129,5 +125,4 @@ def _asides(book: Workbook) -> list[Table]:
     asides = [aside for aside in book.asides if aside.use != "heading"]
     rows = tuple((f"{one.sheet} {one.line}".strip(), USES[one.use], one.text[:200]) for one in asides[:MOST_ASIDES])
     title = "Rows set aside" if len(asides) <= MOST_ASIDES else f"The first {MOST_ASIDES} rows set aside"
-    columns = tuple(Column(name=name) for name in ("Row", "As", "Text"))
-    return [Table(title=title, columns=columns, rows=rows)] if rows else []
+    return [headed(title, ["Row", "As", "Text"], rows)] if rows else []

@@ -9,6 +9,7 @@ from sql_market_agent.evidence import Figure, escape
 from sql_market_agent.evidence.markup import capital, listing
 from sql_market_agent.evidence.units import is_money
 from sql_market_agent.finance.catalogue import catalogue
+from sql_market_agent.finance.evaluation import DERIVED
 from sql_market_agent.finance.line_item import Version
 from sql_market_agent.finance.value import Value
 from sql_market_agent.tools.financials.request import Findings, Request
@@ -18,6 +19,7 @@ LONG_YEAR = 368
 LARGE = 0.15  # of free cash flow
 RESTATED = 0.005
 MOST_RESTATED = 3
+MOST_DATED = 5
 BESIDE_FREE_CASH_FLOW = ("stock_compensation", "finance_lease_payments", "finance_lease_additions")
 
 
@@ -37,6 +39,8 @@ def _across(found: Sequence[Findings]) -> Iterator[str]:
     ends = {each.statements.company: each.periods[-1].end for each in found}
     if (max(ends.values()) - min(ends.values())).days > DAYS_APART:
         dates = listing(f"{company} on {end}" for company, end in ends.items())
+        if len(ends) > MOST_DATED:
+            dates = f"the ends run from {min(ends.values())} to {max(ends.values())}"
         yield f"These periods end on different dates, so they cover different months: {dates}."
     units = (each.statements.unit(values[0]) for each in found for values in each.values.values())
     if len(currencies := dict.fromkeys(filter(is_money, units))) > 1:
@@ -45,7 +49,10 @@ def _across(found: Sequence[Findings]) -> Iterator[str]:
 
 def _about(findings: Findings) -> Iterator[str]:
     parts = [part for values in findings.values.values() for value in values for part in value.lineage()]
-    yield from (part.note for part in parts if part.note)
+    remarks = dict.fromkeys(part.note for part in parts if part.note)
+    yield from (remark for remark in remarks if not remark.startswith(DERIVED))
+    if lines := [remark.removeprefix(DERIVED).rstrip(".") for remark in remarks if remark.startswith(DERIVED)]:
+        yield f"{DERIVED}{'; '.join(lines)}."
     read = sorted({part.period for part in parts if part.metric.kind in ("flow", "average")}, key=lambda p: p.end)
     if long := [period.label for period in read if period.kind in ("year", "ttm") and period.days >= LONG_YEAR]:
         yield f"{listing(long)} had 53 weeks."

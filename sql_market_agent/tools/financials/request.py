@@ -22,12 +22,26 @@ from sql_market_agent.finance.statements import Statements
 from sql_market_agent.finance.value import Value
 
 MOST_METRICS = 40
-SUMMARY = "revenue revenue_growth gross_margin operating_margin net_income eps_diluted free_cash_flow".split()
+SUMMARY = (
+    "revenue revenue_growth net_interest_income gross_margin operating_margin efficiency_ratio net_income eps_diluted "
+    "free_cash_flow"
+).split()
+# Words for several metrics at once. Those that stand for none ask for the summary.
+GROUPS = {
+    "margins": "gross_margin, operating_margin, net_margin, fcf_margin",
+    "dupont": "return_on_equity, net_margin, asset_turnover, average leverage = avg(total_assets) / avg(equity)",
+    **dict.fromkeys(("ratios", "key ratios"), "operating_margin, return_on_equity, current_ratio, debt_to_equity"),
+    **dict.fromkeys(("multiples", "valuation"), "pe_ratio, ev_to_ebitda, price_to_sales, fcf_yield, price_to_book"),
+    **dict.fromkeys(("statements", "financial statements"), "income statement, balance sheet, cash flow statement"),
+    **dict.fromkeys(("summary", "key metrics", "key figures", "financials", "results"), ""),
+}
+SUMMARY_HEADLINES = ("revenue", "revenue_growth", "net_income", "eps_diluted")
 HEADLINES = {
     "income": ("revenue", "operating_income", "net_income", "eps_diluted"),
     "balance": ("total_assets", "total_liabilities", "equity"),
     "cash_flow": ("operating_cash_flow", "capex", "free_cash_flow"),
 }
+RECENT_YEARS = Periods("year", count=3)  # of a whole statement, when no period is named
 # With no period named, each metric is given for the first of these that has it.
 NEWEST = (Periods("ttm"), Periods("year"), Periods("quarter"), Periods("ytd"))
 
@@ -42,8 +56,10 @@ class Request:
     @property
     def stated(self) -> list[Metric]:
         """Those that the text states. The rest are in the table."""
-        headlines = [catalogue()[name] for statement in self.statements for name in HEADLINES[statement]]
-        return list(dict.fromkeys([*self.metrics, *(headlines or self.extras)]))
+        headlines = [name for statement in self.statements for name in HEADLINES[statement]]
+        if self.extras and not self.statements:
+            headlines = [*SUMMARY_HEADLINES]
+        return list(dict.fromkeys([*self.metrics, *(catalogue()[name] for name in headlines)]))
 
     @property
     def subject(self) -> str:
@@ -68,7 +84,8 @@ class Findings:
 
 def read_request(metrics: Sequence[str] | None, period: str | None, today: date) -> Request:
     """`metrics` are names, formulas or whole statements ("balance sheet"). With none, it is a summary."""
-    listed = ([words] if find_metric(words) else re.split(r",(?![^()]*\))", words) for words in metrics or ())
+    spelt_out = (GROUPS.get(words.strip().lower(), words) for words in metrics or ())
+    listed = ([words] if find_metric(words) else re.split(r",(?![^()]*\))", words) for words in spelt_out)
     wanted = [words for parts in listed for words in parts if words.strip()]
     if len(wanted) > MOST_METRICS:
         raise InputError(f"That is over {MOST_METRICS} metrics. Ask for a whole statement, or for fewer.")
@@ -77,11 +94,13 @@ def read_request(metrics: Sequence[str] | None, period: str | None, today: date)
     lines = [metric for metric in catalogue().values() if metric.statement in statements and metric.in_statement]
     periods = parse_periods(period, today) if period and period.strip() else None
     extras = lines if wanted else [catalogue()[name] for name in SUMMARY]
-    return Request(named, tuple(extras), statements, periods or (Periods("year", count=3) if statements else None))
+    return Request(named, tuple(extras), statements, periods or (RECENT_YEARS if statements else None))
 
 
 def find(statements: Statements, request: Request) -> Findings:
     findings = Findings(statements)
+    if request.periods is RECENT_YEARS and not statements.calendar.years:
+        request = replace(request, periods=Periods("quarter", count=4))
     try:
         selected = request.periods.select(statements.calendar) if request.periods else []
     except NoDataError as error:
@@ -143,9 +162,8 @@ def _spanning(metric: Metric, asked: Periods, periods: list[FiscalPeriod]) -> tu
     if not (isinstance(call, ast.Call) and asked.kind == "year"):
         return metric, periods
     name, inner = ast.unparse(call.func), ast.unparse(call.args[0])
-    if name not in ("cagr", "avg", "total") or (
-        inner in catalogue() and catalogue()[inner].kind == "balance" and name == "avg"
-    ):
+    is_mean_balance = name == "avg" and inner in catalogue() and catalogue()[inner].kind == "balance"
+    if name not in ("cagr", "avg", "total") or is_mean_balance:
         return metric, periods
     first, last = periods[0].year, periods[-1].year
     # The CAGR of "the last 5 years" has five years of growth, and that of FY2020 to FY2024 has four.

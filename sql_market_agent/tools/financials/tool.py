@@ -12,6 +12,7 @@ from sql_market_agent.tools.definition import Names, define
 from sql_market_agent.tools.financials.report import report
 from sql_market_agent.tools.financials.request import Request, read_request
 from sql_market_agent.tools.financials.words import read_words
+from sql_market_agent.tools.left_out import with_left_out
 
 MOST_COMPANIES = 30
 
@@ -44,9 +45,8 @@ def financials(
         market.each("Loading statements", lambda words: load_statements(market, words, first_reported), companies)
     )
     failures = [error for error in outcomes.values() if isinstance(error, AssistantError)]
-    loaded = list(
-        {each.cik or each.statements.company: each for each in outcomes.values() if isinstance(each, Loaded)}.values()
-    )
+    found = (each for each in outcomes.values() if isinstance(each, Loaded))
+    loaded = list({each.cik or each.statements.company: each for each in found}.values())  # share classes are one
     causes = list(dict.fromkeys(map(str, failures)))
     if not loaded:
         raise type(failures[0])(" ".join(causes))
@@ -58,11 +58,11 @@ def financials(
         sources = [note for each in loaded for note in each.notes[:1]]
         releases = [words for each in loaded for words, _ in _release(market, each)]
         raise NoDataError(" ".join([str(error), *causes, *sources, *releases])) from None
-    notes = [*map(escape, causes), *result.notes, *(escape(note) for each in loaded for note in each.notes)]
+    notes = [*result.notes, *(escape(note) for each in loaded for note in each.notes)]
     if not request.periods or not (request.periods.first or request.periods.day):
         notes += [note for each in loaded for note in release_notes(market, each)]
     partial = result.partial or any(isinstance(error, ServiceError) for error in failures)
-    return result.model_copy(update={"notes": tuple(dict.fromkeys(notes)), "partial": partial})
+    return with_left_out(result.model_copy(update={"notes": tuple(dict.fromkeys(notes)), "partial": partial}), causes)
 
 
 def _give_quotes(market: Market, loaded: list[Loaded], is_current: bool) -> None:

@@ -1,17 +1,20 @@
 """The words of /financials, sorted into companies, metrics and a period."""
 
 import re
+from functools import cache
 from typing import Any
 
 from sql_market_agent.errors import AssistantError, InputError
-from sql_market_agent.finance.catalogue import find_statement
+from sql_market_agent.finance.catalogue import catalogue, find_statement
 from sql_market_agent.finance.fiscal_phrases import parse_periods
 from sql_market_agent.finance.formulas import is_metric
 from sql_market_agent.market.directory import WELL_KNOWN, aliases, directory, name_key
 from sql_market_agent.market.filers import filer_once_named
 from sql_market_agent.market.market import Market
 from sql_market_agent.tools.context import Context
+from sql_market_agent.tools.financials.request import GROUPS
 from sql_market_agent.tools.slash import sort_words
+from sql_market_agent.tools.strays import CHATTER, refuse_strays
 
 AS_FIRST_REPORTED = re.compile(r"(?i)\b(?:as )?(?:first|originally) (?:reported|filed)\b")
 
@@ -27,18 +30,27 @@ def read_words(context: Context, words: str) -> dict[str, Any]:
         # FCF and EPS are also tickers. One in capitals is the company only if it opens the command.
         if phrase.isupper() and words.split()[0] == phrase and phrase in directory(market).by_symbol:
             return None
-        return find_statement(phrase) or is_metric(_unquoted(phrase)) or None
+        return phrase.lower() in GROUPS or find_statement(phrase) or is_metric(_unquoted(phrase)) or None
 
     def period(phrase: str) -> object:
         return None if phrase.isupper() and phrase in ("NOW", "ALL", "MAX") else parse_periods(phrase, market.today)
 
-    found = sort_words(market, words, metrics=metric, period=period)
+    found = sort_words(market, words, metrics=metric, period=period, chatter=CHATTER.fullmatch)
+    companies = _rejoined(market, words, found["companies"])
+    advice = f"For a segment, a product or a measure of the company's own, try /filing {words[:80].strip()}."
+    refuse_strays(market, words, companies, _terms(), advice)
     return {
-        "companies": _rejoined(market, words, found["companies"]),
+        "companies": companies,
         "metrics": [_unquoted(phrase) for phrase in found["metrics"]] or None,
         "period": ", ".join(found["period"]) or None,
         "first_reported": bool(first_reported) or None,
     }
+
+
+@cache
+def _terms() -> frozenset[str]:
+    names = " ".join(name for metric in catalogue().values() for name in (metric.label, *metric.aliases))
+    return frozenset(re.findall(r"[a-z]{2,}", names.lower()))
 
 
 def _rejoined(market: Market, typed: str, names: list[str]) -> list[str]:

@@ -18,12 +18,17 @@ from sql_market_agent.tools.portfolio.risk import RISK, contribution_part, corre
 from sql_market_agent.tools.portfolio.scenarios import AIMS, replay_part, reweighting_part
 from sql_market_agent.tools.prices.tool import default_benchmark
 
+MAIN_RISKS = 3
+TABLED = ("contributions", "replays")
+
 
 class Analysis:
     """The parts that need more than today's prices. One that can't be given leaves its reason in `gaps`."""
 
-    def __init__(self, market: Market, held: Portfolio, period: Period, benchmark: str | None) -> None:
+    def __init__(self, market: Market, held: Portfolio, period: Period, benchmark: str | None, is_brief: bool) -> None:
+        """A brief analysis states its main figures, and leaves the rest to its tables."""
         self.market, self.held, self.period = market, held, period
+        self.is_brief = is_brief
         self.gaps: list[str] = []
         self.failed = False
         self._past: Past | None = None
@@ -35,8 +40,8 @@ class Analysis:
             self.gaps.append("There are no weights, since the holdings that can be valued add up to nothing or less.")
             return Result(text="")
         makers: dict[str, Callable[[], Result]] = {
-            "concentration": lambda: concentration_part(self.held),
-            "sectors": lambda: sector_part(self.market, self.held),
+            "concentration": lambda: concentration_part(self.held, self.is_brief),
+            "sectors": lambda: sector_part(self.market, self.held, self.is_brief),
             "risk": lambda: self._risk([name for name in asked if name in RISK]),
             "contributions": lambda: contribution_part(self.past()),
             "correlations": lambda: correlation_part(self.past()),
@@ -44,10 +49,11 @@ class Analysis:
             "weights": lambda: reweighting_part(self.past(), [aim for aim in AIMS if aim in asked]),
         }
         try:
-            return makers[section]()
+            part = makers[section]()
         except NoDataError as error:
             self.gaps.append(str(error))
             return Result(text="")
+        return part.model_copy(update={"text": "", "figures": ()}) if self.is_brief and section in TABLED else part
 
     def assets(self) -> list[Asset]:
         self._assets = self._assets or assets_of(self.held)
@@ -73,7 +79,7 @@ class Analysis:
         if not (covered := self._covered_part()):
             return Result(text="", notes=tuple(notes))
         share = share_of(self.held, "Holdings in the figures for return and risk", covered)
-        note = f"Return and risk cover {share.mark} of the value, priced holdings and cash, scaled up to the whole."
+        note = f"Return and risk cover {share.mark} of the value: the priced holdings and cash."
         return Result(text="", notes=(note, *notes), figures=(share,))
 
     def _covered_part(self) -> list[Position]:
@@ -82,7 +88,7 @@ class Analysis:
         return covered if len(covered) < sum(bool(position.value) for position in self.held.positions) else []
 
     def _risk(self, names: list[str]) -> Result:
-        part = risk_part(self.past(), self._benchmark(), names)
+        part = risk_part(self.past(), self._benchmark(), names, MAIN_RISKS if self.is_brief else len(names))
         if part.text and self._covered_part():
             return part.model_copy(update={"text": f"For the part with prices, {part.text[0].lower()}{part.text[1:]}"})
         return part

@@ -4,8 +4,9 @@ from collections import defaultdict
 
 import numpy as np
 
-from sql_market_agent.evidence import Column, Figure, Plot, Result, Series, Table, escape
+from sql_market_agent.evidence import Figure, Plot, Result, Series, escape
 from sql_market_agent.evidence.markup import listing
+from sql_market_agent.evidence.table import headed
 from sql_market_agent.evidence.units import FRACTION
 from sql_market_agent.finance.portfolio import effective_holdings
 from sql_market_agent.market.market import Market
@@ -20,7 +21,7 @@ BY_KIND = {"ETF": "Funds", "MUTUALFUND": "Funds", "INDEX": "Indexes", "CRYPTOCUR
 NO_SECTOR = "Sector unknown"
 
 
-def concentration_part(portfolio: Portfolio) -> Result:
+def concentration_part(portfolio: Portfolio, is_brief: bool) -> Result:
     invested = defaultdict(list)
     for position in portfolio.positions:
         if position.value and position.holding.kind != "cash":
@@ -31,6 +32,9 @@ def concentration_part(portfolio: Portfolio) -> Result:
     figures = [share_of(portfolio, label, group) for label, group in ranked[:MOST_STATED]]
     named = listing(f"{escape(label)} ({figure.mark})" for (label, _), figure in zip(ranked, figures, strict=False))
     said = [f"The largest holding{'s are' if ranked[1:] else ' is'} {named}."]
+    if is_brief:  # typed weights need not be read back
+        is_plain = portfolio.holdings.are_weights and len(ranked) <= MOST_STATED and not portfolio.holdings.file
+        return Result(text="") if is_plain else Result(text=said[0], figures=tuple(figures))
     if len(ranked) > LARGEST:
         figures.append(share_of(portfolio, "Five largest", [one for _, group in ranked[:LARGEST] for one in group]))
         said.append(f"The five largest make up {figures[-1].mark}.")
@@ -43,7 +47,7 @@ def concentration_part(portfolio: Portfolio) -> Result:
     return Result(text=" ".join(said), figures=tuple(figures))
 
 
-def sector_part(market: Market, portfolio: Portfolio) -> Result:
+def sector_part(market: Market, portfolio: Portfolio, is_brief: bool) -> Result:
     symbols = [position.history.symbol for position in portfolio.positions if position.history]
     if not symbols:
         return Result(text="")
@@ -58,13 +62,14 @@ def sector_part(market: Market, portfolio: Portfolio) -> Result:
     shares = {sector: share_of(portfolio, sector, group) for sector, group in ranked}
     known = {company.sector for company in companies.values()}
     stated = [f"{figure.mark} in {escape(sector)}" for sector, figure in shares.items() if sector in known]
-    columns = (Column(name="Sector"), Column(name="Weight"))
+    if is_brief and not stated:
+        return Result(text="")
     series = Series(name="Weight", x=tuple(shares), y=tuple(figure.value for figure in shares.values()))
     return Result(
         text=f"By sector, it has {listing(stated[:MOST_STATED])}." if stated else "No holding has a known sector.",
         notes=("Funds are not split into the sectors that they hold.",) if "Funds" in shares else (),
-        tables=(Table(title="Sector exposure", columns=columns, rows=tuple(shares.items())),),
-        charts=(Plot(kind="bar", title="Sector exposure", unit=FRACTION, series=(series,)),),
+        tables=(headed("Sector exposure", ["Sector", "Weight"], shares.items(), detail=True),),
+        charts=(Plot(kind="bar", title="Sector exposure", unit=FRACTION, series=(series,)),) if len(shares) > 1 else (),
     )
 
 

@@ -55,6 +55,11 @@ class Past:
     def returns(self) -> Array:
         return self.closes.pct_change().iloc[1:].to_numpy(float)
 
+    @cached_property
+    def moving(self) -> list[int]:
+        """The places of the securities whose price changed."""
+        return [place for place, asset in enumerate(self.assets) if not asset.is_cash and self.returns[:, place].std()]
+
     def source(self, method: str) -> Rows:
         first, last = self.closes.iloc[0], self.closes.iloc[-1]
         rows = zip(self.closes.columns, self.weights.tolist(), first.tolist(), last.tolist(), strict=True)
@@ -110,11 +115,8 @@ def past_of(market: Market, assets: list[Asset], period: Period) -> Past:
     late = _late(closes, select("The portfolio", closes, period, market.today).run)
     sizes = {asset.label: abs(asset.value) for asset in assets}
     notes = []
-    if (
-        late
-        and sum(map(sizes.__getitem__, late)) <= MOST_LEFT_OUT * sum(sizes.values())
-        and len(late) < closes.shape[1]
-    ):
+    is_little = sum(sizes[label] for label in late) <= MOST_LEFT_OUT * sum(sizes.values())
+    if late and is_little and len(late) < closes.shape[1]:
         notes.append(f"Left out of return and risk, for lack of prices from the period's start: {listing(late[:8])}.")
         assets, closes, late = [asset for asset in assets if asset.label not in late], closes.drop(columns=late), []
     if (shared := closes.dropna()).empty:

@@ -9,6 +9,7 @@ import pandas as pd
 from sql_market_agent.errors import NoDataError
 from sql_market_agent.evidence import Cell, Column, Figure, Plot, Result, Table, escape
 from sql_market_agent.evidence.markup import capital, listing
+from sql_market_agent.evidence.table import headed
 from sql_market_agent.evidence.units import FRACTION, NUMBER
 from sql_market_agent.finance import returns
 from sql_market_agent.finance.portfolio import growth, return_contributions, risk_shares, tail_losses
@@ -55,7 +56,7 @@ MEASURES = {
 }
 
 
-def risk_part(past: Past, benchmark: Asset | None, names: Sequence[str]) -> Result:
+def risk_part(past: Past, benchmark: Asset | None, names: Sequence[str], most_stated: int) -> Result:
     run = pd.Series(growth(past.returns, past.weights), past.closes.index)
     other = _benchmark_run(past, benchmark)
     rows: dict[str, tuple[Figure, Figure | None]] = {}
@@ -71,32 +72,25 @@ def risk_part(past: Past, benchmark: Asset | None, names: Sequence[str]) -> Resu
             rows[measure.label] = mine, None if other is None else _of_benchmark(past, name, other)
         elif other is not None and (beta := _beta(past, run, other)):
             rows[f"beta against {other.name}"] = beta, None
+    stated = [*rows.items()][:most_stated]
     parts = [
         f"{escape(label)} {mine.mark}" + (f" ({escape(theirs.company or '')} {theirs.mark})" if theirs else "")
-        for label, (mine, theirs) in rows.items()
+        for label, (mine, theirs) in stated
     ]
-    columns = tuple(
-        Column(name=str(name)) for name in ("Measure", "Portfolio", "Benchmark" if other is None else other.name)
-    )
-    table = Table(
-        title=f"Return and risk, {past.label}",
-        columns=columns,
-        rows=tuple((capital(label), *pair) for label, pair in rows.items()),
-    )
-    lines = [
-        line_series(str(one.name), one / one.iloc[0] * 100)
-        for one in (run.rename("Portfolio"), other)
-        if one is not None
-    ]
+    heads = ["Measure", "Portfolio", "Benchmark" if other is None else str(other.name)]
+    table = headed(f"Return and risk, {past.label}", heads, [(capital(label), *pair) for label, pair in rows.items()])
     return Result(
         text=f"{capital(when(past.label))}, {HELD}: {listing(parts)}." if parts else "",
         notes=tuple(map(escape, notes)),
-        figures=tuple(figure for pair in rows.values() for figure in pair if figure),
+        figures=tuple(figure for _, pair in stated for figure in pair if figure),
         tables=(table,) if len(rows) > 1 else (),
-        charts=(
-            Plot(kind="line", title=f"Total return rebased to 100, {past.label}", unit=NUMBER, series=tuple(lines)),
-        ),
+        charts=(_rebased(past, [run.rename("Portfolio"), *([] if other is None else [other])]),),
     )
+
+
+def _rebased(past: Past, runs: Sequence["pd.Series[float]"]) -> Plot:
+    lines = tuple(line_series(str(run.name), run / run.iloc[0] * 100) for run in runs)
+    return Plot(kind="line", title=f"Total return rebased to 100, {past.label}", unit=NUMBER, series=lines)
 
 
 def _benchmark_run(past: Past, benchmark: Asset | None) -> "pd.Series[float] | None":
@@ -137,7 +131,7 @@ def contribution_part(past: Past) -> Result:
     labels = [asset.label for asset in past.assets]
     gain_method = f"the holding's daily gains as a fraction of the starting value, {HELD}"
     risk_method = "weight × covariance with the portfolio / the portfolio's variance"
-    best, riskiest = int(gains.argmax()), int(risks.argmax())
+    best, riskiest = int(np.abs(gains).argmax()), int(risks.argmax())
     gain = past.figure(f"{labels[best]} contribution to return", gains[best], gain_method, company=labels[best])
     risk = past.figure(f"{labels[riskiest]} share of risk", risks[riskiest], risk_method, company=labels[riskiest])
     names = ("Weight", "Own return", "Contribution to return", "Share of risk")
@@ -148,15 +142,14 @@ def contribution_part(past: Past) -> Result:
         source=past.source(f"Return: {gain_method}. Risk: {risk_method}"),
     )
     text = (
-        f"{escape(labels[best])} contributed most to the return, {gain.mark} of the starting value, and "
+        f"{escape(labels[best])} moved the return most, by {gain.mark} of the starting value. "
         f"{escape(labels[riskiest])} has the largest share of the risk, {risk.mark}."
     )
     return Result(text=text, figures=(gain, risk), tables=(table,)) if len(labels) > 1 else Result(text="")
 
 
 def correlation_part(past: Past) -> Result:
-    moving = [place for place, asset in enumerate(past.assets) if not asset.is_cash and past.returns[:, place].std()]
-    places = moving[:MOST_CORRELATED]
+    places = past.moving[:MOST_CORRELATED]
     if len(places) < 2 or len(past.returns) < 3:
         raise NoDataError("Correlations need two priced holdings and three days of returns.")
     labels = [past.assets[place].label for place in places]
@@ -174,7 +167,7 @@ def correlation_part(past: Past) -> Result:
     columns = (Column(name="Holding"), *(Column(name=label, unit=NUMBER) for label in labels))
     return Result(
         text=f"{capital(when(past.label))}, the correlation of daily returns was {spread}.",
-        notes=(f"Correlations cover the {MOST_CORRELATED} largest holdings.",) if moving != places else (),
+        notes=(f"Correlations cover the {MOST_CORRELATED} largest holdings.",) if past.moving != places else (),
         figures=tuple(figures.values()),
         tables=(
             Table(

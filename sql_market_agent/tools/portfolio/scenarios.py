@@ -36,7 +36,8 @@ def replay_part(assets: Sequence[Asset], benchmark: Asset | None, today: date) -
         theirs = None
         if benchmark and (move := _move(benchmark, fall)) is not None:
             theirs = _replay(benchmark.label, fall, [(benchmark.label, 1, move)], provider)
-        rows.append((fall.name, f"{fall.peak} to {fall.trough}", replays.get(fall.name), theirs, covered))
+        if fall.name in replays or theirs:
+            rows.append((fall.name, f"{fall.peak} to {fall.trough}", replays.get(fall.name), theirs, covered))
     if not replays:
         raise NoDataError("No past fall is replayed, since too few of the holdings have prices from then.")
     names = ("Fall", "Dates", "Portfolio", benchmark.label if benchmark else "Benchmark")
@@ -80,7 +81,7 @@ def _replay(whose: str, fall: Fall, parts: list[tuple[str, float, float]], provi
 
 
 def reweighting_part(past: Past, aims: Sequence[Aim]) -> Result:
-    places = [place for place, asset in enumerate(past.assets) if not asset.is_cash and past.returns[:, place].std()]
+    places = past.moving
     if not 2 <= len(places) <= MOST_OPTIMISED:
         raise NoDataError(f"Other weights are worked out for 2 to {MOST_OPTIMISED} priced holdings.")
     if len(past.returns) < (fewest := max(FEWEST_RETURNS, RETURNS_PER_HOLDING * len(places))):

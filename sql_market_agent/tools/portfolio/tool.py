@@ -21,7 +21,8 @@ from sql_market_agent.tools.portfolio.risk import RISK
 from sql_market_agent.tools.portfolio.scenarios import AIMS
 from sql_market_agent.tools.portfolio.typed import pair_up, read_size, spaced, typed_holdings
 from sql_market_agent.tools.portfolio.value import value_part
-from sql_market_agent.tools.slash import sort_words
+from sql_market_agent.tools.slash import one_period, sort_words
+from sql_market_agent.tools.strays import refuse_strays
 
 # Each metric, with what else people call it.
 METRICS = {
@@ -40,14 +41,14 @@ METRICS = {
     "min_variance": "minimum variance, min vol",
     "risk_parity": "equal risk",
 }
-USUAL = ("value", "concentration", "sectors", *RISK, "contributions", "replays")
+USUAL = ("value", "concentration", *RISK, "sectors", "contributions", "replays")
 GROUPS = {
     "risk": RISK[1:],
     **dict.fromkeys(("all", "everything"), tuple(METRICS)),
     **dict.fromkeys(("optimize", "optimise", "rebalance"), tuple(AIMS)),
     **dict.fromkeys(("analyze", "analyse", "summary", "overview"), USUAL),
 }
-MORE = "Also on request: correlations, and minimum-variance and risk-parity weights."
+ADVICE = "Besides holdings, /portfolio takes a period, a benchmark, and measures such as risk, stress or correlations."
 
 _NOT_TICKERS = {"YTD", "QTD", "MTD", "TTM", "VAR", "CVAR"}
 
@@ -79,13 +80,12 @@ def _read_words(context: Context, words: str) -> dict[str, Any]:
         benchmark=re.compile(r"(?i)(?:vs\.?|versus|against|benchmark) \S+").fullmatch,
         currency=re.compile(r"in [A-Z]{3}").fullmatch,
     )
-    if len(found["period"]) > 1:
-        raise InputError(f"Give one period, not {listing(found['period'])}. For a range, write 2022 to 2024.")
+    refuse_strays(context.market, words, [name for name in found["companies"] if name.lower() != "cash"], (), ADVICE)
     return {
         "file": file,
         "weights": pair_up(found["companies"], found["size"]) or None,
         "metrics": found["metrics"] or None,
-        "period": next(iter(found["period"]), None),
+        "period": one_period(found["period"]),
         **{name: found[name][0].split()[1] for name in ("benchmark", "currency") if found[name]},
     }
 
@@ -126,13 +126,12 @@ def portfolio(
     if asked == ("value",) and held.holdings.are_weights:
         asked = ("concentration",)
     value = value_part(held, market.today)
-    analysis = Analysis(market, held, span, benchmark)
+    analysis = Analysis(market, held, span, benchmark, is_brief=asked == USUAL)
     parts = [value if name == "value" else analysis.part(name, asked) for name in _sections(asked)]
     if not any(part.text for part in parts):
         raise NoDataError(" ".join([*analysis.gaps, *(position.reason for position in held.positions[:3])]).strip())
-    return _joined([*parts, analysis.caveats(), Result(text="" if metrics or analysis.gaps else MORE)]).model_copy(
-        update={"reading": analysis.reading(), "partial": held.failed or held.rates.failed or analysis.failed}
-    )
+    partial = held.failed or held.rates.failed or analysis.failed
+    return _joined([*parts, analysis.caveats()]).model_copy(update={"reading": analysis.reading(), "partial": partial})
 
 
 def _metrics(names: Sequence[str]) -> tuple[str, ...]:

@@ -20,6 +20,7 @@ from sql_market_agent.tools.portfolio.holdings import (
 )
 
 MOST_NAMED = 8
+LONGEST_LABEL = 28
 
 
 def value_part(portfolio: Portfolio, today: date) -> Result:
@@ -103,7 +104,11 @@ def _today(portfolio: Portfolio) -> tuple[str, Figure]:
 
 def _names(positions: Sequence[Position]) -> str:
     more = [f"{len(positions) - MOST_NAMED} more"] if len(positions) > MOST_NAMED else []
-    return listing([*dict.fromkeys(position.label[:60] for position in positions[:MOST_NAMED]), *more])
+    return listing([*dict.fromkeys(_short(position.label) for position in positions[:MOST_NAMED]), *more])
+
+
+def _short(label: str) -> str:
+    return label if len(label) <= LONGEST_LABEL else f"{label[:LONGEST_LABEL].rstrip()}…"
 
 
 def _unpriced(portfolio: Portfolio) -> tuple[list[str], list[Figure]]:
@@ -112,7 +117,8 @@ def _unpriced(portfolio: Portfolio) -> tuple[list[str], list[Figure]]:
         group = [p for p in portfolio.positions if not p.history and p.holding.kind == kind and portfolio.weight(p)]
         if group:
             figures.append(share_of(portfolio, label, group))
-            parts.append(f"{label}: {figures[-1].mark} ({escape(_names(group))}).")
+            names = "" if _names(group).lower() == label.lower() else f" ({escape(_names(group))})"
+            parts.append(f"{label}: {figures[-1].mark}{names}.")
     return [" ".join(parts)] if parts else [], figures
 
 

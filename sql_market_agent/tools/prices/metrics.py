@@ -24,6 +24,8 @@ class Metric:
     aliases: str = ""  # separated by commas
 
     def name_for(self, subject: Subject) -> str:
+        if self.name == "volume" and len(subject.window.days) == 1:
+            return "volume"
         name = self.label.format(other=subject.other and subject.other.history.symbol, amount=subject.amount)
         return f"{name} (price only)" if subject.history.price_only and self.name in ON_TOTAL_RETURN else name
 

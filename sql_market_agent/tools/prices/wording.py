@@ -1,10 +1,11 @@
 """Measured figures as sentences and tables."""
 
+import re
 from collections.abc import Sequence
 
-from sql_market_agent.evidence import Cell, Column, Figure, Table, escape
+from sql_market_agent.evidence import Column, Figure, Table, escape
 from sql_market_agent.evidence.markup import capital, listing
-from sql_market_agent.evidence.table import plain_rows
+from sql_market_agent.evidence.table import headed, plain_rows
 from sql_market_agent.tools.prices.measures import outlying
 from sql_market_agent.tools.prices.metrics import Metric
 from sql_market_agent.tools.prices.subject import Subject
@@ -25,18 +26,26 @@ def sentences(measured: Measured) -> str:
     if len(measured) == 1:
         return lines[0]
     rest = "\n\nThe table has the others." if len(stated) < len(measured) else ""
-    return "\n".join(f"- {line}" for line in lines) + rest
+    return (_comparison(stated) or "\n".join(f"- {line}" for line in lines)) + rest
+
+
+def _comparison(measured: Measured) -> str | None:
+    """One sentence for them all, where they have the same one metric over the same period."""
+    kinds = {(metric, subject.window.label) for subject, figures in measured for metric in figures}
+    (metric, label), first = next(iter(kinds)), measured[0][0]
+    if len(kinds) > 1 or metric.name in _ON_THEIR_DAY or metric.name == "growth":
+        return None
+    values = listing(f"{figures[metric].mark} for {escape(subject.history.symbol)}" for subject, figures in measured)
+    return f"{capital(when(label))}, {escape(metric.name_for(first))} {was(metric.name)} {values}."
 
 
 def tables(measured: Measured, metrics: Sequence[Metric]) -> list[Table]:
     found = []
     if len(measured) > 1:
-        columns = [Column(name=capital(metric.name_for(measured[0][0]))) for metric in metrics]
-        rows: list[tuple[Cell, ...]] = [
-            (subject.history.symbol, subject.history.name, *map(figures.get, metrics)) for subject, figures in measured
-        ]
-        heads = (Column(name="Symbol"), Column(name="Name"))
-        found.append(Table(title=capital(measured[0][0].window.label), columns=(*heads, *columns), rows=tuple(rows)))
+        heads = ["Symbol", "Name", *(capital(metric.name_for(measured[0][0])) for metric in metrics)]
+        rows = [(one.history.symbol, one.history.name, *map(figures.get, metrics)) for one, figures in measured]
+        title = min((subject.window for subject, _ in measured), key=lambda window: window.start).label
+        found.append(headed(capital(title), heads, rows))
     names = {metric.name for metric in metrics}
     for subject, _ in measured[:MOST_STATED]:
         days, symbol = subject.window.days, subject.history.symbol
@@ -65,11 +74,8 @@ def correlation_sentence(pairs: Pairs) -> str:
 
 def correlation_matrix(pairs: Pairs) -> list[Table]:
     symbols = list(dict.fromkeys(symbol for pair in pairs for symbol in pair))
-    rows = tuple(
-        (row, *(pairs.get((row, column)) or pairs.get((column, row)) for column in symbols)) for row in symbols
-    )
-    columns = tuple(Column(name=name) for name in ("Symbol", *symbols))
-    return [Table(title="Correlation of daily returns", columns=columns, rows=rows)] if len(symbols) > 2 else []
+    rows = [(row, *(pairs.get((row, column)) or pairs.get((column, row)) for column in symbols)) for row in symbols]
+    return [headed("Correlation of daily returns", ["Symbol", *symbols], rows)] if len(symbols) > 2 else []
 
 
 def _sentence(subject: Subject, figures: dict[Metric, Figure]) -> str:
@@ -84,14 +90,20 @@ def _sentence(subject: Subject, figures: dict[Metric, Figure]) -> str:
     parts = []
     for metric, figure in figures.items():
         dated = f" on {figure.end}" if metric.name in _ON_THEIR_DAY and not is_day else ""
-        name = "volume" if metric.name == "volume" and is_day else escape(metric.name_for(subject))
-        parts.append(f"{name} {'was ' * (not others)}{figure.mark}{dated}")
+        verb = "" if others else f"{was(metric.name)} "
+        parts.append(f"{escape(metric.name_for(subject))} {verb}{figure.mark}{dated}")
     return f"{symbol}, {during}: {listing(parts)}." if others else f"{capital(during)}, {symbol}'s {parts[0]}."
+
+
+def was(metric: str) -> str:
+    return "were" if metric.startswith("dividends") else "was"
 
 
 def when(label: str) -> str:
     if label.startswith("since"):
         return label
+    if re.fullmatch(r"\d{4}-\d\d-\d\d", label):
+        return f"on {label}"
     if label.startswith(("the ", "all ")):
         return f"over {label}"
     return f"from {label}" if " to " in label.removesuffix(" to date") else f"in {label}"

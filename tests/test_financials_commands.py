@@ -1,0 +1,81 @@
+"""/financials as people type it: stray words, groups of metrics, and the shape of the answer."""
+
+import pytest
+
+from tests.reports import MILLION, SHARES, Filer
+
+DILUTED = "WeightedAverageNumberOfDilutedSharesOutstanding"
+
+
+@pytest.fixture(autouse=True)
+def acme(world):
+    Filer(1003, "CRUDE BROTHERS CO").serve(world)
+    return Filer(1001, "ACME ROBOTICS INC").serve(world)
+
+
+@pytest.mark.parametrize(
+    ("words", "step"),
+    [
+        ("ACME gizmo revenue", "try /filing ACME gizmo revenue"),
+        ("ACME adjusted ebitda", '"adjusted"'),
+        ("acme net interest margin", "/filing"),
+        ("ACME Forward PE", '"Forward"'),
+        ("ACME FFO", '"FFO"'),
+        ("ACME total shareholder return", '"total"'),
+        ("ACME revenue next year", '"next'),
+        ("ACME revnue", "Did you mean revenue?"),
+    ],
+)
+def test_a_stray_word_gets_no_answer_to_another_question(assistant, words, step):
+    assert step in assistant.ask(f"/financials {words}").error
+
+
+@pytest.mark.parametrize("words", ["what was acme revenue in 2023?", "show me revenue of ACME and crude brothers 2023"])
+def test_the_words_of_a_question_change_nothing(assistant, words):
+    answer = assistant.ask(f"/financials {words}")
+    assert answer.text.startswith("Acme")
+    assert (answer.figures[0].period, answer.figures[0].value) == ("FY2023", 1700 * MILLION)
+
+
+def test_a_company_that_is_left_out_is_said_first(assistant):
+    assert assistant.ask("/financials ACME Zorblax revenue").text.startswith('No company matches "Zorblax"')
+
+
+def test_a_group_stands_for_its_metrics(assistant):
+    margins = assistant.ask("/financials ACME margins 2023").figures
+    assert [figure.value for figure in margins] == pytest.approx([0.4, 0.3, 0.25, 0.3])
+    equity_return, margin, turnover, leverage = (one.value for one in assistant.ask("/financials ACME dupont").figures)
+    assert equity_return == pytest.approx(margin * turnover * leverage)
+
+
+def test_growth_over_the_quarter_before(assistant):
+    figure = assistant.ask("/financials ACME revenue qoq").figures[0]
+    assert figure.label == "ACME quarter-on-quarter revenue growth, Q1 FY2025"
+    assert figure.value == pytest.approx(610 / 540 - 1)
+    assert "compares quarters" in assistant.ask("/financials ACME revenue qoq 2023").error
+
+
+def test_a_table_is_shown_only_where_it_adds_to_the_text(assistant):
+    assert assistant.ask("/financials ACME revenue 2023").tables == []
+    assert assistant.ask("/financials ACME revenue last 3 years").tables[0].detail
+    (grid,) = assistant.ask("/financials ACME CRUD net margin last 2 years").tables
+    assert not grid.detail
+    assert grid.values() == [["ACME", 0.25, 0.25], ["CRUD", 0.25, 0.25]]
+
+
+def test_a_report_that_tagged_shares_in_thousands_is_passed_over(assistant, acme):
+    acme.rows[DILUTED, "shares"] = []
+    for year in range(2021, 2025):
+        for shown in (year - 1, year):
+            acme.add(DILUTED, SHARES / 1000 if year == 2024 else SHARES, (shown, 1, 4), (year, 4), "shares")
+    assert assistant.ask("/financials ACME diluted shares 2023").figures[0].value == SHARES
+    assert assistant.ask("/financials ACME diluted shares 2024").error
+
+
+def test_statements_kept_in_memory_follow_a_sync(assistant, acme, database):
+    assert assistant.ask("/financials ACME revenue 2023").figures[0].value == 1700 * MILLION
+    acme.restate("Revenues", 2, 2023, (2024, 4))
+    assistant.ask("/sync ACME financials")
+    assert assistant.ask("/financials ACME revenue 2023").figures[0].value == 3400 * MILLION
+    assert assistant.ask("/financials ACME revenue 2023 as first reported").figures[0].value == 1700 * MILLION
+    assert assistant.ask("/financials ACME sales 2023").figures[0].value == 3400 * MILLION
