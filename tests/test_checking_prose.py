@@ -77,6 +77,11 @@ Revenue fell from $68B to «$61B».
 Revenue rose from $73B to «$68B».
 Revenue went from $73B to «$61B», and EPS rose to $3.45 from «$3.05».
 Net income was $7.4B, down from $8.3B. Net income was $7.4B, up from «$8.3B».
+Revenue was $73B, up «11%», and EPS was $2.15 in FY2022.
+Revenue changed for a second straight year, to $61B from «$73B».
+Last year's revenue, $68B, fell short of the $73B that Acme managed back in FY2023.
+Acme followed its 11% revenue growth in FY2022 with 19.7% the next year.
+In FY2024 Acme had revenue of $68B and net income of $7.4B, against $73B and $8.3B a year earlier.
 Revenue ranged from $73B to $61B.
 Revenue fell to $68B from $73B in FY2024, and rose to $73B from $61B in FY2022.
 Revenue fell to $68B from «$73B» in FY2022.

@@ -129,6 +129,18 @@ def test_markdown_holds_its_charts_and_a_source_for_every_note(answer):
     assert f"[source]({FILING})" in text
 
 
+def test_a_command_is_titled_by_its_reading_and_a_deep_formula_is_left_to_the_workbook():
+    figure = CAPEX
+    for year in range(70):
+        figure = derive("before * 2", {"before": figure}, label=f"year {year}", unit="USD")
+    result = Result(text=figure.mark, reading="Acme · forecast", figures=(figure,))
+    step = Step(handle="r1", tool="forecast", args={}, result=result)
+    long = Answer(question="/forecast", marked=figure.mark, cited={figure.id: figure}, steps=(step,), thread="")
+    text = export([long], "md").decode()
+    assert text.startswith("# Acme · forecast\n\n*/forecast*")
+    assert (re.findall(r"(?m)^\d+\. year \d+", text), text.count("The Excel export")) == (["1. year 69"], 1)
+
+
 def test_text_stays_text_in_every_format(hostile):
     workbook = openpyxl.load_workbook(io.BytesIO(export([hostile], "xlsx")))
     cells = [cell for sheet in workbook for row in sheet for cell in row if cell.value is not None]

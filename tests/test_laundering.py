@@ -5,6 +5,12 @@ import json
 import pytest
 
 from sql_market_agent import Assistant, sandbox
+from sql_market_agent.checking.laundering import vetted
+from sql_market_agent.checking.support import Support
+from sql_market_agent.evidence import Figure, Stated
+from sql_market_agent.evidence.markup import written_mark
+from sql_market_agent.evidence.writing import Writing
+from sql_market_agent.finance.arithmetic import derive
 from tests.books import CAPEX, CASH, REVENUE, books
 from tests.reports import Filer
 from tests.scripted import call
@@ -123,6 +129,14 @@ def test_a_quarters_figure_can_be_annualised(ask, world):
     run_rate = {"companies": ["ACME"], "metrics": ["revenue * 4"]}
     assert ask(call("financials", period="Q1 FY2025", **run_rate)).unverified == []
     assert "4" in ask(call("financials", period="FY2024", **run_rate)).unverified
+
+
+def test_a_vetted_figure_keeps_the_words_that_its_tool_gave_it():
+    given = Figure(label="rate", value=0.05, unit="fraction", source=Stated(by="model", words="5%"))
+    say = Writing()
+    say.add(f"It is {say.change(derive('-rate', {'rate': given}, label='change', unit='fraction'))}.")
+    result = vetted(say.result(), "made_up", {}, Support([], ["Assume 5%."], TODAY))
+    assert result.text == f"It is down {written_mark(result.figures[0].id, '5.00%')}."
 
 
 def test_an_amount_that_the_user_did_not_give_marks_the_text_and_the_table(ask):

@@ -61,6 +61,18 @@ def test_footnotes_follow_a_formula_down_to_its_facts_and_give_each_once():
     ]
 
 
+def test_amounts_that_are_read_against_each_other_share_a_scale():
+    rows = [
+        [reported(metric, value).model_copy(update={"metric": metric}) for value in values]
+        for metric, values in {"sales": (992.9e9, 1158.4e9), "capex": (510.2e6, 2343e6), "cap": (2e12, 3e12)}.items()
+    ]
+    assert printed_rows(Table(title="", columns=[Column(name="A"), Column(name="B")], rows=rows)) == [
+        ("$992,900M", "$1,158,400M"),
+        ("$510M", "$2,343M"),
+        ("$2,000.0B", "$3,000.0B"),
+    ]
+
+
 def test_the_summary_says_all_traced_only_when_all_are():
     traced = answer(f"{MARGIN.mark} {SALES.mark} {SALES.mark}", usage=Usage(model_calls=2), seconds=3.14)
     assert summary(traced) == "2 figures, all traced · data to 2024-12-31 · 2 model calls · 3.1 s"

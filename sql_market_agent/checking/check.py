@@ -9,7 +9,7 @@ from sql_market_agent.checking.quotations import misquotations
 from sql_market_agent.checking.reading import PROGRAM, statements
 from sql_market_agent.checking.support import Support
 from sql_market_agent.evidence import Figure
-from sql_market_agent.evidence.markup import UNSUPPORTED
+from sql_market_agent.evidence.markup import UNSUPPORTED, unsupported, written_mark
 
 MOST_CHARACTERS = 40_000
 _CAN_ECHO = ("python", "sql")  # a model can have these print any words
@@ -36,7 +36,7 @@ def check(text: str, support: Support) -> Checked:
     for start, end in reversed([*misquotations(text, sources, bool(support.passages))]):
         words = re.sub(r"\]\([^)\s]*\)|[\[\]{}|<]", " ", printed(text[start:end], figures))
         faults.append(f"{words}: no passage has these words")
-        text = text[:start] + _mark(UNSUPPORTED, words) + text[end:]
+        text = text[:start] + unsupported(words) + text[end:]
 
     cited: dict[str, Figure] = {}
     pieces, done = [], 0
@@ -47,15 +47,11 @@ def check(text: str, support: Support) -> Checked:
         written = str(figures[claim.cited]) if claim.cited else text[claim.start : claim.end]
         if isinstance(found, str):
             faults.append(f"{written}: {found}")
-            mark = _mark(UNSUPPORTED, written)
+            mark = unsupported(written)
         else:
             cited[found.id] = found
-            mark = found.mark if claim.cited else _mark(found.id, written)
+            mark = found.mark if claim.cited else written_mark(found.id, written)
         pieces += [text[done : claim.start], mark]
         done = claim.end
     marked = "".join([*pieces, text[done:]])
     return Checked(marked, cited, tuple(faults))
-
-
-def _mark(id: str, written: str) -> str:
-    return "{{" + f"{id}|{written}" + "}}"

@@ -4,10 +4,11 @@ import re
 
 from sql_market_agent.checking.claims import Claim
 from sql_market_agent.checking.held import Held
+from sql_market_agent.checking.mention import Subject
 from sql_market_agent.checking.metric_words import PRICE_METRICS, is_known
-from sql_market_agent.checking.vocabulary import WHOLE_YEAR, Subject
+from sql_market_agent.checking.periods import WHOLE_YEAR
 from sql_market_agent.evidence import Code, Figure, Formula
-from sql_market_agent.evidence.units import COUNT, FRACTION, MULTIPLE, NUMBER, is_money
+from sql_market_agent.evidence.units import COEFFICIENTS, COUNT, FRACTION, MULTIPLE, NUMBER, is_money
 from sql_market_agent.finance.catalogue import catalogue
 
 _CHANGE = re.compile(r"growth|cagr|_return$|increase|net_cash_flow|drawdown")
@@ -24,7 +25,7 @@ def unit_fits(claim: Claim, held: Held, power: int) -> bool:
         return False
     if said == FRACTION:
         return power == -2 or (power == 0 and not figure.value.is_integer() and figure.metric not in PRICE_METRICS)
-    return power >= 0 and (said in (NUMBER, MULTIPLE) or figure.metric not in ("beta", "correlation"))
+    return power >= 0 and (said in (NUMBER, MULTIPLE) or figure.metric not in COEFFICIENTS)
 
 
 def sign_fits(claim: Claim, held: Held) -> bool:

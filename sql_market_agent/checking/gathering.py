@@ -11,9 +11,11 @@ from functools import lru_cache, partial
 from sql_market_agent.checking.claims import Claim, find_claims
 from sql_market_agent.checking.held import Held, hold
 from sql_market_agent.checking.literals import numbers_in
+from sql_market_agent.checking.mention import Subject
+from sql_market_agent.checking.periods import fixed
 from sql_market_agent.checking.reading import header_scale, sentences
 from sql_market_agent.checking.subjects import Sentence
-from sql_market_agent.checking.vocabulary import Subject, Vocabulary, fixed
+from sql_market_agent.checking.vocabulary import Vocabulary
 from sql_market_agent.evidence import Code, Figure, Passage, Quote, Result, Rows, Source, Stated, Step, Table
 from sql_market_agent.evidence.markup import MARK
 from sql_market_agent.evidence.units import COUNT, CURRENCY_SIGNS, FRACTION, NUMBER

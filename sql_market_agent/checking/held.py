@@ -7,18 +7,10 @@ from datetime import date
 from functools import lru_cache
 
 from sql_market_agent.checking.literals import NUMERAL
+from sql_market_agent.checking.mention import Subject, subject_of
 from sql_market_agent.checking.metric_words import is_known
-from sql_market_agent.checking.vocabulary import (
-    PEERS,
-    QUARTERS,
-    WHOLE_YEAR,
-    Subject,
-    Vocabulary,
-    known_metrics,
-    own_name,
-    periods,
-    subject_of,
-)
+from sql_market_agent.checking.periods import QUARTERS, WHOLE_YEAR, periods
+from sql_market_agent.checking.vocabulary import PEERS, Vocabulary, known_metrics, own_name
 from sql_market_agent.evidence import Code, Figure
 from sql_market_agent.evidence.units import is_money
 from sql_market_agent.finance.catalogue import catalogue

@@ -24,7 +24,7 @@ from sql_market_agent.checking.retyped import retyped
 from sql_market_agent.checking.support import Support
 from sql_market_agent.checking.variables import cell_code, numbers_behind
 from sql_market_agent.evidence import Cell, Code, Figure, Formula, Result, Source, Stated, Table, escape
-from sql_market_agent.evidence.markup import MARK, listing
+from sql_market_agent.evidence.markup import MARK, listing, unsupported
 from sql_market_agent.evidence.provenance import describe
 from sql_market_agent.evidence.units import NUMBER, format_value
 from sql_market_agent.finance.amounts import AMOUNT, Amount, read_amount
@@ -64,13 +64,15 @@ class _Vetting:
         def mark(found: re.Match[str]) -> str:
             if found["id"] not in new:
                 return found[0]
-            return figure.mark if (figure := new[found["id"]]) else f"{{{{?|{old[found['id']]}}}}}"
+            if figure := new[found["id"]]:
+                return found[0].replace(found["id"], figure.id)
+            return unsupported(found["written"] or str(old[found["id"]]))
 
         text, *notes = (MARK.sub(mark, words) for words in (result.text, *result.notes))
         figures = tuple(filter(None, map(self.figure, result.figures)))
         tables, charts = tuple(map(self.table, result.tables)), result.charts
         if self.unsupported:
-            named = listing(f"{{{{?|{escape(written)}}}}}" for written in [*self.unsupported][:MOST_NAMED])
+            named = listing(unsupported(escape(written)) for written in [*self.unsupported][:MOST_NAMED])
             text += f"\n\nThis rests on {named}, which came from the model and not from a source."
             charts = tuple(chart.model_copy(update={"title": chart.title + UNVERIFIED}) for chart in charts)
         parts = {"text": text, "notes": tuple(notes), "figures": figures, "tables": tables, "charts": charts}

@@ -6,7 +6,7 @@ from dataclasses import replace
 from sql_market_agent.checking.claims import Claim, scaled
 from sql_market_agent.checking.fitting import sign_fits, subject_fault, unit_fits
 from sql_market_agent.checking.held import POWERS, Held
-from sql_market_agent.checking.reading import Statement
+from sql_market_agent.checking.statement import Statement
 from sql_market_agent.checking.support import DISTINCTIVE_DIGITS, Support
 from sql_market_agent.checking.timing import Timing
 from sql_market_agent.evidence import Figure, Quote

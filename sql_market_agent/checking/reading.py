@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 from sql_market_agent.checking.claims import Claim, find_claims, scaled
-from sql_market_agent.checking.movements import Movement, changes_beside_levels, movements
-from sql_market_agent.checking.relative import Relative
-from sql_market_agent.checking.subjects import Sentence
-from sql_market_agent.checking.vocabulary import QUARTERS, Subject, Vocabulary, fixed
+from sql_market_agent.checking.mention import Subject
+from sql_market_agent.checking.statement import Statement, statements_in
+from sql_market_agent.checking.vocabulary import Vocabulary
 from sql_market_agent.evidence.units import FRACTION, MULTIPLE, NUMBER
 from sql_market_agent.finance.amounts import AMOUNT, CURRENCIES, SCALES, read_amount
 
@@ -34,17 +33,6 @@ _SCALE = re.compile(
     r"|(?P<zeros>['’$( ]000s?\b))",
     re.I,
 )
-
-
-@dataclass(frozen=True)
-class Statement:
-    claim: Claim  # its places are in the whole text
-    subject: Subject
-    sentence: int  # where its sentence or row starts
-    times: frozenset[str]  # every fixed period that its sentence names
-    when: frozenset[Relative] = frozenset()  # its period, if only words such as "last year" give it
-    movement: Movement | None = None  # on the second of its two numbers
-    either: Subject = field(default_factory=dict)  # a period that may be that of either end of the movement
 
 
 def statements(text: str, vocabulary: Vocabulary) -> Iterator[Statement]:
@@ -94,7 +82,7 @@ def _prose(line: str, offset: int, vocabulary: Vocabulary, setting: Subject) -> 
         if claims := find_claims(sentence):
             named = _setting(previous, vocabulary) if _PRONOUN.match(sentence) else {}
             company: Subject = {"company": named["company"]} if "company" in named else {}
-            yield from _stated(sentence, offset + start, claims, vocabulary, setting | topic | company)
+            yield from statements_in(sentence, offset + start, claims, vocabulary, setting | topic | company)
         previous = previous if _PRONOUN.match(sentence) else sentence
         topic = {} if claims else _topic(sentence, vocabulary)
 
@@ -128,7 +116,7 @@ def _row(
         column = vocabulary.subject(title)
         if "metric" in row and "metric" in column:  # "Revenue" by "Growth"
             column["metric"] |= row["metric"]
-        stated = _stated(cell[0], cell.start(), claims, vocabulary, row | column)
+        stated = statements_in(cell[0], cell.start(), claims, vocabulary, row | column)
         yield from (replace(statement, sentence=cells[0].start()) for statement in stated)
 
 
@@ -157,51 +145,6 @@ def _with_brackets(cell: str, claims: list[Claim]) -> list[Claim]:
     if bracketed and (amount := AMOUNT.fullmatch(re.sub(r"[()]", "", bracketed[1]).strip())):
         return [Claim(*bracketed.span(1), read_amount(amount), sign="negative")]
     return claims
-
-
-def _stated(
-    text: str, offset: int, claims: Sequence[Claim], vocabulary: Vocabulary, setting: Subject
-) -> Iterator[Statement]:
-    mentions = vocabulary.mentions(text)
-    sentence = Sentence(text, claims, mentions)
-    times = fixed(setting.get("time", ())).union(*(fixed(one.names) for one in mentions if one.kind == "time"))
-    placed = [replace(claim, start=claim.start + offset, end=claim.end + offset) for claim in claims]
-    said = {
-        claim: _dated(Statement(whole, subject, offset, times))
-        for claim, whole, subject in zip(claims, placed, sentence.subjects(setting), strict=True)
-    }
-    for change in changes_beside_levels(sentence.bare, claims):
-        if not (said[change].when or "time" in said[change].subject):
-            said[change] = replace(said[change], when=frozenset({Relative("same")}))
-    for movement in movements(sentence.bare, claims):
-        second = max(movement.old, movement.new, key=lambda claim: claim.start)
-        said[second] = _moved(said[movement.old], said[movement.new], movement.direction)
-    yield from said.values()
-
-
-def _dated(statement: Statement) -> Statement:
-    """With its relative periods set apart. A fixed one overrules them: "last year (2024)"."""
-    subject = dict(statement.subject)
-    times = subject.pop("time", frozenset())
-    if fixed(times):
-        return replace(statement, subject=subject | {"time": fixed(times)})
-    when = frozenset(filter(None, map(Relative.named, times)))
-    if any(period.months % 12 for period in when):  # so it isn't the quarter that was named before
-        subject["quarter"] = QUARTERS
-    return replace(statement, subject=subject, when=when)
-
-
-def _moved(old: Statement, new: Statement, direction: str | None) -> Statement:
-    """The second of the two, with its movement. In "rose to B from A in 2024", the year may be that of either."""
-    times = {old.subject.get("time"), new.subject.get("time")} - {None}
-    movement = Movement(old.claim, new.claim, direction, is_dated=len(times) == 2)
-    if old.claim.start < new.claim.start:
-        return replace(new, movement=movement)
-    period: Subject = {kind: names for kind, names in old.subject.items() if kind in ("time", "quarter")}
-    if new.when or old.when or any(new.subject.get(kind, names) != names for kind, names in period.items()):
-        return replace(old, movement=movement)
-    rest = {kind: names for kind, names in old.subject.items() if kind not in period}
-    return replace(old, subject=rest, movement=movement, either=period)
 
 
 def _cells(line: re.Match[str]) -> list[re.Match[str]]:

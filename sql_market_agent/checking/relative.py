@@ -17,6 +17,7 @@ _WAYS = {
     "earlier": rf"(?:{_COUNT})?(?P<span>year|quarter|month)s?[ -]"
     r"(?:earlier|(?:before|prior)(?= *(?:[,.;:)|]|$)| (?:and|but|it|that|when|while)\b))",
     "later": rf"{_COUNT}(?P<span>year|quarter|month)s? later",
+    "next": rf"the (?:next|following) {_SPAN}",
     "prior": rf"(?:prior|previous|preceding)[ -]{_SPAN}",
     "last": rf"(?<!the )(?<!its )(?<!their )(?<!'s )last {_SPAN}(?! of\b)",
     "this": r"this (?:fiscal |calendar )?year",
@@ -55,7 +56,7 @@ def relative_periods(text: str) -> Iterator[tuple[int, int, Relative]]:
             words = {name: (said or "").lower() for name, said in found.groupdict().items()}
             count = words.get("count") or "1"
             months = MONTHS_IN.get(words.get("span", ""), 0) * int(SPELLED_NUMBERS.get(count, count))
-            yield *found.span(), Relative(way, -months if way == "later" else months)
+            yield *found.span(), Relative(way, -months if way in ("later", "next") else months)
 
 
 def is_base(text: str, start: int, end: int) -> bool:

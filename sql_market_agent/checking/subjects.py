@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 
 from sql_market_agent.checking.claims import Claim
+from sql_market_agent.checking.mention import Kind, Mention, Subject
 from sql_market_agent.checking.relative import Relative, is_base, relative_periods
-from sql_market_agent.checking.vocabulary import Kind, Mention, Subject
 
 # "$5B of sales", "a 25% net margin", "$5B for Acme", "$5B (FY2023)". It may run on through other names.
 _LEADS_ON = re.compile(
@@ -79,7 +79,8 @@ class Sentence:
             return [mention.names for mention in mentions] if paired else [_names(mentions)] * len(self.claims)
         free = [mention for mention in mentions if not any(mention in after for after in self.trailing)]
         main = [mention for mention in free if not self._is_aside(mention)]
-        found, carried = [], setting if kind != "metric" or not self._has_other_words(0) else None
+        found: list[Names] = []
+        carried = setting if kind != "metric" or not self._has_other_words(0) else None
         if len(main) == 1 and (kind == "company" or (len(self.claims) == 1 and kind != "metric")):
             carried = main[0].names
         for index, claim in enumerate(self.claims):
@@ -100,6 +101,9 @@ class Sentence:
                 found.append(_names(named) if named else found[-1])
                 continue
             is_open = apart or (kind == "metric" and self._is_bracketed(claim.start) and self._has_other_words(index))
+            is_open |= kind == "time" and index > 0 and self._has_loose_period(index, main)
+            if kind == "metric" and index and carried and self._is_compared(index, "company"):
+                carried = carried.union(*filter(None, found))  # "sales of $9B and profit of $2B, against $8B and $1B"
             found.append(_names(named) if named else None if is_open else carried)
             if carried == _NOW:  # it dates only the number beside it
                 carried = None
@@ -211,6 +215,11 @@ class Sentence:
         ):
             return False
         return len(comparing[0].split()) <= 4 and not re.search(r"\b(?:was|were|had|is)\b", comparing[0])
+
+    def _has_loose_period(self, index: int, main: Sequence[Mention]) -> bool:
+        """Whether a period that may be the number's ends its clause: "the $5B that Acme made back in FY2022"."""
+        end, last = self.claims[index].end, index + 1 == len(self.claims)
+        return last and any(one.start > end and not re.search("[,;]", self.text[end : one.start]) for one in main)
 
     def _has_other_words(self, index: int) -> bool:
         since = self.claims[index - 1].end if index else 0

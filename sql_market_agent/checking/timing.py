@@ -6,14 +6,14 @@ from datetime import date, timedelta
 
 from sql_market_agent.checking.fitting import period_fits
 from sql_market_agent.checking.held import Held, last_day, period_kind, series_of
-from sql_market_agent.checking.reading import Statement
 from sql_market_agent.checking.relative import Relative
+from sql_market_agent.checking.statement import Statement
 from sql_market_agent.checking.support import Support
 
 REPORTED_WITHIN = 4  # months after its end, by which a period's report is out
 
 _COUNTED_BACK = ("ago", "earlier", "prior")
-_COUNTED = (*_COUNTED_BACK, "last", "later", "same")  # from another number's period
+_COUNTED = (*_COUNTED_BACK, "last", "later", "next", "same")  # from another number's period
 
 
 class Timing:
@@ -79,6 +79,9 @@ class Timing:
         kind = held.figure.company, period_kind(held.figure)
         anchors = [anchor for one in near for anchor in self._candidates(one)]
         like = [anchor for anchor in anchors if (anchor.figure.company, period_kind(anchor.figure)) == kind]
+        if when.way == "same":
+            levels = held.through | {(held.figure.metric or "").removesuffix("_growth")}
+            like = [anchor for anchor in like if anchor.figure.metric in levels]
         dated = {time for anchor in [held, *like] for time in anchor.about.get("time", ())}
         return [end for anchor in like if (end := last_day(anchor.figure))] if statement.times <= dated else []
 

@@ -3,22 +3,15 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from functools import cache, lru_cache
-from typing import Literal
 
-from sql_market_agent.checking.labels import DAY, MONTH, YEAR
+from sql_market_agent.checking.mention import Kind, Mention, Subject, subject_of
 from sql_market_agent.checking.metric_words import EVERYDAY, LOOSE, PRICE_METRICS, SYNONYMS, is_known
-from sql_market_agent.checking.relative import is_base, relative_periods
+from sql_market_agent.checking.periods import periods, relative_mentions
 from sql_market_agent.finance.catalogue import catalogue
-from sql_market_agent.finance.periods import MONTHS, ORDINALS
 
-Kind = Literal["company", "part", "metric", "time", "quarter"]
 Phrase = tuple[str, ...]
-Subject = dict[Kind, frozenset[str]]  # what a number is said to be of; any one name of each kind will do
 
-WHOLE_YEAR = "FY"
-QUARTERS = frozenset({"Q1", "Q2", "Q3", "Q4"})
 PEERS = "peers"  # a median over them is said of a company as a segment's figure is: only with a word for it
 
 _PEER_WORDS = "peer median sector industry group rival competitor comp comparable typical average"
@@ -34,27 +27,6 @@ _AS_SUBJECT = re.compile(
     r"\W*$|['’]s?\s|[*_]*:|\)| \(|,? (?:Inc|Corp)|[*_]* (?:also )?"
     r"(?:[a-z]{3,}ed|ha[sd]|was|is|grew|rose|fell|made|lost|spent|paid|holds|held|trades|earns|generates)\b"
 )
-_TIME = re.compile(
-    rf"(?<![\w$€£.,])(?:(?P<iso>(?:19|20)\d\d-[01]\d(?:-[0-3]\d)?)(?!\d)"
-    rf"|(?:(?P<first_day>{DAY}) )?(?P<month>{MONTH})(?: (?P<day>{DAY}))?,? (?P<of>{YEAR})"
-    rf"|(?:(?:FY|CY|[Ff]iscal(?: year)?) ?)?(?P<year>{YEAR})|(?:FY|CY|[Ff]iscal ) ?['’]?(?P<short>\d\d)\b)"
-)
-_PUBLISHED = re.compile(r"\b(?:filed|published)(?: on| in)? $")  # the day of a report is not that of its figures
-_STARTED = re.compile(r"\b(?:started|began|entered|opened|(?:start|beginning) of|into) $")  # where the last one ended
-_YEARS = re.compile(rf"\b(?:[Bb]etween (?:FY)?({YEAR}) and|(?:FY)?({YEAR})(?: to| through| ?[-–])) ?(?:FY)?({YEAR})")
-_QUARTER = re.compile(
-    rf"\b(?:Q(?P<number>[1-4])|(?P<first>[1-4])Q|(?P<ordinal>{'|'.join(ORDINALS)})[ -](?:fiscal )?quarter)(?![^\W\d])"
-    r"|(?<!\b4 )(?<!four )\bquarter(?:s|ly)?\b(?! of (?:an?|its|all)\b)|\b(?P<whole>full[ -]year)\b",
-    re.I,
-)
-
-
-@dataclass(frozen=True)
-class Mention:
-    kind: Kind
-    start: int
-    end: int
-    names: frozenset[str]  # symbols, metrics' names, "2023", "2023-09-30" or "Q4"
 
 
 class Vocabulary:
@@ -91,12 +63,7 @@ class Vocabulary:
             if company.names & self.own or all(company.start != part.start for part in parts)
         ]
         long_names = [company for company in companies if " " in text[company.start : company.end]]
-        relative = [
-            Mention("time", start, end, frozenset({period.name}))
-            for start, end, period in relative_periods(text)
-            if not is_base(text, start, end)
-        ]
-        for mention in (*relative, *periods(text), *long_names, *metrics, *companies):
+        for mention in (*relative_mentions(text), *periods(text), *long_names, *metrics, *companies):
             if not any(mention.start < other.end and other.start < mention.end for other in found):
                 found.append(mention)
         return sorted([*found, *parts], key=lambda mention: mention.start)
@@ -139,18 +106,6 @@ class Vocabulary:
                 yield mention
 
 
-def subject_of(mentions: Iterable[Mention]) -> Subject:
-    subject: Subject = {}
-    for mention in mentions:
-        subject[mention.kind] = subject.get(mention.kind, frozenset()) | mention.names
-    return subject
-
-
-def fixed(times: Iterable[str]) -> frozenset[str]:
-    """Without those such as "last year"."""
-    return frozenset(time for time in times if time[0].isdigit())
-
-
 def phrase(words: str) -> Phrase:
     return tuple(word for word, _, _ in _tokens(words))
 
@@ -167,33 +122,6 @@ def known_metrics(name: str) -> frozenset[str]:
     if is_known(name):
         return frozenset({name})
     return subject_of(_phrases(name, _tokens(name), "metric", _metric_phrases())).get("metric", frozenset())
-
-
-def periods(text: str) -> Iterator[Mention]:
-    """A span of years comes before the two years in it."""
-    for found in _YEARS.finditer(text):
-        first, last = (int(year) for year in found.groups() if year)
-        if first < last:
-            yield Mention("time", *found.span(), frozenset(map(str, range(first, last + 1))))
-    for found in _TIME.finditer(text):
-        if _PUBLISHED.search(text, max(found.start() - 20, 0), found.start()):
-            continue
-        names = {name := _time_name(found)}
-        if name.isdigit() and _STARTED.search(text, max(found.start() - 20, 0), found.start()):
-            names.add(str(int(name) - 1))
-        yield Mention("time", *found.span(), frozenset(names))
-    for found in _QUARTER.finditer(text):
-        number = found["number"] or found["first"] or ORDINALS.get((found["ordinal"] or "").lower())
-        names = {f"Q{number}"} if number else {WHOLE_YEAR} if found["whole"] else QUARTERS
-        yield Mention("quarter", *found.span(), frozenset(names))
-
-
-def _time_name(found: re.Match[str]) -> str:
-    if not found["month"]:
-        return found["iso"] or found["year"] or f"20{found['short']}"
-    month = f"{found['of']}-{MONTHS[found['month'][:3].lower()]:02}"
-    day = re.sub(r"\D", "", found["day"] or found["first_day"] or "")
-    return f"{month}-{day:0>2}" if day else month
 
 
 def _tokens(text: str) -> list[tuple[str, int, int]]:

@@ -58,9 +58,14 @@ class Answer(Record):
 
     @property
     def figures(self) -> list[Figure]:
-        """The numbers that the text states, in its order."""
+        """The first of the numbers that the text states."""
+        return self.stated[:MOST_FIGURES]
+
+    @property
+    def stated(self) -> list[Figure]:
+        """Every figure that the text states, once each, in its order."""
         ids = dict.fromkeys(mark["id"] for mark in MARK.finditer(self.marked) if mark["id"] != UNSUPPORTED)
-        return [self.cited[id] for id in ids][:MOST_FIGURES]
+        return [self.cited[id] for id in ids]
 
     @property
     def unverified(self) -> list[str]:
@@ -71,6 +76,11 @@ class Answer(Record):
         """Once each, though a model may make the same call twice."""
         results = [step.result for step in self.steps if step.result]
         return [result for position, result in enumerate(results) if result not in results[:position]]
+
+    @property
+    def readings(self) -> list[str]:
+        """How each request was read."""
+        return list(dict.fromkeys(result.reading for result in self.results if result.reading))
 
     @property
     def tables(self) -> list[Table]:
@@ -105,7 +115,7 @@ class Answer(Record):
         return {
             "question": self.question,
             "text": self.text,
-            "readings": [result.reading for result in self.results if result.reading],
+            "readings": self.readings,
             "figures": [figure.model_dump(mode="json") for figure in self.figures],
             "unverified": self.unverified,
             "tables": [

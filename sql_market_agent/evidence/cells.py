@@ -1,5 +1,7 @@
 """A table's cells as they are printed."""
 
+from bisect import bisect
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from sql_market_agent.evidence.figure import Figure
@@ -11,7 +13,8 @@ YEARS = range(1900, 2101)
 
 
 def printed_rows(table: Table) -> list[tuple[str, ...]]:
-    columns = [_printed([row[index] for row in table.rows], column.unit) for index, column in enumerate(table.columns)]
+    mixed = _of_mixed_scales(table)
+    columns = [_printed([row[i] for row in table.rows], column.unit, mixed) for i, column in enumerate(table.columns)]
     return list(zip(*columns, strict=True))
 
 
@@ -19,7 +22,21 @@ def is_numeric(table: Table, column: int) -> bool:
     return any(isinstance(row[column], Figure | int | float) for row in table.rows)
 
 
-def _printed(cells: Sequence[Cell], unit: str | None) -> list[str]:
+def _of_mixed_scales(table: Table) -> set[str]:
+    """The ids of amounts that would be read against others in another scale: $992,923M beside $1,158.4B.
+
+    Amounts are read against those of their metric, or down the table if each has a metric of its own.
+    """
+    amounts = [figure for figure in table.figures() if abs(figure.value) >= 1e6]
+    counts = Counter(figure.metric for figure in amounts)
+    groups = defaultdict(list)
+    for figure in amounts:
+        groups[figure.unit, figure.metric if counts[figure.metric] > 1 else None].append(figure)
+    scales = {key: {bisect((1e9, 1e12), abs(figure.value)) for figure in group} for key, group in groups.items()}
+    return {figure.id for key, group in groups.items() if len(scales[key]) > 1 for figure in group}
+
+
+def _printed(cells: Sequence[Cell], unit: str | None, mixed: set[str]) -> list[str]:
     numbers = [cell for cell in cells if isinstance(cell, int | float)]
     shown = {number: format_value(number, unit or NUMBER) for number in numbers}
     if unit in (None, NUMBER):
@@ -28,4 +45,12 @@ def _printed(cells: Sequence[Cell], unit: str | None) -> list[str]:
             shown = {number: f"{number:.0f}" for number in shown}
         elif places <= 4 and not any("e" in text for text in shown.values()):  # so that the points line up
             shown = {number: f"{number:,.{places}f}" for number in shown}
-    return [MISSING if cell is None else shown[cell] if isinstance(cell, int | float) else str(cell) for cell in cells]
+
+    def printed(cell: Cell) -> str:
+        if isinstance(cell, int | float):
+            return shown[cell]
+        if isinstance(cell, Figure) and cell.id in mixed:
+            return format_value(cell.value, cell.unit, in_millions=True)
+        return MISSING if cell is None else str(cell)
+
+    return list(map(printed, cells))

@@ -12,7 +12,7 @@ from typing import Annotated, Literal
 from pydantic import Field, computed_field
 
 from sql_market_agent.evidence.record import Record
-from sql_market_agent.evidence.units import NUMBER, format_value
+from sql_market_agent.evidence.units import COEFFICIENTS, NUMBER, format_value
 
 
 class Passage(Record):
@@ -120,6 +120,8 @@ class Figure(Record):
         return "{{" + self.id + "}}"
 
     def __str__(self) -> str:
+        if self.metric in COEFFICIENTS:
+            return f"{self.value:z.2f}"
         return format_value(self.value, self.unit)
 
     def inputs(self) -> Collection[Figure]:

@@ -15,7 +15,7 @@ from sql_market_agent.evidence.cells import is_numeric, printed_rows
 from sql_market_agent.evidence.chart import Chart
 from sql_market_agent.evidence.figure import Figure, Passage
 from sql_market_agent.evidence.layout import parts
-from sql_market_agent.evidence.markup import MARK, UNSUPPORTED
+from sql_market_agent.evidence.markup import MARK, UNSUPPORTED, is_web
 from sql_market_agent.evidence.provenance import cite, describe, footnote, footnote_numbers, footnoted_figures, summary
 from sql_market_agent.evidence.table import Cell, Column, Table
 from sql_market_agent.evidence.vega import chart_png
@@ -30,7 +30,7 @@ _OUTSIDE = 'target="_blank" rel="noopener noreferrer"'
 
 class _Markdown(MarkdownIt):
     def validateLink(self, url: str) -> bool:  # noqa: N802
-        return _is_web(url)
+        return is_web(url)
 
 
 # A Markdown image loads with no click, so its address could carry data away.
@@ -64,12 +64,11 @@ def figure_html(figure: Figure, written: str = "", page: str = "") -> str:
 
 
 def link_html(title: str, url: str | None) -> str:
-    return f'<a href="{escape(url)}" {_OUTSIDE}>{escape(title)}</a>' if url and _is_web(url) else escape(title)
+    return f'<a href="{escape(url)}" {_OUTSIDE}>{escape(title)}</a>' if url and is_web(url) else escape(title)
 
 
 def readings_html(answer: Answer) -> str:
-    readings = dict.fromkeys(result.reading for result in answer.results if result.reading)
-    return "".join(f'<p class="reading">{escape(reading)}</p>' for reading in readings)
+    return "".join(f'<p class="reading">{escape(reading)}</p>' for reading in answer.readings)
 
 
 def table_html(table: Table, page: str = "") -> str:
@@ -132,7 +131,7 @@ def _render(markdown: MarkdownIt, text: str, number: Callable[[re.Match[str]], s
 
 def _cell(cell: Cell, printed: str, kind: str, column: Column, page: str) -> str:
     if isinstance(cell, Figure):
-        return f'<td class="{kind}" data-value="{cell.value}">{figure_html(cell, page=page)}</td>'
+        return f'<td class="{kind}" data-value="{cell.value}">{figure_html(cell, printed, page)}</td>'
     if isinstance(cell, int | float):
         return f'<td class="{kind}" data-value="{cell}">{escape(printed)}</td>'
     if cell and column.opens == "company" and not page:
@@ -153,7 +152,3 @@ def _notebook_table(table: Table, page: str) -> str:
     cut = f" (the first {len(first.rows)} of {len(table.rows):,} rows)" if first.rows != table.rows else ""
     title = f"<summary>{escape(table.title)}{cut}</summary>"
     return f"<details{'' if table.detail else ' open'}>{title}{table_html(first, page)}</details>"
-
-
-def _is_web(url: str) -> bool:
-    return bool(re.fullmatch(r"https?://\S+", url, re.IGNORECASE))

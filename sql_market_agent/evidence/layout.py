@@ -17,14 +17,6 @@ class Part:
     tables: tuple[Table, ...]
 
 
-def titled(answer: Answer) -> tuple[str, Answer]:
-    """A document's own title with the rest of it, or else the question with the whole answer."""
-    first, _, rest = answer.marked.partition("\n")
-    if first.startswith("# ") and any(result.text.startswith(first) for result in answer.results):
-        return re.sub(r"\\(.)", r"\1", first[2:]), answer.model_copy(update={"marked": rest.lstrip()})
-    return answer.question, answer
-
-
 def parts(answer: Answer) -> list[Part]:
     """Whatever no result has placed under a heading of the text comes last. Most answers are one part."""
     placed = {title: heading for result in answer.results for title, heading in result.placed.items()}

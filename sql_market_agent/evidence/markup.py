@@ -14,6 +14,19 @@ UNSUPPORTED = "?"
 _SPECIAL = re.compile(r"[\\`*\[\]<>{}|#]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)")
 
 
+def written_mark(id: str, written: str) -> str:
+    return "{{" + f"{id}|{written}" + "}}"
+
+
+def unsupported(written: str) -> str:
+    return written_mark(UNSUPPORTED, written)
+
+
+def is_web(url: str | None) -> bool:
+    """Whether an address may be a link. Excel takes none longer."""
+    return bool(re.fullmatch(r"(?i)https?://[^\s<>{}]{1,2000}", url or ""))
+
+
 def escape(text: str) -> str:
     """Someone else's words as one line of literal Markdown: no links, images, HTML or marks."""
     return _SPECIAL.sub(r"\\\g<0>", " ".join(text.split()))
@@ -21,7 +34,7 @@ def escape(text: str) -> str:
 
 def link(title: str, url: str) -> str:
     """A Markdown link, or the title alone if `url` is not a web address."""
-    if not re.fullmatch(r"https?://[^\s<>{}]+", url):
+    if not is_web(url):
         return escape(title)
     return f"[{escape(title)}]({url.replace('(', '%28').replace(')', '%29')})"
 

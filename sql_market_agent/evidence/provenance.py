@@ -25,6 +25,7 @@ _GIVERS = {"user": "Given by you", "model": "Given by the model", "assumption": 
 _LANGUAGES = {"sql": "SQL", "python": "Python"}
 _WRITERS = {"user": "you", "model": "the model"}
 MOST_QUOTED = 200
+MOST_WORKED = 500  # characters of a formula in a footnote
 
 
 def describe(source: Source) -> str:
@@ -87,15 +88,9 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def stated_figures(answer: Answer) -> list[Figure]:
-    """Every figure that the text states, once each, in its order."""
-    ids = dict.fromkeys(mark["id"] for mark in MARK.finditer(answer.marked) if mark["id"] != UNSUPPORTED)
-    return [answer.cited[id] for id in ids]
-
-
 def footnoted_figures(answer: Answer) -> list[Figure]:
     """The figures that get footnotes, from number 1: those in the text, then the inputs of their formulas."""
-    stated = stated_figures(answer)
+    stated = answer.stated
     return list({figure.id: figure for figure in [*stated, *with_inputs(stated)]}.values())
 
 
@@ -104,14 +99,20 @@ def footnote_numbers(answer: Answer) -> dict[str, int]:
 
 
 def footnote(figure: Figure, numbers: Mapping[str, int]) -> str:
-    """A figure and its source as one line of Markdown. A formula points to its inputs' footnotes."""
+    """One line of Markdown for a figure and its source. A formula points to its inputs' footnotes, if they have any."""
+
+    def note(part: Figure) -> str:
+        return f" [{numbers[part.id]}]" if part.id in numbers else ""
+
     source = figure.source
     named = f"{escape(figure.label)}: {escape(str(figure))}"
     if isinstance(source, Formula):
-        worked = spell(source, lambda _, part: f"{operand(part)} [{numbers[part.id]}]")
-        return f"{named} = {escape(worked)}"
+        if len(worked := spell(source, lambda _, part: operand(part) + note(part))) <= MOST_WORKED:
+            return f"{named} = {escape(worked)}"
+        inputs = ", ".join(f"{name.replace('_', ' ')} {part}{note(part)}" for name, part in source.inputs.items())
+        return f"{named} · a long formula over {escape(inputs)}"
     if isinstance(source, Code) and source.inputs:
-        named += " · using " + escape(", ".join(f"{part} [{numbers[part.id]}]" for part in source.inputs))
+        named += " · using " + escape(", ".join(f"{part}{note(part)}" for part in source.inputs))
     url = address(source)
     return f"{named} · {escape(describe(source))}" + (f" · {link('source', url)}" if url else "")
 
@@ -140,7 +141,7 @@ def with_footnotes(answer: Answer) -> str:
 
 def summary(answer: Answer) -> str:
     """ "12 figures, all traced · data to 2025-10-31 · 2 model calls · 3.1 s"."""
-    stated, unverified = stated_figures(answer), len(answer.unverified)
+    stated, unverified = answer.stated, len(answer.unverified)
     checked = f"{unverified} unverified" if unverified else "all traced" if len(stated) > 1 else "traced"
     figures = f"{counted(len(stated) + unverified, 'figure')}, {checked}" if stated or unverified else None
     read = [part for part in with_inputs(stated) if isinstance(part.source, Fact | Rows)]

@@ -12,6 +12,7 @@ SHARES = "shares"
 DAYS = "days"
 POINTS = "points"  # an index's level
 
+COEFFICIENTS = ("beta", "correlation")  # metrics with no unit, quoted to two decimals
 CURRENCY_SIGNS = {"USD": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "INR": "₹", "KRW": "₩"}
 
 
@@ -24,16 +25,17 @@ def price_unit(kind: str | None, currency: str | None) -> str:
     return {"INDEX": POINTS, "CURRENCY": NUMBER}.get(kind or "", currency or NUMBER)
 
 
-def format_value(value: float, unit: str) -> str:
+def format_value(value: float, unit: str, in_millions: bool = False) -> str:
+    """`in_millions` gives a large amount in whole millions, whatever its size, to match those beside it."""
     size = abs(value)
     if is_money(unit):
-        text = CURRENCY_SIGNS.get(unit, f"{unit} ") + _amount(size)
+        text = CURRENCY_SIGNS.get(unit, f"{unit} ") + _amount(size, in_millions)
     elif unit == FRACTION:
         text = _decimals(size * 100) + "%"
     elif unit == MULTIPLE:
         text = _decimals(size) + "x"
     elif unit == SHARES:
-        text = _amount(size) if size >= 1e6 else f"{size:,.0f}"
+        text = _amount(size, in_millions) if size >= 1e6 else f"{size:,.0f}"
     elif unit == DAYS:
         text = f"{size:,.1f} days"
     elif unit == POINTS:
@@ -43,11 +45,11 @@ def format_value(value: float, unit: str) -> str:
     return f"-{text}" if value < 0 else text
 
 
-def _amount(size: float) -> str:
+def _amount(size: float, in_millions: bool) -> str:
     """Large amounts in millions, as statements print them."""
-    if size >= 1e12:
+    if size >= 1e12 and not in_millions:
         return f"{size / 1e9:,.1f}B"
-    if size >= 1e9:
+    if size >= (1e7 if in_millions else 1e9):
         return f"{size / 1e6:,.0f}M"
     if size >= 1e6:
         return f"{size / 1e6:,.1f}M"

@@ -3,6 +3,7 @@
 from typing import Any
 
 from sql_market_agent.evidence.figure import Figure
+from sql_market_agent.evidence.markup import written_mark
 from sql_market_agent.evidence.result import Result
 from sql_market_agent.evidence.units import format_value
 
@@ -20,8 +21,8 @@ class Writing:
 
     def change(self, figure: Figure) -> str:
         """ "up 5.00%" or "down 5.00%"."""
-        size = format_value(abs(figure.value), figure.unit)
-        return f"down {self(figure)[:-2]}|{size}}}}}" if figure.value < 0 else f"up {self(figure)}"
+        mark, size = self(figure), format_value(abs(figure.value), figure.unit)
+        return f"down {written_mark(figure.id, size)}" if figure.value < 0 else f"up {mark}"
 
     def add(self, *sentences: str | None) -> None:
         """One paragraph of Markdown, less the sentences that are missing."""

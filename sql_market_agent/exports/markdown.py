@@ -23,7 +23,7 @@ def write(answers: Sequence[Answer]) -> bytes:
 def _blocks(report: Report) -> Iterator[str]:
     answer = report.answer
     yield f"# {escape(report.title)}"
-    yield from (f"*{escape(reading)}*" for reading in report.readings)
+    yield from (f"*{escape(subtitle)}*" for subtitle in report.subtitles)
     for section in report.sections:
         yield numbered_text(section.words, report.numbers).strip()
         for chart in section.charts:
@@ -35,6 +35,7 @@ def _blocks(report: Report) -> Iterator[str]:
     if report.footnotes:
         yield "**Sources**"
         yield "\n".join(f"{number}. {footnote}" for number, footnote in enumerate(report.footnotes, 1))
+    yield report.left_out
     yield f"*{escape(summary(answer))}*"
 
 

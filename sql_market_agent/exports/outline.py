@@ -10,7 +10,7 @@ from markdown_it.common.utils import unescapeAll
 from markdown_it.tree import SyntaxTreeNode
 
 from sql_market_agent.evidence import Figure
-from sql_market_agent.evidence.markup import MARK, UNSUPPORTED
+from sql_market_agent.evidence.markup import MARK, UNSUPPORTED, is_web
 
 _MARKDOWN = MarkdownIt("js-default", {"maxNesting": 20}).disable(["image", "strikethrough"])
 
@@ -53,7 +53,3 @@ def outline(marked: str, cited: Mapping[str, Figure]) -> tuple[Node, ...]:
         return Node(kind, target=target, children=tuple(map(read, node.children)))
 
     return tuple(map(read, SyntaxTreeNode(_MARKDOWN.parse(MARK.sub(hold, marked))).children))
-
-
-def is_web(url: str) -> bool:
-    return bool(re.fullmatch(r"https?://\S{1,2000}", url))

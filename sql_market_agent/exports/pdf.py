@@ -12,9 +12,10 @@ import typst
 
 from sql_market_agent.evidence import Answer
 from sql_market_agent.evidence.cells import is_numeric, printed_rows
+from sql_market_agent.evidence.markup import is_web
 from sql_market_agent.evidence.provenance import cite, summary
 from sql_market_agent.evidence.vega import chart_png
-from sql_market_agent.exports.outline import is_web, outline
+from sql_market_agent.exports.outline import outline
 from sql_market_agent.exports.report import Exhibit, Report, Section, report
 
 MOST_COLUMNS = 7  # across a page; a wider table continues below, with its first column again
@@ -30,21 +31,16 @@ def write(answers: Sequence[Answer]) -> bytes:
 
 
 def _answer(report: Report, folder: Path, place: int) -> dict[str, Any]:
-    answer = report.answer
     return {
         "place": place,
-        "question": " ".join(report.title.split()),
-        "readings": report.readings,
-        "summary": summary(answer),
+        "title": " ".join(report.title.split()),
+        "subtitles": [*report.subtitles, summary(report.answer)],
+        "left-out": report.left_out,
         "sections": [_section(one, report, folder, f"{place}-{number}") for number, one in enumerate(report.sections)],
         "numbers": report.numbers,
         "passages": [
-            {
-                "text": " ".join(passage.text.split()),
-                "cite": cite(passage),
-                "url": is_web(passage.url or "") and passage.url,
-            }
-            for passage in report.passages
+            {"text": " ".join(one.text.split()), "cite": cite(one), "url": is_web(one.url) and one.url}
+            for one in report.passages
         ],
         "footnotes": [[asdict(node) for node in outline(footnote, {})] for footnote in report.footnotes],
     }

@@ -2,7 +2,7 @@
 #let answers = json("answers.json")
 #let (ink, grey, rule, blue, amber) = ("#1c2433", "#667085", "#d5dae3", "#1d5fd1", "#9a5b00").map(rgb)
 
-#set document(title: answers.first().question, author: "SQL Market Agent")
+#set document(title: answers.first().title, author: "SQL Market Agent")
 #set text(font: "Libertinus Serif", size: 11pt, fill: ink, lang: "en", hyphenate: false)
 #set par(leading: 0.62em, spacing: 1em)
 #set page(paper: "a4", margin: (x: 20mm, top: 22mm, bottom: 24mm), footer: context {
@@ -87,8 +87,8 @@
 }
 
 #for answer in answers {
-  heading(level: 1, text(if answer.question.len() > 140 { 12pt } else { 17pt }, wrapping(answer.question)))
-  block(below: 0.8em, sticky: true, small((..answer.readings, answer.summary).map(wrapping).join("\n")))
+  heading(level: 1, text(if answer.title.len() > 60 { 13pt } else { 17pt }, wrapping(answer.title)))
+  block(below: 0.8em, sticky: true, small(answer.subtitles.map(wrapping).join("\n")))
   block(below: 1.1em, sticky: true, line(length: 100%, stroke: 0.7pt + ink))
   for section in answer.sections {
     for node in section.body { draw(node, answer) }
@@ -110,10 +110,9 @@
     })
   }
   if answer.footnotes != () {
-    let many = answer.footnotes.len() > 100
-    if many { pagebreak(weak: true) }
+    let many = answer.footnotes.len() > 60
     heading(level: 2)[Sources]
-    set text(if many { 6.5pt } else { 8.5pt })
+    set text(if many { 7.2pt } else { 8.5pt })
     set par(leading: 0.5em)
     let notes = grid(columns: (auto, 1fr), column-gutter: 7pt, row-gutter: 0.7em, align: (right, left),
       ..answer.footnotes.enumerate(start: 1).map(((number, nodes)) => (
@@ -123,4 +122,5 @@
     )
     if many { columns(2, gutter: 12pt, notes) } else { notes }
   }
+  if answer.left-out != "" { block(small(answer.left-out)) }
 }

@@ -13,8 +13,8 @@ from xlsxwriter import Workbook
 from xlsxwriter.utility import xl_rowcol_to_cell
 
 from sql_market_agent.evidence import Figure
+from sql_market_agent.evidence.markup import is_web
 from sql_market_agent.exports.formulas import number_format
-from sql_market_agent.exports.outline import is_web
 
 MOST_CHARACTERS = 32_000  # in a cell
 LINE_POINTS, ROW_PIXELS, PICTURE_PIXELS = 15, 20, 720
@@ -22,6 +22,8 @@ STYLES: dict[str, dict[str, Any]] = {
     "plain": {},
     "title": {"bold": True, "font_size": 14},
     "heading": {"bold": True},
+    "words": {"align": "left"},
+    "among numbers": {"align": "right"},
     "note": {"font_color": "#667085"},
     "column": {"bold": True, "bottom": 1, "bg_color": "#eef1f6"},
     "number column": {"bold": True, "bottom": 1, "bg_color": "#eef1f6", "align": "right"},
@@ -43,8 +45,9 @@ class Book:
         names = (name if copy == 1 else f"{name} {copy}" for copy in range(1, len(taken) + 2))
         return Sheet(self, next(name for name in names if name.lower() not in taken), widths)
 
-    def _format(self, style: str, digits: str = "General", wrap: bool = False) -> Any:
-        return self.workbook.add_format({"valign": "top", "num_format": digits, "text_wrap": wrap, **STYLES[style]})
+    def _format(self, style: str, digits: str = "General", wrap: bool = False, indent: bool = False) -> Any:
+        laid_out = {"valign": "top", "num_format": digits, "text_wrap": wrap, "indent": int(indent)}
+        return self.workbook.add_format(laid_out | STYLES[style])
 
 
 class Sheet:
@@ -64,7 +67,8 @@ class Sheet:
     def text(self, column: int, words: str, style: str = "plain", wrap: bool = False) -> None:
         # XlsxWriter takes a string within <r> and </r> for XML of its own.
         kept = words[:MOST_CHARACTERS] + " " * words.startswith("<r>")
-        self.cells.write_string(self.row, column, kept, self.book.format(style, wrap=wrap))
+        indent = column > 0 and "align" not in STYLES[style]  # or it would touch the number to its left
+        self.cells.write_string(self.row, column, kept, self.book.format(style, wrap=wrap, indent=indent))
 
     def paragraph(self, words: str, style: str = "plain") -> None:
         """Across the sheet, on a row of its own. A merged cell doesn't grow to fit, so its height is estimated."""
@@ -81,11 +85,19 @@ class Sheet:
             self.text(column, name, "number column" if column in numeric else "column")
         self.row += 1
 
+    def freeze(self, columns: int = 0) -> None:
+        """Keep the header just written in sight, on the screen and on each printed page."""
+        self.cells.freeze_panes(self.row, columns)
+        self.cells.repeat_rows(self.row - 1)
+
     def number(self, column: int, value: float, unit: str | None, style: str = "plain") -> None:
         self.cells.write_number(self.row, column, value, self.book.format(style, number_format(value, unit)))
 
-    def day(self, column: int, day: date) -> None:
-        self.cells.write_datetime(self.row, column, day, self.book.format("plain", "yyyy-mm-dd"))
+    def day(self, column: int, day: date, is_numeric: bool) -> None:
+        style = self.book.format(
+            "among numbers" if is_numeric else "words", "yyyy-mm-dd", indent=column > 0 and not is_numeric
+        )
+        self.cells.write_datetime(self.row, column, day, style)
 
     def formula(self, column: int, formula: str, figure: Figure) -> None:
         """With our value stored beside it, for viewers that don't calculate."""
@@ -93,7 +105,7 @@ class Sheet:
         self.cells.write_formula(self.row, column, formula, style, figure.value)
 
     def link(self, column: int, url: str | None) -> None:
-        if url and is_web(url):
+        if is_web(url):
             self.cells.write_url(self.row, column, url, self.book.format("link"), "Open")
 
     def picture(self, png: bytes, title: str) -> None:

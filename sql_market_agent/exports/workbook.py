@@ -6,18 +6,19 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from datetime import date
 
-from sql_market_agent.evidence import Answer, Cell, Figure, Formula, Stated, Table
+from sql_market_agent.evidence import Answer, Figure, Formula, Stated, Table
 from sql_market_agent.evidence.cells import is_numeric, printed_rows
-from sql_market_agent.evidence.provenance import address, cite, describe, spell, stated_figures, summary
+from sql_market_agent.evidence.provenance import address, cite, describe, spell, summary
 from sql_market_agent.evidence.vega import chart_png
 from sql_market_agent.exports.formulas import spreadsheet_formula
 from sql_market_agent.exports.outline import Node, outline
-from sql_market_agent.exports.report import MOST_PASSAGES, readings
+from sql_market_agent.exports.report import MOST_PASSAGES, titled
 from sql_market_agent.exports.sheets import Book, Sheet
 
 MOST_FORMULA_CHARACTERS = 8192  # Excel's limit
 VALUE, LINK, SOURCE = 1, 2, 3  # columns of the first three sheets
 WIDTHS = (56, 18, 9, 70)
+MOST_WIDTH = 70  # of a table's column, in characters
 
 Addresses = dict[str, str]  # each figure's own cell, by id
 
@@ -27,7 +28,7 @@ def write(answers: Sequence[Answer]) -> bytes:
     book = Book(file)
     front, inputs, formulas = (book.sheet(name, WIDTHS) for name in ("Answers", "Inputs", "Formulas"))
     tables = [table for answer in answers for table in answer.tables]
-    shown = [*(f for answer in answers for f in stated_figures(answer)), *(f for t in tables for f in t.figures())]
+    shown = [*(f for answer in answers for f in answer.stated), *(f for t in tables for f in t.figures())]
     figures = _inputs_first(shown, {}).values()
     addresses = _inputs(inputs, [figure for figure in figures if not isinstance(figure.source, Formula)])
     _formulas(formulas, figures, addresses)
@@ -50,7 +51,7 @@ def _inputs(sheet: Sheet, figures: Sequence[Figure]) -> Addresses:
     sheet.paragraph("Inputs", "title")
     sheet.paragraph("Values are in whole units. Change one and the workbook follows. Assumptions are shaded.", "note")
     sheet.header(["Input", "Value", "Link", "Source"], [VALUE, LINK])
-    sheet.cells.freeze_panes(sheet.row, 0)
+    sheet.freeze()
     addresses = {}
     for figure in sorted(figures, key=lambda figure: not isinstance(figure.source, Stated)):
         sheet.text(0, figure.label)
@@ -66,7 +67,7 @@ def _formulas(sheet: Sheet, figures: Iterable[Figure], addresses: Addresses) -> 
     """`figures` has each one after its inputs."""
     sheet.paragraph("Formulas", "title")
     sheet.header(["Figure", "Value", "", "Formula"], [VALUE, LINK])
-    sheet.cells.freeze_panes(sheet.row, 0)
+    sheet.freeze()
     for figure in figures:
         if isinstance(source := figure.source, Formula):
             cells = {name: addresses[part.id] for name, part in source.inputs.items()}
@@ -83,13 +84,14 @@ def _formulas(sheet: Sheet, figures: Iterable[Figure], addresses: Addresses) -> 
 
 
 def _answer(sheet: Sheet, answer: Answer, addresses: Addresses) -> None:
-    sheet.paragraph(answer.question, "title")
-    sheet.paragraph("\n".join([*readings(answer), summary(answer)]), "note")
-    for node in outline(answer.marked, answer.cited):
+    title, subtitles, body = titled(answer)
+    sheet.paragraph(title, "title")
+    sheet.paragraph("\n".join([*subtitles, summary(answer)]), "note")
+    for node in outline(body.marked, body.cited):
         for line in _lines(node):
             sheet.paragraph(line, "heading" if node.kind == "heading" else "plain")
     sheet.row += 1
-    if figures := stated_figures(answer):
+    if figures := answer.stated:
         sheet.header(["Figure", "Live value", "Link", "Source"], [VALUE, LINK])
     for figure in figures:
         sheet.text(0, figure.label)
@@ -110,32 +112,32 @@ def _answer(sheet: Sheet, answer: Answer, addresses: Addresses) -> None:
 def _table(book: Book, table: Table, addresses: Addresses) -> None:
     names = [column.name for column in table.columns]
     first = printed_rows(table.model_copy(update={"rows": table.rows[:100]}))
-    sheet = book.sheet(
-        table.title, [min(60, max(12, *map(len, column)) + 3) for column in zip(names, *first, strict=True)]
-    )
+    widths = [min(MOST_WIDTH, max(12, *map(len, column)) + 3) for column in zip(names, *first, strict=True)]
+    sheet = book.sheet(table.title, widths)
     sheet.text(0, table.title, "title")
     sheet.row += 1
     if table.source:
         sheet.text(0, describe(table.source), "note")
     sheet.row += 1
-    sheet.header(names, [index for index in range(len(names)) if is_numeric(table, index)])
-    sheet.cells.freeze_panes(sheet.row, 1)
+    numeric = [index for index in range(len(names)) if is_numeric(table, index)]
+    sheet.header(names, numeric)
+    sheet.freeze(columns=1)
     for row in table.rows:
         for index, cell in enumerate(row):
-            _cell(sheet, index, cell, table.columns[index].unit, addresses)
+            if isinstance(cell, Figure):
+                sheet.formula(index, f"={addresses[cell.id]}", cell)
+            elif isinstance(cell, int | float):
+                sheet.number(index, cell, table.columns[index].unit)
+            elif cell:
+                _words(sheet, index, cell, index in numeric)
         sheet.row += 1
 
 
-def _cell(sheet: Sheet, column: int, cell: Cell, unit: str | None, addresses: Addresses) -> None:
-    if isinstance(cell, Figure):
-        sheet.formula(column, f"={addresses[cell.id]}", cell)
-    elif isinstance(cell, int | float):
-        sheet.number(column, cell, unit)
-    elif cell:
-        sheet.text(column, cell)
-        if re.fullmatch(r"(?:19|20)\d\d-\d\d-\d\d", cell):
-            with suppress(ValueError):  # it only looks like a date
-                sheet.day(column, date.fromisoformat(cell))
+def _words(sheet: Sheet, column: int, words: str, is_numeric: bool) -> None:
+    sheet.text(column, words, "among numbers" if is_numeric else "plain", wrap=len(words) > MOST_WIDTH)
+    if re.fullmatch(r"(?:19|20)\d\d-\d\d-\d\d", words):
+        with suppress(ValueError):  # it only looks like a date
+            sheet.day(column, date.fromisoformat(words), is_numeric)
 
 
 def _in_words(figure: Figure) -> str:
