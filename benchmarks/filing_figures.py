@@ -18,14 +18,18 @@ from pathlib import Path
 from lxml import etree
 
 from sql_market_agent.documents.document import Document
-from sql_market_agent.documents.figures.cells import Measurer
+from sql_market_agent.documents.figures.cells import Measured, Measurer
 from sql_market_agent.documents.figures.grid import page_grids
 from sql_market_agent.documents.figures.inline import Inline
 from sql_market_agent.documents.figures.lookup import segment_values
+from sql_market_agent.documents.figures.numbers import Number
 from sql_market_agent.documents.figures.report import Report
 from sql_market_agent.documents.figures.statements import Reading, read_statements
+from sql_market_agent.documents.html import text_of
 from sql_market_agent.documents.reading import read_document
+from sql_market_agent.documents.terms import letters
 from sql_market_agent.errors import NoDataError
+from sql_market_agent.evidence.units import SHARES, is_money
 from sql_market_agent.finance.catalogue import catalogue
 from sql_market_agent.finance.reported import Reported
 from sql_market_agent.finance.statements import Statements
@@ -77,20 +81,33 @@ def statement_verdicts(printed: list[Reported], inline: Inline) -> Iterator[tupl
 
 
 def cell_verdicts(document: Document, inline: Inline) -> Iterator[tuple[str, str]]:
-    """Each cell of every table against the fact that is tagged in the same digits on the same page."""
+    """Each cell of every table against the fact that is tagged in the same digits in the same row."""
     pages = {block.element: block.page for block in document.blocks if block.element is not None}
-    tagged = defaultdict(set)
+    tagged = defaultdict(list)
     for fact in inline.facts:
         if page := pages.get(next(fact.element.iterancestors("table"), None)):
-            tagged[page, "".join(fact.element.itertext())].add(abs(fact.value))
+            row_text = letters(text_of(next(fact.element.iterancestors("tr"), fact.element)))
+            tagged[page, text_of(fact.element)].append((row_text, fact))
     measurer = Measurer(document)
     for grid in (grid for page in sorted({page for page, _ in tagged}) for grid in page_grids(document, page)):
         for row, measures in zip(grid.rows, measurer.cells(grid), strict=True):
+            printed = [letters(cell.text) for cell in row.cells if cell]
             for cell, measured in zip(row.cells, measures, strict=True):
-                if cell and cell.value and (key := tagged.get((row.page, cell.text.strip("$()% ")))):
-                    is_same = measured and any(math.isclose(abs(measured.value(cell)), value) for value in key)
-                    verdict = "same" if is_same else "other scale" if measured else "given no value"
-                    yield verdict, f'page {row.page} "{row.caption[:50]}" {cell.text} {measured} {key}'
+                alike = tagged.get((row.page, cell.text.strip("$()% ")), ()) if cell and cell.value else ()
+                if facts := [fact for row_text, fact in alike if all(digits in row_text for digits in printed)]:
+                    key = {(fact.value, fact.unit) for fact in facts}
+                    detail = f'page {row.page} "{row.caption[:50]}" {cell.text} {measured} {key}'
+                    yield cell_verdict(cell, measured, key), detail
+
+
+def cell_verdict(cell: Number, measured: Measured | None, key: set[tuple[float, str]]) -> str:
+    if not measured:
+        return "given no value"
+    units = {unit.partition("/")[0] for value, unit in key if math.isclose(abs(measured.value(cell)), abs(value))}
+    if not units:
+        return "other scale"
+    is_named = measured.unit == SHARES or is_money(measured.unit)
+    return "other unit" if is_named and measured.unit not in units else "same"
 
 
 def segment_verdicts(report: Report) -> Iterator[tuple[str, str]]:

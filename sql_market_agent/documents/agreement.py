@@ -1,9 +1,12 @@
 """Several readings of one value. Agreement decides between them, and they are never averaged."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 from sql_market_agent.evidence import Figure
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -36,3 +39,9 @@ def decide(candidates: Sequence[Candidate]) -> Verdict:
     if groups and 2 * len(groups[0]) > sum(map(len, groups)):
         return Verdict(values[0], len(groups[0]), values[1:])
     return Verdict(None, 0, values)
+
+
+def only(values: Iterable[T], otherwise: T | None = None) -> T | None:
+    """The one value that they all are."""
+    distinct = set(values)
+    return distinct.pop() if len(distinct) == 1 else otherwise

@@ -79,11 +79,9 @@ def compare(earlier: Section, later: Section) -> Comparison:
 def _change(point: Point, earlier: Point | None) -> Change:
     if not earlier:
         return Change("added", point)
-    return (
-        Change("unchanged", point)
-        if letters(point.text) == letters(earlier.text)
-        else Change("reworded", point, earlier)
-    )
+    if letters(point.text) == letters(earlier.text):
+        return Change("unchanged", point)
+    return Change("reworded", point, earlier)
 
 
 def _whole_paragraphs(paragraphs: Sequence[Paragraph]) -> Iterator[Paragraph]:
@@ -154,6 +152,5 @@ def _likeness(these: Sequence[str], those: Sequence[str]) -> NDArray[np.float32]
 
 def _only_in(point: Point, other: Point) -> list[str]:
     known = letters(other.text)
-    return [
-        sentence for line in point.text.split("\n") for sentence in sentences(line) if letters(sentence) not in known
-    ]
+    said = (sentence for line in point.text.split("\n") for sentence in sentences(line))
+    return [sentence for sentence in said if letters(sentence) not in known]

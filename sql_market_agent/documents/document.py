@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 if TYPE_CHECKING:
     from lxml.etree import _Element as Element
 
+LONGEST_FRONT = 20_000  # characters: an old filing may be one page
+
 
 class Cell(NamedTuple):
     """A table cell that has text. It covers `span` columns of the table's grid, from `column` (the first is 0)."""
@@ -62,11 +64,18 @@ class Body:
         held = {number: tuple(blocks) for number, blocks in groupby(self.blocks, lambda block: block.page)}
         return tuple(Page(number, held.get(number, ())) for number in range(1, max(held, default=0) + 1))
 
+    @cached_property
+    def text(self) -> str:
+        """All of it, on one line."""
+        return " ".join(page.text for page in self.pages).replace("\n", " ")
 
-@dataclass(frozen=True, eq=False)
+
+@dataclass(frozen=True)
 class Document:
+    """Equal each time that it is opened, so what is worked out from it can be cached."""
+
     digest: str  # the SHA-256 of the file
-    content: bytes = field(repr=False)
+    content: bytes = field(repr=False, compare=False)
     body: Body = field(repr=False)
     title: str  # "Acme Inc. 10-K for 2024-12-31", or the attached file's name
     provider: str  # "SEC", a web site's host, or the attached file's name
@@ -94,3 +103,11 @@ class Document:
     @property
     def pages(self) -> tuple[Page, ...]:
         return self.body.pages
+
+    @property
+    def text(self) -> str:
+        return self.body.text
+
+    def front(self, pages: int) -> str:
+        """The words of its first pages, on one line."""
+        return " ".join(" ".join(page.text for page in self.pages[:pages])[:LONGEST_FRONT].split())

@@ -28,23 +28,42 @@ def embed(texts: Sequence[str]) -> NDArray[np.float32]:
     return np.array([_vector(text) for text in texts], np.float32).reshape(-1, DIMENSIONS)
 
 
+@lru_cache(maxsize=8)
+def embed_together(texts: tuple[str, ...]) -> NDArray[np.float32]:
+    """As `embed`, and three times as fast for short texts. The model is quantized, so each vector then depends a
+    little on the other texts: give it a fixed list, such as a document's words."""
+    tokens = [_tokens(text) for text in texts]
+    vectors = np.zeros((len(texts), DIMENSIONS), np.float32)
+    for length in set(map(len, tokens)):
+        places = [at for at, ids in enumerate(tokens) if len(ids) == length]
+        vectors[places] = _run([tokens[at] for at in places])
+    return vectors
+
+
 def is_common_word(word: str) -> bool:
     """Whether it is among the 20,000 or so English words that the model has a token of its own for."""
-    with _loading:
-        tokenizer, _ = _model()
-    return len(tokenizer.encode(word).ids) == 3  # with the marks of the start and the end
+    return len(_tokens(word)) == 3  # with the marks of the start and the end
 
 
-# One text at a time: a quantized model's output would depend on what else is in a batch.
 @lru_cache(maxsize=20_000)
 def _vector(text: str) -> NDArray[np.float32]:
+    return _run([_tokens(text)]).reshape(DIMENSIONS)
+
+
+def _tokens(text: str) -> list[int]:
     with _loading:
-        tokenizer, session = _model()
-    ids = np.array([tokenizer.encode(text).ids], np.int64)
+        tokenizer, _ = _model()
+    return list(tokenizer.encode(text).ids)
+
+
+def _run(tokens: list[list[int]]) -> NDArray[np.float32]:
+    """For texts of one length, which need no padding."""
+    _, session = _model()
+    ids = np.array(tokens, np.int64)
     inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-    mean: NDArray[np.float32] = session.run(None, inputs)[0][0].mean(axis=0)
-    mean /= np.linalg.norm(mean)
-    return mean
+    means: NDArray[np.float32] = session.run(None, inputs)[0].mean(axis=1)
+    means /= np.linalg.norm(means, axis=1, keepdims=True)
+    return means
 
 
 @cache

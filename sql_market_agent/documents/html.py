@@ -20,6 +20,7 @@ _BLOCKS = set(
 _UNSEEN = set("head ix:header noscript script style template title".split())
 _EMPHASIS = set("b em h1 h2 h3 h4 h5 h6 i strong u".split())
 _BREAK_COMMENT = re.compile(r"<!--\s*(?:PAGEBREAK|Field: /Page)\s*-->")
+_FOOTNOTE = re.compile(r"\s*\(?(\d\d?(?:, ?\d\d?)?)\)?\s*")
 _INVISIBLE = re.compile("[\u200b\u200c\u200d\ufeff\xad]")
 
 
@@ -29,6 +30,7 @@ class _Style(NamedTuple):
     break_before: bool
     break_after: bool
     padded: bool
+    raised: bool
 
 
 def read_html(markup: str, name: str) -> Body:
@@ -109,8 +111,7 @@ class _Reader:
 
 
 def _rows(table: Element) -> tuple[Row, ...]:
-    for element in table.iter("br", "div", "p"):
-        element.tail = " " + (element.tail or "")
+    _set_apart(table)
     rows = []
     taken_until: dict[int, int] = {}  # the last row that a cell from above covers, by column
     for number, row in enumerate(table.iter("tr")):
@@ -118,11 +119,10 @@ def _rows(table: Element) -> tuple[Row, ...]:
         for cell in row.iter("td", "th"):
             while taken_until and taken_until.get(column, -1) >= number:
                 column += 1
-            span = _span(cell.get("colspan"))
+            span = columns_of(cell)
             if (height := _span(cell.get("rowspan"))) > 1:
                 taken_until |= dict.fromkeys(range(column, column + span), number + height - 1)
-            words = etree.tostring(cell, method="text", encoding=str, with_tail=False) if len(cell) else cell.text
-            if words and (text := _tidy(words)) and not _style(cell.get("style")).hidden:
+            if (text := text_of(cell)) and not _style(cell.get("style")).hidden:
                 cells.append(Cell(text, column, span))
             column += span
         if cells:
@@ -130,10 +130,35 @@ def _rows(table: Element) -> tuple[Row, ...]:
     return tuple(rows)
 
 
+def _set_apart(table: Element) -> None:
+    """Keep a cell's lines from running together, and write a footnote's number as [1], which is no amount."""
+    for element in table.iter("br", "div", "p"):
+        element.tail = " " + (element.tail or "")
+    for element in table.iter("sup", "span", "font"):
+        if (mark := _FOOTNOTE.fullmatch(element.text or "")) and _is_raised(element):
+            is_whole_cell = any(text_of(cell) == mark[0].strip() for cell in element.iterancestors("td"))
+            if is_whole_cell or "(" not in mark[0]:
+                element.text = f" [{mark[1]}]"
+
+
+def _is_raised(element: Element) -> bool:
+    return any(one.tag == "sup" or _style(one.get("style")).raised for one in (element, *element.iterancestors("sup")))
+
+
 def _preformatted(element: Element) -> str:
     for page in element.iter("page"):
         page.text = "\f" + (page.text or "")
     return etree.tostring(element, method="text", encoding=str, with_tail=False)
+
+
+def text_of(element: Element) -> str:
+    """All the words inside it, on one line."""
+    words = etree.tostring(element, method="text", encoding=str, with_tail=False) if len(element) else element.text
+    return _tidy(words) if words else ""
+
+
+def columns_of(cell: Element) -> int:
+    return _span(cell.get("colspan"))
 
 
 def _tidy(words: str) -> str:
@@ -154,4 +179,5 @@ def _style(attribute: str | None) -> _Style:
         break_before=bool(re.search(r"break-before:(?:always|page)", style)),
         break_after=bool(re.search(r"break-after:(?:always|page)", style)),
         padded=bool(re.search(r"padding-right:[1-9]", style)),
+        raised=bool(re.search(r"vertical-align:super|(?<![\w-])top:-", style)),
     )

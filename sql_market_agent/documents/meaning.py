@@ -6,14 +6,16 @@ lead to a shortlist of chunks, and only those are embedded whole.
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sql_market_agent.documents.chunks import Chunk
-from sql_market_agent.documents.embedding import embed
+from sql_market_agent.documents.embedding import embed, embed_together
 from sql_market_agent.documents.question import SYNONYM, Question
 from sql_market_agent.documents.terms import stemmed, words
+from sql_market_agent.errors import ServiceError
 
 MOST_WORDS = 1200  # of the document's commonest
 MOST_KEYWORDS = 6  # a longer question has words enough of its own
@@ -24,24 +26,40 @@ BY_WORD = 60  # chunks on the shortlist
 BY_HEADING = 20
 
 
+def has_model() -> bool:
+    try:
+        embed(["ready"])
+    except ServiceError:
+        return False
+    return True
+
+
 def kindred_terms(held: Sequence[Chunk], question: Question) -> dict[str, float]:
     """The document's own words for what is asked, with their weights: "footwear" for "shoes"."""
     if not 0 < len(question.keywords) <= MOST_KEYWORDS:
         return {}
-    counts = Counter(word for chunk in held for word in set(words(chunk.text)) if word.isalpha() and len(word) > 3)
-    telling = sorted((word for word in counts if counts[word] <= max(len(held) // 4, 3)), key=lambda w: (-counts[w], w))
-    vocabulary = list({stemmed(word): word for word in reversed(telling[:MOST_WORDS])}.values())
-    kinship = embed(question.keywords) @ embed(vocabulary).T
+    vocabulary = _vocabulary(tuple(held))
+    kinship = embed(question.keywords) @ embed_together(vocabulary).T
     nearest = ((row, at) for row in kinship for at in np.argsort(-row)[: KIN + 1])
     return {stemmed(vocabulary[at]): SYNONYM for row, at in nearest if row[at] >= LEAST_KINSHIP}
+
+
+@lru_cache(maxsize=4)
+def _vocabulary(held: tuple[Chunk, ...]) -> tuple[str, ...]:
+    """The commonest words that are not all over the document, one for each stem."""
+    counts = Counter(word for chunk in held for word in set(words(chunk.text)) if word.isalpha() and len(word) > 3)
+    telling = [word for word, count in counts.items() if count <= max(len(held) // 4, 3)]
+    commonest = sorted(telling, key=lambda word: (-counts[word], word))[:MOST_WORDS]
+    return tuple({stemmed(word): word for word in reversed(commonest)}.values())
 
 
 def shortlist_likeness(held: Sequence[Chunk], question: Question, by_word: NDArray[np.float64]) -> NDArray[np.float64]:
     """From 0 to 1 for the chunks that match best by word or by heading, and 0 for the rest."""
     shortlist = set(np.argsort(-by_word, kind="stable")[:BY_WORD].tolist())
     openers = {chunk.heading: at for at, chunk in reversed(list(enumerate(held))) if chunk.heading}
-    headings = sorted(openers, key=openers.__getitem__)[:MOST_HEADINGS]
-    shortlist |= {openers[headings[at]] for at in np.argsort(-likeness(headings, question))[:BY_HEADING]}
+    headings = tuple(sorted(openers, key=openers.__getitem__)[:MOST_HEADINGS])
+    by_heading = embed_together(headings) @ embed([question.gist])[0]
+    shortlist |= {openers[headings[at]] for at in np.argsort(-by_heading)[:BY_HEADING]}
     places, scores = sorted(shortlist), np.zeros(len(held))
     scores[places] = likeness([f"{held[at].heading}. {held[at].text}" for at in places], question)
     return scores

@@ -1,5 +1,6 @@
 """Where in a document a value or a passage is printed."""
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -9,8 +10,9 @@ from lxml.etree import _Element as Element
 from rapidfuzz import fuzz
 
 from sql_market_agent.documents.document import Block, Document
-from sql_market_agent.documents.figures.inline import read_inline
-from sql_market_agent.documents.figures.locating import statement_pages
+from sql_market_agent.documents.figures.inline import Tagged, read_inline
+from sql_market_agent.documents.figures.locating import primary_pages
+from sql_market_agent.documents.html import text_of
 from sql_market_agent.documents.terms import letters
 from sql_market_agent.evidence import Fact
 from sql_market_agent.finance.catalogue import catalogue
@@ -30,18 +32,19 @@ class Place:
     cell: int | None = None
 
     @property
+    def page(self) -> int:
+        return self.block.page
+
+    @property
     def text(self) -> str:
         return self.block.text.split("\n")[self.row]
 
 
 def place_of_fact(document: Document, fact: Fact, value: float) -> Place | None:
     """By its tag where there is inline XBRL, and otherwise by its printed number beside its caption."""
-    statements = {page for pages in statement_pages(document).values() for page in pages}
-    tagged = list(_tagged(document, fact, value))
-    if tagged:
-        return max(
-            tagged, key=lambda at: (at.block.page == fact.page, at.block.page in statements, bool(at.block.rows))
-        )
+    statements = primary_pages(document)
+    if tagged := list(_tagged(document, fact, value)):
+        return max(tagged, key=lambda at: (at.page == fact.page, at.page in statements, bool(at.block.rows)))
     for pages in [{fact.page}] if fact.page else [statements, range(1, len(document.pages) + 1)]:
         blocks = (block for page in document.pages if page.number in pages for block in page.blocks)
         printed = [place for block in blocks for place in _printing(block, value, fact.scale)]
@@ -77,40 +80,33 @@ def places_of_text(document: Document, text: str, page: int) -> list[Place]:
 
 
 def _tagged(document: Document, fact: Fact, value: float) -> Iterator[Place]:
-    name = (fact.tag or "").rpartition(":")[2]
-    facts = [
-        one
-        for one in (read_inline(document.tree).facts if name else ())
-        if one.tag.rpartition(":")[2] == name and abs(abs(one.value) - abs(value)) <= 1e-9 * abs(value)
-        if fact.end and abs((one.context.end - fact.end).days) <= 1 and bool(one.context.start) == bool(fact.start)
-    ]
-    whole_company = [one for one in facts if not one.context.members]
+    """A fact with no page is from the SEC's company facts, which are all the whole company's."""
     tables = {block.element: block for block in document.blocks if block.rows}
-    for one in facts if fact.page else whole_company:
-        row = next(one.element.iterancestors("tr"), None)
-        block = tables.get(next(one.element.iterancestors("table"), None))
-        if (
-            place := _in_table(block, row, one.element)
-            if block and row is not None
-            else _in_prose(document, one.element)
-        ):
-            yield place
+    for tagged in read_inline(document.tree).facts if fact.tag else ():
+        if _is_same(tagged, fact, value) and (fact.page or not tagged.context.members):
+            table = tables.get(next(tagged.element.iterancestors("table"), None))
+            if place := _in_table(table, tagged.element) if table else _in_prose(document, tagged.element):
+                yield place
 
 
-def _in_table(block: Block, row: Element, number: Element) -> Place | None:
-    cells = [cell for cell in row.iter("td", "th") if _text(cell).replace("\u200b", "").strip()]
+def _is_same(tagged: Tagged, fact: Fact, value: float) -> bool:
+    start, end, _ = tagged.context
+    is_named = tagged.tag.rpartition(":")[2] == (fact.tag or "").rpartition(":")[2]
+    is_dated = fact.end is not None and abs((end - fact.end).days) <= 1 and bool(start) == bool(fact.start)
+    return is_named and is_dated and math.isclose(abs(tagged.value), abs(value))
+
+
+def _in_table(block: Block, number: Element) -> Place | None:
+    row = next(number.iterancestors("tr"), number)
+    cells = [cell for cell in row.iter("td", "th") if text_of(cell)]
     holder = next((at for at, cell in enumerate(cells) if cell in number.iterancestors()), None)
-    at = next((at for at, line in enumerate(block.text.split("\n")) if letters(line) == letters(_text(row))), None)
+    at = next((at for at, line in enumerate(block.text.split("\n")) if letters(line) == letters(text_of(row))), None)
     return None if at is None else Place(block, at, holder if len(cells) == len(block.rows[at]) else None)
 
 
 def _in_prose(document: Document, number: Element) -> Place | None:
-    key = letters(_text(next(number.iterancestors("div", "p"), number)))
+    key = letters(text_of(next(number.iterancestors("div", "p"), number)))
     return next((Place(block) for block in document.blocks if not block.rows and letters(block.text) == key), None)
-
-
-def _text(element: Element) -> str:
-    return "".join(map(str, element.itertext()))
 
 
 def _captions(tag: str) -> list[str]:
@@ -125,7 +121,7 @@ def _printing(block: Block, value: float, scale: float | None) -> Iterator[Place
 
     def prints(text: str) -> bool:
         numbers = (float(number.replace(",", "")) for number in _NUMBER.findall(_NIL.sub("0", text)))
-        return any(abs(number - size) <= 1e-9 * size for number in numbers for size in sizes)
+        return any(math.isclose(number, size) for number in numbers for size in sizes)
 
     if not block.rows and prints(block.text):
         yield Place(block)

@@ -40,34 +40,43 @@ def read_question(text: str, company: str = "") -> Question:
     text = re.sub(r"(?i)(?<=\d)(?=q[1-4]\b)|['’]s\b", " ", text)
     parts = sentences(text)
     asked = [part for part in parts if part.rstrip().endswith("?")] or parts
-    ignored = {*_vocabulary()["framing"].split(), *words(company)}
+    gist, ignored = " ".join(asked), {*_vocabulary()["framing"].split(), *words(company)}
     terms: dict[str, float] = {}
     for part in parts:
         for term, weight in _terms(part, ignored):
             terms[term] = max(terms.get(term, 0), weight * (1 if part in asked else ASIDE))
-    metrics = [*_metrics(text), *_judged(text)]
     named = _named_statements(text)
-    needed = tuple(dict.fromkeys([*named, *(kind for metric in metrics for kind in statements_behind(metric))]))
-    wants_more = bool(set(words(" ".join(asked))) & set(_vocabulary()["beyond_statements"].split()))
-    is_computed = any(metric.kind == "ratio" for metric in metrics) or bool(_judged(text))
-    is_bare = bool(find_metric(" ".join(word for word in words(text) if word not in ignored and not word.isdigit())))
+    behind = [kind for metric in (*_metrics(text), *_judged(text)) for kind in _statements_behind(metric)]
     return Question(
-        gist=" ".join(asked),
-        keywords=tuple(word for word in words(" ".join(asked)) if word.isalpha() and word not in ignored),
+        gist=gist,
+        keywords=tuple(word for word in words(gist) if word.isalpha() and word not in ignored),
         terms=terms or {stemmed(word): 1.0 for word in words(text)},
         exact=tuple(stemmed(phrase) for phrase in re.findall(r'["“]([^"“”]*\w[^"“”]*)["”]', text)),
-        statements=needed,
-        statements_first=bool(named) or (not wants_more and (is_computed or is_bare)),
+        statements=tuple(dict.fromkeys([*named, *behind])),
+        statements_first=bool(named) or _asks_for_a_number(text, gist, ignored),
     )
 
 
-def statements_behind(metric: Metric) -> list[Statement]:
+def is_a_name(text: str) -> bool:
+    """Whether it could name a thing, having none of the words that frame a request or ask for more than a number."""
+    return not set(words(text)) & {*_vocabulary()["framing"].split(), *_vocabulary()["beyond_statements"].split()}
+
+
+def _asks_for_a_number(text: str, gist: str, ignored: set[str]) -> bool:
+    """A ratio, or a bare line item, and not its cause or its breakdown."""
+    if set(words(gist)) & set(_vocabulary()["beyond_statements"].split()):
+        return False
+    bare = " ".join(word for word in words(text) if word not in ignored and not word.isdigit())
+    return any(metric.kind == "ratio" for metric in _metrics(text)) or bool(_judged(text) or find_metric(bare))
+
+
+def _statements_behind(metric: Metric) -> list[Statement]:
     """A line item's own statement, or those of the items in a ratio's formula."""
     if metric.statement:
         return [metric.statement]
     names = re.findall(r"[a-z_]+", metric.formulas[0]) if metric.formulas else []
     inputs = [catalogue()[name] for name in names if name in catalogue() and name != metric.name]
-    return [kind for part in inputs for kind in statements_behind(part)]
+    return [kind for part in inputs for kind in _statements_behind(part)]
 
 
 def _terms(sentence: str, ignored: set[str]) -> Iterator[tuple[str, float]]:

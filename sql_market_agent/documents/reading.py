@@ -7,11 +7,9 @@ import re
 import zlib
 from collections.abc import Callable
 
-from bs4 import UnicodeDammit
-
 from sql_market_agent.documents.document import Body, Document
 from sql_market_agent.documents.html import read_html
-from sql_market_agent.documents.text import read_text
+from sql_market_agent.documents.text import decoded, read_text
 from sql_market_agent.errors import InputError
 from sql_market_agent.evidence.events import Progress
 
@@ -42,7 +40,7 @@ def _body(content: bytes, name: str, report: Callable[[Progress], None]) -> Body
 
         return read_pdf(content, name, report)
     report(Progress(f"Reading {name}"))
-    text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    text = decoded(content)
     if "\0" in text:
         raise InputError(f"{name} is not HTML, PDF or plain text. Save it as one of those, and attach that.")
     return read_html(text, name) if _HTML.search(text, 0, 100_000) else read_text(text)

@@ -1,37 +1,29 @@
 """The passages that answer a question, by word and by meaning."""
 
 import re
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import NDArray
 
-from sql_market_agent.documents.chunks import Chunk, chunks, passage
+from sql_market_agent.documents.chunks import chunks
+from sql_market_agent.documents.citing import passage
 from sql_market_agent.documents.document import Document
 from sql_market_agent.documents.figures.locating import statement_pages
-from sql_market_agent.documents.meaning import kindred_terms, likeness, shortlist_likeness
+from sql_market_agent.documents.meaning import has_model, kindred_terms, likeness
 from sql_market_agent.documents.question import Question, read_question
-from sql_market_agent.documents.sections import Section, is_report
+from sql_market_agent.documents.scoring import MEANING_WEIGHT, Held, Scores, scores
+from sql_market_agent.documents.sections import Section
 from sql_market_agent.documents.terms import bm25, sentences, stemmed
-from sql_market_agent.errors import ServiceError
 from sql_market_agent.evidence import Passage
 from sql_market_agent.evidence.events import Progress
 
 MOST_PASSAGES = 8
 LEADING = 5  # passages, each from a page of its own
+FEWEST_LEADING = 3  # before statements that are only background
 MOST_CANDIDATES = 60
 LONGEST_STATEMENT = 6000
 LONGEST_QUOTE = 450
-
-PAGE_WEIGHT = 0.5  # of the page's words, beside 1 for the chunk's
-MEANING_WEIGHT = 2.5
-LEAST_LIKENESS = 0.3  # for a chunk that has none of the words
-BOILERPLATE_WEIGHT = 0.75
-RISK_WORDS = ("risk", "threat", "uncertainty")
-
-Scores = NDArray[np.float64]
 
 
 @dataclass(frozen=True)
@@ -49,57 +41,31 @@ def search(
 ) -> Findings:
     """`documents` are a filing and its exhibits. With `within`, a section, give only the one that holds it."""
     question = read_question(query, _registrant(documents[0]))
-    held = [(document, chunk) for document in documents for chunk in chunks(document.body, within)]
-    exact = [pair for pair in held if all(phrase in pair[1].stems for phrase in question.exact)]
-    if not (held := exact if exact or stemmed(query) in question.exact else held):
+    held = [Held(document, chunk) for document in documents for chunk in chunks(document.body, within)]
+    exact = [one for one in held if all(phrase in one.chunk.stems for phrase in question.exact)]
+    if exact or stemmed(query) in question.exact:  # a quoted phrase that isn't there is ignored, if more was asked
+        held = exact
+    if not held:
         return Findings(())
     report(Progress(f"Searching {documents[0].title}"))
-    texts, by_meaning = [chunk for _, chunk in held], True
-    try:
-        question = replace(question, terms=kindred_terms(texts, question) | question.terms)
-        by_word = _by_word(held, question)
-        alike = shortlist_likeness(texts, question, by_word)
-    except ServiceError:
-        by_word, alike, by_meaning = _by_word(held, question), np.zeros(len(held)), False
-    scores = (by_word + MEANING_WEIGHT * alike) * ((by_word > 0) | (alike >= LEAST_LIKENESS)) * _weights(held, question)
-    best = [held[at] for at in np.argsort(-scores, kind="stable")[:MOST_CANDIDATES] if scores[at] > 0]
-    found = [passage(document, chunk.text, chunk.page, chunk.section) for document, chunk in best]
+    if by_meaning := has_model():
+        question = replace(question, terms=kindred_terms([one.chunk for one in held], question) | question.terms)
+    found = _best(held, scores(held, question, by_meaning))
     statements = [] if within else _statements(documents, question)
     passages = _ordered(found, statements, question.statements_first)
     is_prose = passages and passages[0] not in statements
     return Findings(passages, _quote(passages[0].text, question, by_meaning) if is_prose else "", by_meaning)
 
 
+def _best(held: Sequence[Held], scored: Scores) -> list[Passage]:
+    best = [held[at] for at in np.argsort(-scored, kind="stable")[:MOST_CANDIDATES] if scored[at] > 0]
+    return [passage(document, chunk.text, chunk.page, chunk.section) for document, chunk in best]
+
+
 def _registrant(document: Document) -> str:
     named = re.search(r"(.*)\n?\(\s*exact name of", document.pages[0].text[:5000], re.IGNORECASE)
     name = document.company_name or (named[1] if named else "")
     return " ".join(name.split()[:2])  # later words tend to name its trade
-
-
-def _by_word(held: Sequence[tuple[Document, Chunk]], question: Question) -> Scores:
-    pages: dict[tuple[Document, int], list[str]] = defaultdict(list)
-    for document, chunk in held:
-        pages[document, chunk.page].append(chunk.stems)
-    by_page = dict(zip(pages, bm25(["".join(texts) for texts in pages.values()], question.terms), strict=True))
-    own = bm25([chunk.stems for _, chunk in held], question.terms)
-    around: Scores = np.array([by_page[document, chunk.page] for document, chunk in held])
-    return own + PAGE_WEIGHT * np.where(own > 0, around, 0)
-
-
-def _weights(held: Sequence[tuple[Document, Chunk]], question: Question) -> Scores:
-    """Risk factors, disclaimers and appended contracts mention everything, so they count less unless asked for."""
-    about_risk = any(stemmed(word) in question.terms for word in RISK_WORDS)
-    reports = {document for document in dict(held) if is_report(document.body)}
-    last_item = max((chunk.block for document, chunk in held if document in reports and chunk.item), default=0)
-
-    def counts_less(document: Document, chunk: Chunk) -> bool:
-        item = chunk.item or ""
-        is_appended = document in reports and (item.endswith(". Exhibits") or chunk.block > last_item)
-        if about_risk:
-            return is_appended or (document in reports and not item.endswith("Risk Factors"))
-        return is_appended or item.endswith("Risk Factors") or " forward look statement " in chunk.stems
-
-    return np.array([BOILERPLATE_WEIGHT if counts_less(*pair) else 1.0 for pair in held])
 
 
 def _statements(documents: Sequence[Document], question: Question) -> list[Passage]:
@@ -119,12 +85,14 @@ def _whole_page(document: Document, page: int) -> Passage:
 
 
 def _ordered(found: list[Passage], statements: list[Passage], statements_first: bool) -> tuple[Passage, ...]:
-    taken = {(one.document, one.page) for one in statements}
-    found = [one for one in found if (one.document, one.page) not in taken]
-    by_page = {(one.document, one.page): one for one in reversed(found)}
-    spread = [one for one in found if by_page[one.document, one.page] is one][:LEADING]
-    before = 0 if statements_first else max(LEADING - len(statements), 3)
-    leading = [*spread[:before], *statements, *spread[before:]][: max(LEADING, before + len(statements))]
+    """The leading passages are each from a page of their own, with the statements first or last among them."""
+    whole_pages = {(one.document, one.page) for one in statements}
+    found = [one for one in found if (one.document, one.page) not in whole_pages]
+    best_of_page: dict[tuple[str | None, int | None], Passage] = {}
+    for one in found:
+        best_of_page.setdefault((one.document, one.page), one)
+    spread = list(best_of_page.values())[: max(LEADING - len(statements), 0 if statements_first else FEWEST_LEADING)]
+    leading = [*statements, *spread] if statements_first else [*spread, *statements]
     return tuple(dict.fromkeys([*leading, *found]))[:MOST_PASSAGES]
 
 
@@ -132,11 +100,11 @@ def _quote(text: str, question: Question, by_meaning: bool) -> str:
     """The best whole sentence, and those after it that there is room for."""
     parts = [sentence for line in text.split("\n") for sentence in sentences(line)]
     is_whole = [part.rstrip('”")').endswith((".", "?", "!")) for part in parts]
-    scores = bm25([stemmed(part) for part in parts], question.terms)
-    scores = (scores + (MEANING_WEIGHT * likeness(parts, question) if by_meaning else 0)) * is_whole
-    if not scores.any():
+    by_word = bm25([stemmed(part) for part in parts], question.terms)
+    scored = (by_word + (MEANING_WEIGHT * likeness(parts, question) if by_meaning else 0)) * is_whole
+    if not scored.any():
         return ""
-    start = end = int(scores.argmax())
+    start = end = int(scored.argmax())
     while end + 1 < len(parts) and is_whole[end + 1] and sum(map(len, parts[start : end + 2])) <= LONGEST_QUOTE:
         end += 1
     return " ".join(parts[start : end + 1])

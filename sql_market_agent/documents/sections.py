@@ -2,28 +2,16 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
+from sql_market_agent.documents.appended import STARTS, owners
 from sql_market_agent.documents.document import Body
 from sql_market_agent.documents.items import Mention, mentions, topic_of, topics
 from sql_market_agent.documents.layout import Paragraph, paragraphs, printed_pages
 
-STATEMENTS = "Financial Statements"
-DISCUSSION = "Management's Discussion and Analysis"
 LONGEST_POINTER = 1500  # characters in an Item that only says where its content is
-
-# How an Item starts when it is printed after the exhibit list.
-_APPENDED = {
-    DISCUSSION: re.compile(r"management.s discussion and analysis( of [a-z ]+)?(\(.?md&a.?\))?\.?", re.IGNORECASE),
-    STATEMENTS: re.compile(
-        r"index to (the )?(consolidated )?financial statements[a-z ]*|reports? of independent [a-z ]+"
-        r"|independent auditor.?s.? report|consolidated statements? of (operations|income|earnings)",
-        re.IGNORECASE,
-    ),
-}
-_BACK_MATTER = re.compile(r"signatures?|exhibit index|index to exhibits", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -47,24 +35,22 @@ class Section:
 @lru_cache(maxsize=4)
 def sections(body: Body) -> list[Section]:
     """In the order that they start. Those from an index may overlap."""
-    found = mentions(body)
+    found, text = mentions(body), paragraphs(body)
     headings = _headings(found, body)
     listed = [mention for mention in found if mention.is_listed and mention.pages()]
-    missing = {one.key: one for one in listed if one.is_known and all(one.key != other.key for other in headings)}
-    printed, text = printed_pages(body) if missing else {}, paragraphs(body)
     # A cross-reference index gives all of each Item's pages, and a table of contents only the first.
-    has_ranges = sum(any(len(span) > 1 for span in mention.pages()) for mention in listed) > 2
+    is_index = sum(any(len(span) > 1 for span in mention.pages()) for mention in listed) > 2
     indexed = []
-    for mention in missing.values():
-        pages = {printed[number] for span in mention.pages() for number in span if number in printed}
-        if pages and has_ranges:
+    for mention, pages in _only_listed(listed, headings, body):
+        if is_index:
             indexed.append(Section(mention.number, mention.title, _trimmed(mention.title, pages, text)))
-        elif pages:
-            headings += _located(mention, pages, text)
+        elif opening := _trimmed(mention.title, {min(pages)}, text):
+            headings.append(replace(mention, block=opening[0].block))
     every = [*_with_appended(_headed(sorted(headings, key=lambda mention: mention.block), text)), *indexed]
     return sorted((section for section in every if section.paragraphs), key=lambda section: section.paragraphs[0].block)
 
 
+@lru_cache(maxsize=8)
 def is_report(body: Body) -> bool:
     """Whether it has the Items of an annual or quarterly report. An 8-K's are numbered like 2.02."""
     return sum("." not in str(section.number) for section in sections(body)) > 2
@@ -102,6 +88,18 @@ def _headings(found: Sequence[Mention], body: Body) -> list[Mention]:
     return list(best.values())
 
 
+def _only_listed(listed: Sequence[Mention], headings: Sequence[Mention], body: Body) -> list[tuple[Mention, set[int]]]:
+    """The Items that have no heading, each with the places of the pages that its entry gives."""
+    headed = {heading.key for heading in headings}
+    missing = {mention.key: mention for mention in listed if mention.is_known and mention.key not in headed}
+    printed = printed_pages(body) if missing else {}
+    return [
+        (mention, pages)
+        for mention in missing.values()
+        if (pages := {printed[number] for span in mention.pages() for number in span if number in printed})
+    ]
+
+
 def _headed(headings: Sequence[Mention], every: Sequence[Paragraph]) -> list[Section]:
     blocks = [paragraph.block for paragraph in every]
     starts = [max(bisect_right(blocks, heading.block) - 1, 0) for heading in headings]
@@ -113,27 +111,17 @@ def _headed(headings: Sequence[Mention], every: Sequence[Paragraph]) -> list[Sec
 
 def _with_appended(headed: list[Section]) -> list[Section]:
     """Give back to Items 7 and 8 what is printed after the exhibit list, and end the last Item at the signatures."""
-    pointers = {one.title: at for at, one in enumerate(headed) if one.title in _APPENDED and one.is_pointer}
+    elsewhere = {one.title: at for at, one in enumerate(headed) if one.title in STARTS and one.is_pointer}
     exhibits = next((at for at, section in enumerate(headed) if section.title == "Exhibits"), len(headed) - 1)
     held = [list(section.paragraphs) if at < exhibits else [] for at, section in enumerate(headed)]
     for at, section in list(enumerate(headed))[exhibits:]:
-        owner: int | None = at
-        for paragraph in section.paragraphs:
-            words = paragraph.heading or paragraph.text
-            started = next((title for title in pointers if _APPENDED[title].fullmatch(words)), None)
-            if started:
-                owner = pointers[started]
-            elif _BACK_MATTER.fullmatch(words) and (owner != at or words.lower().startswith("signature")):
-                owner = None
+        places = elsewhere | {section.title: at}
+        for paragraph, owner in zip(
+            section.paragraphs, owners(section.title, section.paragraphs, elsewhere), strict=False
+        ):
             if owner is not None:
-                held[owner].append(paragraph)
+                held[places[owner]].append(paragraph)
     return [replace(section, paragraphs=tuple(own)) for section, own in zip(headed, held, strict=True)]
-
-
-def _located(mention: Mention, pages: set[int], every: Sequence[Paragraph]) -> Iterator[Mention]:
-    """A listed Item moved to where it starts: its title on its first page, or else the top of that page."""
-    if held := _trimmed(mention.title, {min(pages)}, every):
-        yield replace(mention, block=held[0].block)
 
 
 def _trimmed(title: str, pages: set[int], every: Iterable[Paragraph]) -> tuple[Paragraph, ...]:

@@ -39,6 +39,11 @@ def sentences(text: str) -> list[str]:
     return _SENTENCE_END.split(text)
 
 
+def shortened(text: str, longest: int) -> str:
+    """Cut between words."""
+    return text if len(text) <= longest else text[:longest].rpartition(" ")[0] + " …"
+
+
 def bm25(texts: Sequence[str], terms: Mapping[str, float]) -> NDArray[np.float64]:
     """Scores for stemmed texts, from stemmed words and phrases with their weights. The best is 1, unless all are 0."""
     lengths = np.array([len(text) for text in texts], float)

@@ -8,6 +8,12 @@ PAGE_BREAK = re.compile(r"\f|<PAGE>[ \d]*")
 _TABLE_MARKUP = re.compile(r"</?(?:TABLE|CAPTION|S|C|FN)>")
 
 
+def decoded(content: bytes) -> str:
+    from bs4 import UnicodeDammit
+
+    return UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+
+
 def read_text(text: str) -> Body:
     pages = enumerate(PAGE_BREAK.split(text), 1)
     return Body("text", tuple(line for number, page in pages for line in text_lines(page, number)))

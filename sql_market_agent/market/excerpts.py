@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from sql_market_agent.documents.chunks import link_to
+from sql_market_agent.documents.citing import link_to
 from sql_market_agent.documents.document import Cell, Document, Row
 from sql_market_agent.documents.places import Place, caption_of, place_of_fact, places_of_text
 from sql_market_agent.errors import NoDataError

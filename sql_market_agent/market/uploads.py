@@ -9,12 +9,14 @@ from pathlib import PurePath
 import pandas as pd
 
 from sql_market_agent.documents.sheets.choices import read_choices
-from sql_market_agent.documents.sheets.history import daily_bars, read_quotes, split_like_days
+from sql_market_agent.documents.sheets.history import daily_bars, read_quotes
 from sql_market_agent.documents.sheets.kinds import kind_of
 from sql_market_agent.documents.sheets.names import plain_name
 from sql_market_agent.documents.sheets.reading import read_workbook
 from sql_market_agent.documents.sheets.sheet import Sheet, Workbook
+from sql_market_agent.documents.sheets.splits import on_last_basis, split_like_days
 from sql_market_agent.errors import InputError, NoDataError
+from sql_market_agent.evidence.markup import listing
 from sql_market_agent.market.market import Market
 from sql_market_agent.market.prices import History
 from sql_market_agent.store.threads import Thread, Upload
@@ -102,8 +104,9 @@ def file_histories(market: Market, book: Workbook, wanted: Collection[str]) -> l
         bars = bars.loc[: pd.Timestamp(market.today)]
         if bars.empty:
             continue
-        price_only = bool(bars["adj_close"].isna().all())
-        breaks = () if book.choices.no_splits else split_like_days(bars["close" if price_only else "adj_close"])
+        bars, splits = on_last_basis(bars)
+        if splits:
+            notes.append(f"Earlier prices of {quotes.symbol} are adjusted for a split on {listing(map(str, splits))}.")
         histories.append(
             History(
                 quotes.symbol,
@@ -113,9 +116,9 @@ def file_histories(market: Market, book: Workbook, wanted: Collection[str]) -> l
                 bars,
                 caveat=" ".join(notes) or None,
                 stored=False,
-                price_only=price_only,
+                price_only=bool(bars["adj_close"].isna().all()),
                 adjusted_only=quotes.adjusted_only,
-                breaks=tuple(day.date() for day in breaks),
+                breaks=() if book.choices.no_splits else tuple(split_like_days(bars)),
             )
         )
     if not histories:

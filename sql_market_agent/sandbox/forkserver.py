@@ -12,13 +12,16 @@ from platformdirs import user_cache_path
 
 from sql_market_agent.sandbox.limits import ONE_THREAD
 
+# Loading the libraries makes little garbage, and looking for it would take a tenth of the time.
+START = "import gc; gc.disable(); from sql_market_agent.sandbox.inside.server import serve; serve()"
+
 
 class ForkServer:
     def __init__(self) -> None:
         self._requests, theirs = socket.socketpair()
         with theirs:
             self.process = subprocess.Popen(
-                [sys.executable, "-P", "-s", "-m", "sql_market_agent.sandbox.inside"],
+                [sys.executable, "-P", "-s", "-c", START],
                 stdin=theirs.fileno(),
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,

@@ -11,7 +11,8 @@ from pydantic import BaseModel, ConfigDict
 from sql_market_agent.agents.models import Models
 from sql_market_agent.agents.research.asking import ask_for
 from sql_market_agent.documents.agreement import Candidate, decide
-from sql_market_agent.documents.figures.scales import named_currency, read_scales
+from sql_market_agent.documents.currencies import named_currency
+from sql_market_agent.documents.figures.scales import read_scales
 from sql_market_agent.errors import NoDataError
 from sql_market_agent.evidence import Figure, Passage, Quote, Result, escape
 from sql_market_agent.evidence.markup import listing

@@ -39,7 +39,7 @@ class Rule:
 def plain_caption(caption: str) -> str:
     """ "Net (loss) income (Note 3)" is "net income"."""
     text = caption[:MOST_CHARACTERS].lower().replace("&", " and ")
-    while (shorter := re.sub(r"\([^()]*\)", " ", text)) != text:
+    while (shorter := re.sub(r"\([^()]*\)|\[\d.*?\]", " ", text)) != text:
         text = shorter
     words = " ".join(re.findall(r"[^\W_]+", re.sub(r"['’]|\W+notes? \d.*|\(.*", "", text)))
     return re.sub(r"(?<=[a-z]{4})\d$", "", words)  # a footnote's number

@@ -4,14 +4,16 @@ import re
 from functools import cached_property
 from typing import NamedTuple
 
+from sql_market_agent.documents.currencies import MINOR_UNITS, document_currency, named_currency
 from sql_market_agent.documents.document import Document
 from sql_market_agent.documents.figures.grid import Grid, Row
 from sql_market_agent.documents.figures.numbers import Number
-from sql_market_agent.documents.figures.scales import Scales, document_currency, named_currency, read_scales
+from sql_market_agent.documents.figures.scales import Scales, read_scales
 from sql_market_agent.evidence.units import FRACTION, MULTIPLE, NUMBER, SHARES
 
 SHORT = 25  # characters: such a caption needs its section to be understood
 MOST_COUNTED = 5e10  # a larger count was scaled by mistake
+MOST_MONEY = 1e14
 FEWEST_SCALED_TABLES = 2
 
 PER_SHARE = re.compile(r"(?i)\bper[- ](?:\w+[- ]){0,4}(?:share|unit|ads)|\beps\b")
@@ -22,8 +24,11 @@ _PERCENT = re.compile(r"(?i)(?<!\d)(?<!\d )%|percent")
 _COUNT = re.compile(
     r"(?i)\(in (?:years|days)|\b(?:number|qty|quantity|employees|headcount|stores|warehouses|members(?:hips)?"
     r"|subscribers|users|customers$|units|shares|awards|options|volumes?|count|square f\w+|branches|barrels|tons|tonnes"
-    r"|connections)\b"
+    r"|connections|net (?:\w+ )?additions|share equivalents|average common stock)\b"
 )
+# Among amounts of money, a row about shares is more often their cost than their number.
+_SHARES_COUNTED = re.compile(r"(?i)average|number of|dilut|basic|equivalents|shares (?:used|outstanding)|^shares$")
+_SHARES_COSTED = re.compile(r"(?i)\$|par value|cost|proceeds|pa(?:id|yment)|earnings allocated|class [a-c] \W")
 _SMALL_COUNT = re.compile(r"(?i)number of|employees|headcount|stores|warehouses|branches|\(in (?:years|days)")
 _NO_AMOUNT = re.compile(r"(?i)dilut|\b(?:ratio|rate|yield)s?\b(?! \w)|grant.date fair")
 _SUFFIXES = {"%": (FRACTION, 0.01), "x": (MULTIPLE, 1), "bp": (FRACTION, 0.0001), "pt": (FRACTION, 0.01)}
@@ -45,8 +50,13 @@ class _Place(NamedTuple):
     currency: str | None
 
     @property
+    def is_under_sign(self) -> bool:
+        """Of a currency."""
+        return bool(self.mark) and self.mark[0] not in "%xbp¢"
+
+    @property
     def money(self) -> str | None:
-        if self.mark and self.mark[0] not in "%xbp¢":
+        if self.is_under_sign:
             return named_currency(self.mark) or self.currency
         return self.currency if self.scales.of_money else None
 
@@ -66,10 +76,8 @@ class Measurer:
     @cached_property
     def _is_in_whole_units(self) -> bool:
         """In any other document, the scale of a table that states none may be stated out of sight."""
-        text = " ".join(page.text for page in self._document.pages).lower()
-        return (
-            len(re.findall(r"thousands|millions|billions|000s|[$£€] ?(?:m|000|million)\b", text)) < FEWEST_SCALED_TABLES
-        )
+        scales = re.findall(r"thousands|millions|billions|000s|[$£€] ?(?:m|000|million)\b", self._document.text.lower())
+        return len(scales) < FEWEST_SCALED_TABLES
 
     def cells(self, grid: Grid) -> list[list[Measured | None]]:
         above = grid.above[-5:]
@@ -105,25 +113,21 @@ class Measurer:
         if _PER_UNIT.search(place.words if cell.places else place.row.caption):
             # A whole number may be the total that an amount per share is worked out from.
             is_sure = cell.places > 1 or (not place.scales.money and cell.sign and abs(cell.value) < 1000)
-            is_minor = re.search(r"(?i)\b(?:pence|cents)\b", place.words)
-            return Measured(place.money or NUMBER, 1) if is_sure and not is_minor else None
+            return Measured(place.money or NUMBER, 1) if is_sure and not MINOR_UNITS.search(place.words) else None
         return self._amount(cell, place)
 
     def _amount(self, cell: Number, place: _Place) -> Measured | None:
         scales = place.scales
         if not scales.money:
             return Measured(place.money or NUMBER, 1) if self._is_in_whole_units else None
-        is_signed = any(other and other.sign for other in place.row.cells)
-        may_be_shares = (
-            scales.shares not in (1, scales.money) and not is_signed and SHARE_COUNT.search(place.row.section)
-        )
-        is_unscaled = (
-            cell.places >= 2
-            or abs(cell.value) * scales.money >= 1e14
-            or _NO_AMOUNT.search(place.words)
-            or _NO_AMOUNT.search(place.column)
-        )
-        return None if may_be_shares or is_unscaled else Measured(place.money or NUMBER, scales.money)
+        may_be_shares = scales.shares not in (1, scales.money) and SHARE_COUNT.search(place.row.section)
+        if may_be_shares and not place.row.has_sign:
+            return None
+        if cell.places >= 2 or abs(cell.value) * scales.money >= MOST_MONEY:
+            return None
+        if _NO_AMOUNT.search(place.words) or _NO_AMOUNT.search(place.column):
+            return None
+        return Measured(place.money or NUMBER, scales.money)
 
 
 def _count(cell: Number, place: _Place) -> Measured | None:
@@ -132,7 +136,7 @@ def _count(cell: Number, place: _Place) -> Measured | None:
     if not scales.money:
         scale = 1 if _SMALL_COUNT.search(place.words) and not place.money and unit != SHARES else None
     elif unit == SHARES:
-        scale = scales.shares if scales.shares != 1 else None
+        scale = scales.shares if scales.shares != 1 and _counts_shares(place) else None
     elif _is_excepted(place):
         scale = 1
     else:
@@ -141,12 +145,24 @@ def _count(cell: Number, place: _Place) -> Measured | None:
     return Measured(unit, scale) if scale and abs(cell.value) * scale < MOST_COUNTED else None
 
 
+def _counts_shares(place: _Place) -> bool:
+    if re.search(r"(?i)\$|value|amount|capital", place.column) and "number of" not in place.column.lower():
+        return False
+    if not place.is_under_sign and (_COUNT.search(place.column) or not place.row.has_sign):
+        return True
+    return bool(_SHARES_COUNTED.search(place.words)) and not _SHARES_COSTED.search(place.row.caption)
+
+
 def _count_unit(place: _Place) -> str:
-    return SHARES if re.search(r"(?i)\b(?:shares|options|awards)\b", place.words) else NUMBER
+    return (
+        SHARES
+        if re.search(r"(?i)\b(?:shares|options|awards|share equivalents|average common stock)\b", place.words)
+        else NUMBER
+    )
 
 
 def _is_percentage(place: _Place) -> bool:
-    if any(cell and cell.sign for cell in place.row.cells):
+    if place.row.has_sign:
         return bool(_PERCENT.search(place.column)) or (place.mark == "%" and not re.search(r"\d{4}", place.column))
     return bool(_PERCENT.search(f"{place.column} {place.row.caption}")) or place.mark == "%"
 

@@ -43,7 +43,7 @@ class Calendar:
     @cached_property
     def _cover(self) -> tuple[date | None, bool]:
         """The day that it reports up to, and whether it is a year's report."""
-        text = " ".join(" ".join(page.text for page in self._document.pages[:COVER_PAGES])[:20_000].split())
+        text = self._document.front(COVER_PAGES)
         for match in _COVER.finditer(text):
             if days := full_dates(match[2]):
                 return days[0], bool(match[1]) and not re.search(r"(?i)quarter", text[: match.start()])
@@ -59,7 +59,7 @@ class Calendar:
 
     @cached_property
     def _mentions(self) -> Counter[date]:
-        text = " ".join(page.text for page in self._document.pages).replace("\n", " ")
+        text = self._document.text
         dated = Counter(text[max(year.start() - 16, 0) : year.end()] for year in re.finditer(r" (?:19|20)\d\d", text))
         mentions: Counter[date] = Counter()
         for words, count in dated.items():
@@ -100,16 +100,15 @@ def column_dates(grid: Grid, calendar: Calendar, flows: bool) -> list[Dates | No
     if len(headings) == 1 and headings[0] and not headings[0].year:
         headings = [common]
     dated = [heading for heading in headings if heading and heading.year]
-    found: list[Dates | None] = []
-    for heading in headings:
-        end = heading and heading.year and _end(heading, dated, common, listed, calendar)
-        if not heading or not end:
-            found.append(None)
-            continue
-        named_year = None if heading.month_day or common.month_day == (end.month, end.day) else heading.year
+
+    def dates_of(heading: Heading) -> Dates | None:
+        if not heading.year or not (end := _end(heading, dated, common, listed, calendar)):
+            return None
         start = _start(heading, common, end, calendar) if flows else None
-        found.append(Dates(start, end, named_year) if start or not flows else None)
-    return found
+        names_its_day = heading.month_day or common.month_day == (end.month, end.day)
+        return None if flows and not start else Dates(start, end, None if names_its_day else heading.year)
+
+    return [dates_of(heading) if heading else None for heading in headings]
 
 
 def one_for_each_period(columns: tuple[str, ...], dates: list[Dates | None]) -> list[Dates | None]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from decimal import Decimal
 from itertools import groupby
 
 from sql_market_agent.documents.document import Document
@@ -32,6 +33,15 @@ class Row:
     section: str  # the nearest lines above that have no numbers
     opens_section: bool
     page: int
+
+    @property
+    def values(self) -> list[Decimal | None]:
+        return [cell and cell.value for cell in self.cells]
+
+    @property
+    def has_sign(self) -> bool:
+        """Of a currency."""
+        return any(cell and cell.sign for cell in self.cells)
 
     @property
     def section_title(self) -> str:
@@ -176,19 +186,34 @@ def _is_heading(span: Span, line: Line, edge: float, columns: list[Span]) -> boo
 
 
 def _heading(column: Span, heads: list[list[Span]]) -> str:
-    """The words over a column. "Six months ended" is often centred between its columns, and over none of them."""
     spans = [span for line in heads for span in line]
-    own = [span for line in heads if line and (span := line[_nearest(column, line)]).overlap(column) > 0]
-    if not any(re.search(r"\d", span.text) for span in own):
-        reach = column.right - column.left
-        own += [s for line in heads[-1:] if line and (s := line[_nearest(column, line)]).overlap(column) > -reach / 2]
+    own = _over(column, heads)
     is_complete = any(read_heading(span.text).quarter and re.search(r"\d\d", span.text) for span in own)  # "2Q24"
-    for part in () if is_complete else PERIOD_WORDS.groupindex:
-        naming = [span for span in spans if any(match[part] for match in PERIOD_WORDS.finditer(span.text))]
-        if naming and own and not set(naming) & set(own):
-            nearest = min(naming, key=lambda span: abs(span.left + span.right - column.left - column.right))
-            own += [] if re.search(r"\d{4}", nearest.text) else [nearest]
+    if own and not is_complete:
+        own += _shared(column, own, spans)
     return " ".join(span.text for span in sorted(set(own), key=spans.index))
+
+
+def _over(column: Span, heads: list[list[Span]]) -> list[Span]:
+    """The words over a column. If they give no date, the last line's may stand a little to one side."""
+    nearest = [line[_nearest(column, line)] for line in heads if line]
+    own = [span for span in nearest if span.overlap(column) > 0]
+    is_dated = any(re.search(r"\d", span.text) for span in own)
+    if not is_dated and heads and heads[-1] and nearest[-1].overlap(column) > -(column.right - column.left) / 2:
+        own.append(nearest[-1])
+    return own
+
+
+def _shared(column: Span, own: list[Span], spans: list[Span]) -> list[Span]:
+    """A length or a day that several columns share. "Six months ended" is often centred between them, over none."""
+    shared: list[Span] = []
+    for part in PERIOD_WORDS.groupindex:
+        naming = [span for span in spans if any(match[part] for match in PERIOD_WORDS.finditer(span.text))]
+        if naming and not set(naming) & {*own, *shared}:
+            nearest = min(naming, key=lambda span: abs(span.left + span.right - column.left - column.right))
+            if not re.search(r"\d{4}", nearest.text):
+                shared.append(nearest)
+    return shared
 
 
 def _rows(lines: list[Line], columns: list[Span], page: int) -> list[Row]:

@@ -9,8 +9,9 @@ from datetime import date
 from decimal import Decimal
 from typing import TYPE_CHECKING, NamedTuple
 
-from sql_market_agent.documents.figures.dates import read_count
-from sql_market_agent.finance.amounts import SCALES
+from sql_market_agent.documents.html import text_of
+from sql_market_agent.finance.amounts import AMOUNT, read_amount
+from sql_market_agent.finance.periods import in_digits
 
 if TYPE_CHECKING:
     from lxml.etree import _Element as Element
@@ -60,7 +61,7 @@ def read_inline(tree: Element | None) -> Inline:
     for element in tree.iter("ix:nonfraction", "ix:nonnumeric"):
         tag, context = element.get("name", ""), contexts.get(element.get("contextref"))
         if context and tag in _COVER:
-            cover.setdefault(tag, (" ".join(_text(element).split()), context.end))
+            cover.setdefault(tag, (text_of(element), context.end))
         elif context and (unit := units.get(element.get("unitref"))) and (fact := _fact(element, context, unit)):
             facts.append(fact)
     (form, end), (year, _), (name, _) = (cover.get(tag, (None, None)) for tag in _COVER)
@@ -68,7 +69,7 @@ def read_inline(tree: Element | None) -> Inline:
 
 
 def _fact(element: Element, context: Context, unit: str) -> Tagged | None:
-    number = _number(_text(element).strip(), element.get("format", "").rpartition(":")[2].replace("-", ""))
+    number = _number(text_of(element), element.get("format", "").rpartition(":")[2].replace("-", ""))
     scale, decimals = _integer(element.get("scale", "0")), _integer(element.get("decimals", ""))
     if number is None or scale is None or abs(scale) > MOST_SCALE or element.get("xsi:nil") == "true":
         return None
@@ -95,9 +96,8 @@ def _number(text: str, written_as: str) -> Decimal | None:
 def _spelled(words: str) -> Decimal | None:
     if words in ("no", "none", "nil", "zero"):
         return Decimal(0)
-    count, _, scale = words.rpartition(" ")
-    number = read_count(count if scale in SCALES else words)
-    return None if number is None else Decimal(number).scaleb(SCALES.get(scale, 0))
+    amount = AMOUNT.fullmatch(in_digits(words))
+    return read_amount(amount).value if amount else None
 
 
 def _integer(text: str) -> int | None:
@@ -108,7 +108,7 @@ def _context(element: Element) -> Context | None:
     days, members = {}, []
     for part in element.iterdescendants():
         if axis := part.get("dimension"):
-            members.append((axis, _text(part).strip()))
+            members.append((axis, text_of(part)))
         elif (name := _name(part)) in ("startdate", "enddate", "instant"):
             with suppress(ValueError):
                 days[name] = date.fromisoformat((part.text or "").strip()[:10])
@@ -118,12 +118,8 @@ def _context(element: Element) -> Context | None:
 
 
 def _unit(element: Element) -> str:
-    return "/".join(_text(part).strip().rpartition(":")[2] for part in element.iter() if _name(part) == "measure")
+    return "/".join(text_of(part).rpartition(":")[2] for part in element.iter() if _name(part) == "measure")
 
 
 def _name(element: Element) -> str:
     return str(element.tag).rpartition(":")[2]
-
-
-def _text(element: Element) -> str:
-    return "".join(map(str, element.itertext())) if len(element) else element.text or ""

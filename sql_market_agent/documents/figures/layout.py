@@ -4,11 +4,13 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from sql_market_agent.documents.currencies import SIGN
 from sql_market_agent.documents.document import Row
-from sql_market_agent.documents.figures.numbers import SIGN, Number, read_number
+from sql_market_agent.documents.figures.numbers import RAISED, Number, read_number
 
 _OPENS = re.compile(rf"{SIGN} ?\(?|\({SIGN}?")
 _CLOSES = re.compile(r"\)? ?(?:%|x|¢|bps?|pts?)? ?\)?")
+_MARK = re.compile(RAISED)
 _LEADER = re.compile(r"(?: ?\.){3,}|[-=_]{4,}")
 
 
@@ -35,7 +37,9 @@ Line = tuple[Span, ...]
 
 
 def html_line(row: Row) -> Line:
-    return line_of(Span(cell.text, cell.column, cell.column + cell.span) for cell in row)
+    return line_of(
+        Span(cell.text, cell.column, cell.column + cell.span) for cell in row if not _MARK.fullmatch(cell.text)
+    )
 
 
 def text_line(text: str) -> Line:

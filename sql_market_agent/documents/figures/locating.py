@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import groupby
 
 from sql_market_agent.documents.document import Document
@@ -59,6 +60,7 @@ class _Found:
     consolidated: bool
 
 
+@lru_cache(maxsize=4)
 def statement_pages(document: Document) -> dict[Statement, tuple[int, ...]]:
     """The pages of each primary statement that the document holds."""
     found = [one for page in document.pages for one in _titles(document, page.number)]
@@ -67,6 +69,10 @@ def statement_pages(document: Document) -> dict[Statement, tuple[int, ...]]:
         if candidates := [one for one in found if one.title.kind == kind]:
             pages[kind] = _run(document, kind, max(candidates, key=lambda one: _rank(one, found)))
     return pages
+
+
+def primary_pages(document: Document) -> set[int]:
+    return {page for pages in statement_pages(document).values() for page in pages}
 
 
 def read_title(line: str) -> Title | None:

@@ -3,16 +3,15 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
+from sql_market_agent.documents.citing import cite
 from sql_market_agent.documents.document import Document
 from sql_market_agent.documents.figures.captions import plain_caption
 from sql_market_agent.documents.figures.cells import Measurer
-from sql_market_agent.documents.figures.citing import cite
 from sql_market_agent.documents.figures.columns import Calendar, Dates, column_dates
 from sql_market_agent.documents.figures.dates import PERIOD_WORDS
 from sql_market_agent.documents.figures.grid import Grid, page_grids
-from sql_market_agent.documents.figures.locating import statement_pages
+from sql_market_agent.documents.figures.locating import primary_pages
 from sql_market_agent.documents.figures.scales import read_scales
 from sql_market_agent.documents.figures.segments import is_same_name, name_words
 from sql_market_agent.evidence import Fact
@@ -22,15 +21,7 @@ from sql_market_agent.finance.reported import Reported
 
 MOST_PAGES = 40
 TITLE = 80  # characters at most
-SEGMENT_ITEMS = (
-    "revenue",
-    "cost_of_revenue",
-    "gross_profit",
-    "operating_income",
-    "net_income",
-    "total_assets",
-    "capex",
-)
+SEGMENT_ITEMS = "revenue cost_of_revenue gross_profit operating_income net_income total_assets capex".split()
 
 
 @dataclass(frozen=True)
@@ -48,7 +39,7 @@ class Found:
 def rows_named(document: Document, words: str, segment: str) -> list[Found]:
     """With no segment, a row of a primary statement stands before any other of its name."""
     found = [cell for cell in _cells(document, words, segment) if _names(cell, segment, words)]
-    primary = {page for pages in statement_pages(document).values() for page in pages} if found else set()
+    primary = primary_pages(document)
     return [cell for cell in found if cell.source.page in primary and not segment] or found
 
 
@@ -63,7 +54,7 @@ def segment_values(document: Document, segment: str) -> list[Reported]:
     return [
         Reported(item, dates.start, dates.end, cell.value, cell.unit, cell.source, dates.fiscal_year)
         for (item, dates), cells in found.items()
-        for cell in filter(None, [agreed(cells)])
+        if (cell := agreed(cells))
     ]
 
 
@@ -148,11 +139,13 @@ def _grid_cells(document: Document, grid: Grid, calendar: Calendar, measurer: Me
             continue  # that may be the first half of its caption
         for cell, measured, column, period in zip(row.cells, measures, grid.columns, dates, strict=True):
             if cell and measured and period:
-                place: dict[str, Any] = {
-                    "page": row.page,
-                    "row": row.caption,
-                    "column": column,
-                    "scale": measured.scale,
-                }
-                source = cite(document, start=period.start, end=period.end, **place)
+                source = cite(
+                    document,
+                    page=row.page,
+                    row=row.caption,
+                    column=column,
+                    scale=measured.scale,
+                    start=period.start,
+                    end=period.end,
+                )
                 yield Found(row.caption, titles, period, measured.value(cell), measured.unit, source)

@@ -25,8 +25,7 @@ def payables_in_note(document: Document, balance: Printed) -> Row | None:
 def _part(grid: Grid, line: Row) -> Row | None:
     part = None
     for row in grid.rows:
-        values = [cell and cell.value for cell in row.cells]
-        places = [values.index(cell.value) for cell in line.cells if cell and cell.value in values]
+        places = [row.values.index(value) for value in line.values if value in row.values]
         if re.fullmatch(_PAYABLES, plain_caption(row.caption)):
             part = row
         elif part and len(places) == len(line.cells):

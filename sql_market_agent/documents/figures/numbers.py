@@ -5,8 +5,10 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
 
-SIGN = r"(?:[A-Z]{0,3}\$|[€£¥₹₩]|RMB|Rs\.?)"
-FOOTNOTE = r"(?:\((?:[a-z]|\d)\)|[*†‡]+)"
+from sql_market_agent.documents.currencies import SIGN
+
+RAISED = r"\[[\d,\ ]{1,6}\]"  # a footnote's number that was set above the line
+FOOTNOTE = rf"(?:\((?:[a-z]|\d)\)|[*†‡]+|{RAISED})"
 
 _NUMBER = re.compile(
     rf"""(?P<lead>[-−–+(\ ]*)(?P<sign>{SIGN})?(?P<minus>[-−–+(\ ]*)

@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 import pypdfium2 as pdfium
 
+from sql_market_agent.documents.currencies import SIGN
 from sql_market_agent.documents.figures.layout import Line, Span, line_of
-from sql_market_agent.documents.figures.numbers import FOOTNOTE, SIGN
+from sql_market_agent.documents.figures.numbers import FOOTNOTE
 from sql_market_agent.documents.pdf import open_pdf
 
 CELL_GAP = 0.6  # of the text's height: a wider gap is more than a space between words

@@ -5,17 +5,19 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from statistics import median_low
 
+from sql_market_agent.documents.currencies import MINOR_UNITS, named_currency
 from sql_market_agent.documents.document import Document
 from sql_market_agent.documents.figures.captions import Measure
 from sql_market_agent.documents.figures.cells import PER_SHARE, SHARE_COUNT
 from sql_market_agent.documents.figures.columns import Calendar, Dates, column_dates, one_for_each_period
 from sql_market_agent.documents.figures.grid import MOST_ROWS, Grid, Row, page_grids
 from sql_market_agent.documents.figures.locating import Title, is_other_set, read_title, stranded_heading
-from sql_market_agent.documents.figures.scales import Scales, named_currency, read_scales
+from sql_market_agent.documents.figures.scales import PARAGRAPH, Scales, read_scales
 from sql_market_agent.documents.figures.totals import Totals, find_totals
 from sql_market_agent.finance.catalogue import Statement
 
 MOST_PERIODS = 20
+HEADING_LINES = 7
 FOOTNOTE_LENGTH = 100  # characters: a table under such a line is part of a footnote
 
 
@@ -83,26 +85,23 @@ def _continued(grid: Grid, dates: list[Dates | None], first: Grid, first_dates: 
 
 def _printed(kind: Statement, grid: Grid, dates: list[Dates | None]) -> Printed:
     kept = [at for at, period in enumerate(dates) if period]
+    headings = tuple(grid.columns[at] for at in kept)
     rows = [replace(row, cells=tuple(row.cells[at] for at in kept)) for row in grid.rows]
     rows = [row for row in rows if any(row.cells)]
     measures = _measures(rows, kind)
     totals = find_totals({at: row for at, row in enumerate(rows) if measures[at] == "money"})
-    heading = [*grid.above[-7:], *(grid.columns[at] for at in kept), grid.rows[0].section]
-    signs = " ".join(cell.sign for row in rows for cell in row.cells if cell and cell.sign)
+    above = grid.above[-HEADING_LINES:]
+    signs = [cell.sign for row in rows for cell in row.cells if cell and cell.sign]
     return Printed(
         kind=kind,
-        headings=tuple(grid.columns[at] for at in kept),
+        headings=headings,
         dates=tuple(filter(None, dates)),
         rows=_with_totals_named(rows, totals, kind),
         measures=measures,
         totals=totals,
-        scales=read_scales(heading),
-        currency=named_currency(" ".join([*(grid.columns[at] for at in kept), *_short(grid.above[-7:]), signs])),
+        scales=read_scales([*above, *headings, grid.rows[0].section]),
+        currency=named_currency(" ".join([*headings, *(line for line in above if len(line) < PARAGRAPH), *signs])),
     )
-
-
-def _short(lines: tuple[str, ...]) -> list[str]:
-    return [line for line in lines if len(line) < 160]
 
 
 def _measures(rows: list[Row], kind: Statement) -> list[Measure | None]:
@@ -131,7 +130,7 @@ def _measures(rows: list[Row], kind: Statement) -> list[Measure | None]:
 
 
 def is_in_minor_units(row: Row) -> bool:
-    return bool(re.search(r"(?i)\b(?:pence|cents)\b|\(p\)", f"{row.section} {row.caption}"))
+    return bool(MINOR_UNITS.search(f"{row.section} {row.caption}"))
 
 
 def _is_class(caption: str) -> bool:
@@ -142,7 +141,7 @@ def _with_totals_named(rows: list[Row], totals: Totals, kind: Statement) -> list
     """A total with no caption is named for the section that it sums, or the row that it is net of."""
     named = list(rows)
     last = [one.total for one in totals.found if not totals.path(one.total)]
-    balances = kind == "balance" and len(last) == 2 and _values(rows[last[0]]) == _values(rows[last[1]])
+    balances = kind == "balance" and len(last) == 2 and rows[last[0]].values == rows[last[1]].values
     sides = dict(zip(last, ("assets", "liabilities and equity"), strict=True)) if balances else {}
     for one in totals.found:
         first = named[min(one.parts)]
@@ -156,7 +155,3 @@ def _with_totals_named(rows: list[Row], totals: Totals, kind: Statement) -> list
         if subject and named[one.total].caption.lower() in ("", "total"):
             named[one.total] = replace(named[one.total], caption=f"Total {subject}")
     return named
-
-
-def _values(row: Row) -> list[object]:
-    return [cell and cell.value for cell in row.cells]

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from datetime import date, timedelta
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from dateutil.relativedelta import relativedelta
 
@@ -13,6 +13,7 @@ from sql_market_agent.documents.figures.inline import Inline, read_inline
 from sql_market_agent.documents.figures.segments import Segment, read_segments
 from sql_market_agent.documents.figures.statements import read_statements
 from sql_market_agent.documents.figures.tagged import TaggedValues
+from sql_market_agent.errors import NoDataError
 from sql_market_agent.finance.catalogue import catalogue, known_tags
 from sql_market_agent.finance.fiscal import YEAR_DAYS
 from sql_market_agent.finance.reported import Reported
@@ -36,6 +37,10 @@ _COMPANY = re.compile(
 )
 
 
+class NoStatementsError(NoDataError):
+    """The document holds no financial statements. They may be in an exhibit."""
+
+
 class Report:
     def __init__(self, document: Document) -> None:
         self.document = document
@@ -49,7 +54,7 @@ class Report:
             self.values = [*_signed_as_printed(tagged, reading.values), *_untagged(reading.values, self.tagged.inline)]
         self.doubts = [] if self.is_tagged else list(dict.fromkeys(reading.doubts))
         self._statement_pages = [statement.rows[0].page for statement in reading.statements]
-        self._front = " ".join(" ".join(page.text for page in document.pages[:2]).split())[:FRONT]
+        self._front = document.front(pages=2)
 
     @cached_property
     def name(self) -> str:
@@ -66,6 +71,10 @@ class Report:
     def is_quarterly(self) -> bool:
         form = self.document.form or self.tagged.inline.form
         return form.startswith("10-Q") if form else bool(re.search(r"(?i)form 10-q", self._front[:1000]))
+
+    def no_statements(self) -> NoStatementsError:
+        cause = " ".join(self.doubts) or f"{self.document.title} holds no financial statements that I can find."
+        return NoStatementsError(f"{cause} They may be in an exhibit: open that, or search this document with a query.")
 
     def statements(self, values: list[Reported], part: str = "", trailing: bool = True) -> Statements:
         """For the company or a `part` of it. A quarterly report's `trailing` twelve months can be left out."""
@@ -103,10 +112,15 @@ class Report:
         year = Statements(self.values, "", year_end=self._year_end).calendar.to_date(self._latest)
         if not year or (year.start + timedelta(days=350)).month > 3:
             return {}
-        text = " ".join(page.text for page in self.document.pages).lower()
+        text = self.document.text.lower()
         mentions = Counter(map(int, re.findall(r"(?:fiscal(?:\syear)?|quarter(?:\sof)?|fy)\s?(\d{4})", text)))
         is_earlier = (mentions[year.year - 2], mentions[year.year - 1]) > (mentions[year.year], 0)
         return {self._latest: year.year - is_earlier}
+
+
+@lru_cache(maxsize=4)
+def read_report(document: Document) -> Report:
+    return Report(document)
 
 
 def _signed_as_printed(tagged: list[Reported], printed: list[Reported]) -> list[Reported]:

@@ -68,8 +68,9 @@ def read_segments(values: TaggedValues) -> list[Segment]:
 def breakdown_kinds(words: str) -> list[str]:
     """The kinds that "all", "by region" or "each product" ask for, the likeliest first."""
     text = re.sub(r"\b(?:all|by|each|every|per|the|breakdown|split)\b|\*", " ", words.lower()).strip()
-    kind = next((kind for kind, pattern in _KINDS.items() if re.fullmatch(pattern, text)), None)
-    return list(_KINDS) if not text or kind == "segment" else [kind] if kind else []
+    if not text or re.fullmatch(_KINDS["segment"], text):
+        return list(_KINDS)
+    return [kind for kind, pattern in _KINDS.items() if re.fullmatch(pattern, text)]
 
 
 def breakdowns(segments: list[Segment], words: str) -> list[list[Segment]]:
@@ -77,9 +78,8 @@ def breakdowns(segments: list[Segment], words: str) -> list[list[Segment]]:
     ways: list[list[Segment]] = []
     for kind in breakdown_kinds(words):
         fitting = [one for one in segments if (one.is_operating_segment if kind == "segment" else kind in one.kinds)]
-        ways += [
-            [one for one in fitting if one.kinds == kinds] for kinds in dict.fromkeys(one.kinds for one in fitting)
-        ]
+        for kinds in dict.fromkeys(one.kinds for one in fitting):
+            ways.append([one for one in fitting if one.kinds == kinds])
     return ways
 
 
@@ -135,7 +135,7 @@ def _own_captions(values: TaggedValues, groups: dict[tuple[Member, ...], list[Ta
     for (member, *others), facts in groups.items():
         for fact in () if others else (fact for fact in facts if fact.tag in revenue):
             for words in values.printed_names(fact):
-                name = re.sub(r"^Total |(?: ?\(\w\)|[®™:*])+$", "", words)
+                name = re.sub(r"^Total |(?: ?[(\[]\w[)\]]|[®™:*])+$", "", words)
                 holders[name, member[0]].add(member)  # a segment and a product may share a name
     captions = defaultdict(list)
     for (name, _), held in sorted(holders.items()):

@@ -4,15 +4,16 @@ import re
 from dataclasses import dataclass, field
 from decimal import Decimal
 
+from sql_market_agent.documents.citing import cite
+from sql_market_agent.documents.currencies import document_currency
 from sql_market_agent.documents.document import Document
 from sql_market_agent.documents.figures.captions import Captions, Rule
-from sql_market_agent.documents.figures.citing import cite
 from sql_market_agent.documents.figures.columns import Calendar
 from sql_market_agent.documents.figures.grid import Row
 from sql_market_agent.documents.figures.locating import statement_pages
 from sql_market_agent.documents.figures.notes import payables_in_note
 from sql_market_agent.documents.figures.printed import Printed, is_in_minor_units, printed_statements
-from sql_market_agent.documents.figures.scales import document_currency, read_scales
+from sql_market_agent.documents.figures.scales import PARAGRAPH, read_scales
 from sql_market_agent.evidence.units import SHARES
 from sql_market_agent.finance.catalogue import STATEMENT_NAMES, catalogue
 from sql_market_agent.finance.reported import Reported
@@ -44,7 +45,7 @@ def read_statements(document: Document) -> Reading:
             reason = f"The columns of the {STATEMENT_NAMES[kind][0]} on page {pages[0]} can't be read with certainty."
             reading.doubts.append(reason)
     named = [statement.currency for statement in reading.statements if statement.currency]
-    currency = named[0] if named else document_currency(document) if reading.statements else None
+    currency = named[0] if named else document_currency(document)
     for statement in reading.statements:
         _read(document, statement, statement.currency or currency, reading)
     return reading
@@ -102,12 +103,12 @@ def _printed_sign(row: Row) -> int:
     return -1 if unsigned and _NEGATIVE.search(words) and not _POSITIVE.search(words) else 1
 
 
-def _unsure(statement: Printed, items: dict[str, tuple[int, Rule]], values: Values, column: int) -> frozenset[str]:
+def _unsure(statement: Printed, items: dict[str, tuple[int, Rule]], values: Values, column: int) -> set[str]:
     sides = [values[item][1] for item in ("total_assets", "liabilities_and_equity") if item in values]
     unsure = {item for item, (at, _) in items.items() if statement.totals.in_doubt(at, column)}
     if sides and max(sides) - min(sides) > 1:
         unsure |= {"total_assets", "liabilities_and_equity"}
-    return frozenset(unsure)
+    return unsure
 
 
 def _money_scale(document: Document, statement: Printed, others: list[Printed]) -> int | None:
@@ -115,12 +116,12 @@ def _money_scale(document: Document, statement: Printed, others: list[Printed]) 
     if statement.scales.money:
         return statement.scales.money
     page = document.pages[statement.rows[0].page - 1]
-    if scale := read_scales(line for line in page.lines if len(line) < 160).money:
+    if scale := read_scales(line for line in page.lines if len(line) < PARAGRAPH).money:
         return scale
     scaled = [other for other in others if other.scales.money]
-    return next(
-        (other.scales.money for other in scaled if _amounts(other) & _amounts(statement)), None if scaled else 1
-    )
+    if not scaled:
+        return 1
+    return next((other.scales.money for other in scaled if _amounts(other) & _amounts(statement)), None)
 
 
 def _amounts(statement: Printed) -> set[Decimal]:
@@ -129,9 +130,9 @@ def _amounts(statement: Printed) -> set[Decimal]:
 
 def _scale(statement: Printed, item: str, values: Values, money: int) -> float | None:
     """Headings are loose about share counts, so theirs is the scale at which EPS × shares is near net income."""
-    row, value = values[item]
-    if catalogue()[item].unit != "shares":
-        return money if catalogue()[item].unit == "money" else _per_share_scale(row)
+    (row, value), unit = values[item], catalogue()[item].unit
+    if unit != "shares":
+        return money if unit == "money" else _per_share_scale(row)
     income, eps = values.get("net_income"), values.get("eps_diluted") or values.get("eps_basic")
     if not (income and eps and income[1] and eps[1] and value):
         return read_scales([row.section, row.caption]).money or statement.scales.shares or money

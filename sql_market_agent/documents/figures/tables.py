@@ -3,11 +3,12 @@
 import re
 from collections.abc import Sequence
 
+from sql_market_agent.documents.citing import cite
 from sql_market_agent.documents.document import Document
 from sql_market_agent.documents.figures.cells import Measured, Measurer
-from sql_market_agent.documents.figures.citing import cite
 from sql_market_agent.documents.figures.grid import Grid, Row, page_grids
 from sql_market_agent.documents.figures.locating import read_title
+from sql_market_agent.documents.terms import letters
 from sql_market_agent.evidence import Cell, Column, Figure, Passage, Table
 
 MOST_TABLES = 4
@@ -26,10 +27,11 @@ def table_figures(document: Document, passages: Sequence[Passage]) -> tuple[Tabl
 
 
 def _is_quoted(grid: Grid, passage: Passage) -> bool:
-    text = "".join(re.findall(r"[^\W_]", passage.text))
+    if not any(grid.columns) or len(grid.columns) > MOST_COLUMNS:
+        return False
+    quoted = letters(passage.text)
     printed = (row.caption[-30:] + "".join(cell.text for cell in row.cells if cell) for row in grid.rows if row.caption)
-    is_table = any(grid.columns) and len(grid.columns) <= MOST_COLUMNS
-    return is_table and any("".join(re.findall(r"[^\W_]", row)) in text for row in printed)
+    return any(letters(row) in quoted for row in printed)
 
 
 def _table(document: Document, grid: Grid, measurer: Measurer) -> Table:

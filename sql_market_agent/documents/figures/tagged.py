@@ -7,12 +7,13 @@ from functools import cached_property
 from itertools import takewhile
 from typing import TYPE_CHECKING
 
+from sql_market_agent.documents.citing import cite
 from sql_market_agent.documents.document import Block, Document
-from sql_market_agent.documents.figures.citing import cite
 from sql_market_agent.documents.figures.grid import numbers_in
 from sql_market_agent.documents.figures.inline import Inline, Tagged
 from sql_market_agent.documents.figures.layout import Line, Span, html_line
-from sql_market_agent.documents.figures.locating import statement_pages
+from sql_market_agent.documents.figures.locating import primary_pages
+from sql_market_agent.documents.html import columns_of, text_of
 from sql_market_agent.finance.catalogue import known_tags
 from sql_market_agent.finance.reported import Reported
 
@@ -27,6 +28,7 @@ class TaggedValues:
     def __init__(self, document: Document, inline: Inline) -> None:
         self._document, self.inline = document, inline
         self._tables = {block.element: block for block in document.blocks if block.element is not None}
+        self._primary_pages = primary_pages(document)
         self._headings: dict[Element | None, list[Line]] = {}
         end = inline.period_end  # later dates are subsequent events and plans
         self.facts = [
@@ -50,23 +52,19 @@ class TaggedValues:
     def _caption(self, fact: Tagged) -> str | None:
         row = next(fact.element.iterancestors("tr"), None)
         cells = takewhile(lambda cell: next(cell.iter("ix:nonfraction"), None) is None, () if row is None else row)
-        words = next(filter(None, map(_words, cells)), "")
+        words = next(filter(None, map(text_of, cells)), "")
         return words if any(map(str.isalpha, words)) else None
 
     def _rank(self, fact: Tagged) -> tuple[int, bool, bool]:
         table = self._table(fact)
-        return -fact.decimals, table is None, table is None or table.page not in self._statement_pages
-
-    @cached_property
-    def _statement_pages(self) -> set[int]:
-        return {page for pages in statement_pages(self._document).values() for page in pages}
+        return -fact.decimals, table is None, table is None or table.page not in self._primary_pages
 
     def _reported(self, fact: Tagged) -> Reported:
         start, end, _ = fact.context
         table = self._table(fact)
         source = cite(
             self._document,
-            form=self.inline.form,
+            form=self._document.form or self.inline.form,
             tag=fact.tag,
             start=start,
             end=end,
@@ -88,14 +86,14 @@ class TaggedValues:
         if table.element not in self._headings:
             lines = takewhile(lambda line: not numbers_in(line), map(html_line, table.rows))
             self._headings[table.element] = list(lines)[:MOST_HEADING_ROWS]
-        left = sum(map(_width, cell.itersiblings(preceding=True)))
-        place = Span("", left, left + _width(cell))
+        left = sum(map(columns_of, cell.itersiblings(preceding=True)))
+        place = Span("", left, left + columns_of(cell))
         spans = (span for line in self._headings[table.element] for span in line)
         return [span.text for span in spans if span.left and span.overlap(place) > 0]
 
     def _paragraph_page(self, fact: Tagged) -> int | None:
         paragraph = next(fact.element.iterancestors("div", "p"), None)
-        return None if paragraph is None else self._paragraphs.get(_words(paragraph)[:OPENING])
+        return None if paragraph is None else self._paragraphs.get(text_of(paragraph)[:OPENING])
 
     @cached_property
     def _paragraphs(self) -> dict[str, int | None]:
@@ -105,12 +103,3 @@ class TaggedValues:
             opening = block.text[:OPENING]
             pages[opening] = block.page if pages.get(opening, block.page) == block.page else None
         return pages
-
-
-def _words(element: Element) -> str:
-    return " ".join("".join(map(str, element.itertext())).split())
-
-
-def _width(cell: Element) -> int:
-    span = cell.get("colspan", "")
-    return int(span) if span.isdecimal() and len(span) < 4 else 1

@@ -91,14 +91,14 @@ def _sum(at: int, row: Row, above: list[int], values: dict[int, Values]) -> Sum 
     size = max(map(abs, total))
     if not size or not (named or size >= TELLING or (is_net and len(total) > 1)):
         return None
+    attempts = chain(_plain_sums(parts, named or is_net), _mixed_sums(parts) if named else ())
     matches = []
-    for is_plain, signs, reached in chain(_plain_sums(parts, named or is_net), _mixed_sums(parts) if named else ()):
+    for is_plain, signs, reached in attempts:
         misses = [abs(one - other) for one, other in zip(reached, total, strict=True)]
         if min(misses) > MOST_ROUNDING or (len(signs) == 1 and (any(misses) or not _TOTAL.search(row.caption))):
             continue
-        rounding = min((len(signs) + 1) // 2, MOST_ROUNDING if is_plain else 1) if named or size >= TELLING**2 else 0
-        sizes = [max(map(abs, column)) for column in zip(*parts[-len(signs) :], strict=True)]
-        holds = tuple(miss <= min(rounding, largest // 20) for miss, largest in zip(misses, sizes, strict=True))
+        rounding = (MOST_ROUNDING if is_plain else 1) if named or size >= TELLING**2 else 0
+        holds = _within_rounding(misses, parts[-len(signs) :], rounding)
         telling = sum(not miss and abs(value) >= TELLING for miss, value in zip(misses, total, strict=True))
         if all(holds) or (named and telling >= (1 if is_plain else 2)):
             found = Sum(at, dict(zip(above[-len(signs) :], signs, strict=True)), holds)
@@ -106,6 +106,14 @@ def _sum(at: int, row: Row, above: list[int], values: dict[int, Values]) -> Sum 
             if not any(misses):
                 break
     return _with_empty_rows(max(matches, key=lambda match: match[0])[1], above, values) if matches else None
+
+
+def _within_rounding(misses: list[int], parts: list[Values], most: int) -> tuple[bool, ...]:
+    """In each column. Each part may be off by a half, but a sum of small numbers must be exact."""
+    largest = [max(map(abs, column)) for column in zip(*parts, strict=True)]
+    return tuple(
+        miss <= min(most, (len(parts) + 1) // 2, size // 20) for miss, size in zip(misses, largest, strict=True)
+    )
 
 
 def _plain_sums(above: Sequence[Values], differences: bool) -> Iterator[Attempt]:

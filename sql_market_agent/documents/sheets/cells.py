@@ -11,9 +11,8 @@ from datetime import date
 from functools import reduce
 from itertools import islice
 
-from bs4 import UnicodeDammit
-
 from sql_market_agent.documents.sheets.headings import count_roles
+from sql_market_agent.documents.text import decoded
 from sql_market_agent.errors import InputError
 
 Row = list[str]
@@ -26,6 +25,7 @@ MOST_CELLS = 5_000_000
 SEPARATORS = "\t;|,"  # a tie goes to the first, since commas also stand in numbers and dates
 
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_RAISED = re.compile("[⁰¹²³⁴⁵⁶⁷⁸⁹]")
 _FILLED_CELL = re.compile(rb"""\sr=["']([A-Z]+)(\d+)["'][^>]*(?<!/)>""")
 
 
@@ -37,7 +37,7 @@ def read_cells(content: bytes, name: str) -> dict[str, list[Row]]:
         return {}
     if content.startswith((_ZIP, _OLD_EXCEL)):
         return _excel(content, name)
-    text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    text = decoded(content)
     if "\0" in text:
         raise InputError(f"{name} has NUL bytes, so it is not plain CSV or TSV. Save it as one of those, or as Excel.")
     return {"": _delimited(text, name)}
@@ -55,8 +55,8 @@ def _check_size(name: str, rows: int, columns: int, cells: int) -> None:
 
 
 def _tidy(text: str) -> str:
-    """No-break spaces, full-width digits and minus signs become plain ones."""
-    return unicodedata.normalize("NFKC", text).replace("−", "-")
+    """No-break spaces, full-width digits and minus signs become plain ones. A footnote's raised number is dropped."""
+    return unicodedata.normalize("NFKC", _RAISED.sub("", text)).replace("−", "-")
 
 
 def _delimited(text: str, name: str) -> list[Row]:

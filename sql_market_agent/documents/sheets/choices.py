@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from datetime import date
 from typing import Any, Literal
 
-from sql_market_agent.documents.sheets.headings import KINDS, currency_code
+from sql_market_agent.documents.currencies import currency_code
+from sql_market_agent.documents.sheets.headings import KINDS
 from sql_market_agent.errors import InputError
 
 ALL_SHEETS = "*"

@@ -1,19 +1,16 @@
 """Giving each column its kind and values. What a column leaves open is settled by the rest of the file, or asked."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import TypeVar
 
 import pandas as pd
 
+from sql_market_agent.documents.agreement import only
 from sql_market_agent.documents.sheets.choices import ask
 from sql_market_agent.documents.sheets.dates import Dates, read_dates
 from sql_market_agent.documents.sheets.headings import KINDS
 from sql_market_agent.documents.sheets.numbers import Numbers, read_numbers
 from sql_market_agent.documents.sheets.sheet import MISSING, Column
 from sql_market_agent.evidence.units import FRACTION
-
-T = TypeVar("T")
 
 SAMPLE = 200
 ENOUGH = 0.75  # of the cells of a column whose heading doesn't say its kind
@@ -27,12 +24,6 @@ class Draft:
 
     column: Column
     parsed: Numbers | Dates | None
-
-
-def only(values: Iterable[T], otherwise: T | None = None) -> T | None:
-    """The one value that they all are."""
-    distinct = set(values)
-    return distinct.pop() if len(distinct) == 1 else otherwise
 
 
 def draft_column(column: Column) -> Draft:

@@ -5,8 +5,8 @@ from datetime import date
 
 import pandas as pd
 
+from sql_market_agent.documents.dates import DAY, read_date
 from sql_market_agent.documents.sheets.choices import ask
-from sql_market_agent.documents.sheets.dates import DAY, read_date
 from sql_market_agent.documents.sheets.sheet import Column, Sheet, Workbook, name_rows
 from sql_market_agent.errors import InputError
 

@@ -7,22 +7,18 @@ from dataclasses import dataclass
 from functools import lru_cache
 from importlib.resources import files
 
-from sql_market_agent.finance.amounts import CURRENCIES as MAJOR_CURRENCIES
-
-PENCE = "GBX"
-CURRENCIES = (
-    MAJOR_CURRENCIES
-    | {code: code for code in "NZD PLN CZK HUF TRY IDR THB MYR AED SAR".split()}
-    | {"CA$": "CAD", "AU$": "AUD"}
-    | dict.fromkeys(("GBX", "GBp", "p", "pence"), PENCE)
-)
+from sql_market_agent.documents.currencies import CURRENCIES, currency_code
+from sql_market_agent.documents.currencies import PENCE as PENCE
+from sql_market_agent.finance.amounts import SCALES
 
 # Yahoo's page pastes a tooltip after "Close", and R's quantmod writes AAPL.Close.
 _DECORATION = re.compile(r"(?i:(?:adjusted )?close price adjusted for.*)|^\^?[A-Z]{1,5}\.(?=[A-Z][a-z]+$)(?<!ADJ\.)")
-_SCALES = {
-    1e6: re.compile(r"\b(?:in )?(?:millions?|mm|mn)\b|(?<=[($€£ ])m(?=\))", re.IGNORECASE),
-    1e3: re.compile(r"\b(?:in )?thousands?\b|(?:\bx ?\W?)?(?:\b1,?|\b)000'?s?\b|(?<=[($€£ ])k(?=\))", re.IGNORECASE),
-}
+_SCALE_WORDS = "|".join(word for word in SCALES if len(word) > 1)
+# "in millions", "$bn", "(€k)", or thousands as "'000" and "x 1,000"
+_SCALE = re.compile(
+    rf"\b(?:in )?(?P<word>{_SCALE_WORDS})\b|(?<=[($€£ ])(?P<letter>[kmb])(?=\))|(?:\bx ?\W?)?(?:\b1,?|\b)000'?s?\b",
+    re.IGNORECASE,
+)
 _CURRENCY = re.compile(
     "(?:\\bin )?("
     + "|".join(rf"\b{sign}\b" if sign.isalpha() else re.escape(sign) for sign in CURRENCIES if sign != "p")
@@ -53,17 +49,12 @@ _ROLES = {
 }
 
 
-def currency_code(written: str) -> str | None:
-    return CURRENCIES.get(written) or CURRENCIES.get(written.upper()) or CURRENCIES.get(written.lower())
-
-
 @lru_cache(maxsize=4096)
 def read_heading(written: str) -> Heading:
     words, scale = _DECORATION.sub("", written[:200]).replace("_", " "), 1.0
     currency = currency_code(found[1]) if (found := _CURRENCY.search(words)) else None
-    for factor, pattern in _SCALES.items():
-        if pattern.search(words):
-            words, scale = pattern.sub("", words), factor
+    if found := _SCALE.search(words):
+        words, scale = _SCALE.sub("", words), 10.0 ** SCALES[(found["word"] or found["letter"] or "k").lower()]
     words = _CURRENCY.sub("", words)
     spelt_out = re.findall(r"\(([^()]{4,})\)", words)  # Qty (Quantity)
     role, rank = next((_ROLES[key] for key in map(heading_key, [words, *spelt_out]) if key in _ROLES), (None, 0))

@@ -7,8 +7,8 @@ from pathlib import PurePath
 
 import pandas as pd
 
-from sql_market_agent.documents.sheets.columns import only
-from sql_market_agent.documents.sheets.headings import PENCE, currency_code
+from sql_market_agent.documents.agreement import only
+from sql_market_agent.documents.currencies import PENCE, currency_code
 from sql_market_agent.documents.sheets.kinds import kind_of, on_one_sheet
 from sql_market_agent.documents.sheets.sheet import Column, Sheet, Workbook, name_rows
 from sql_market_agent.errors import InputError
@@ -71,13 +71,12 @@ def daily_bars(quotes: Quotes, file: str) -> tuple[pd.DataFrame, list[str]]:
         raise InputError(f"{file} has different closes for {day}, in {where}. Keep one, or add a symbol column.")
     bars = rows.set_index("date").reindex(columns=BAR_COLUMNS)
     days = pd.DatetimeIndex(bars.index).normalize()
-    if days.has_duplicates:
-        notes.append(f"{file} has several prices a day, and the last of each day is taken as its close.")
-        by_day = bars.groupby(days)
-        return by_day.agg(_WITHIN_A_DAY).assign(volume=by_day["volume"].sum(min_count=1)).reindex(
-            columns=BAR_COLUMNS
-        ), notes
-    return bars.set_axis(days), notes
+    if not days.has_duplicates:
+        return bars.set_axis(days), notes
+    notes.append(f"{file} has several prices a day, and the last of each day is taken as its close.")
+    by_day = bars.groupby(days)
+    daily = by_day.agg(_WITHIN_A_DAY).assign(volume=by_day["volume"].sum(min_count=1))
+    return daily.reindex(columns=BAR_COLUMNS), notes
 
 
 def _price_table(book: Workbook) -> Sheet:
@@ -128,9 +127,8 @@ def _price_columns(sheet: Sheet) -> dict[str, Column]:
 
 def _from_column(book: Workbook, sheet: Sheet, column: Column) -> Quotes:
     rows = pd.DataFrame({"date": _dates(sheet), "close": column.settled()}).loc[column.values.first_valid_index() :]
-    return _in_major_units(
-        book, Quotes(column.heading, rows, column.unit or NUMBER, (*book.caveats(sheet), *column.caveats()))
-    )
+    notes = (*book.caveats(sheet), *column.caveats())
+    return _in_major_units(book, Quotes(column.heading, rows, column.unit or NUMBER, notes))
 
 
 def _in_major_units(book: Workbook, quotes: Quotes) -> Quotes:
@@ -140,10 +138,3 @@ def _in_major_units(book: Workbook, quotes: Quotes) -> Quotes:
     pounds = {name: quotes.rows[name] / 100 for name in _PRICES if name in quotes.rows}
     note = f"{book.name} is in pence; its prices are given here in GBP."
     return replace(quotes, rows=quotes.rows.assign(**pounds), unit="GBP", notes=(*quotes.notes, note))
-
-
-def split_like_days(closes: "pd.Series[float]") -> pd.Index:
-    """Days on which the price fell to about a half, a third and so on, or rose likewise."""
-    ratio = (closes / closes.shift()).abs()
-    factor = ratio.where(ratio > 1, 1 / ratio)
-    return closes.index[(factor > 1.85) & ((factor / factor.round() - 1).abs() < 0.08) | (factor > 3.5)]

@@ -1,27 +1,21 @@
-"""A table of holdings as positions, with every row accounted for."""
+"""A table of holdings in the same columns for every broker, with every row accounted for."""
 
 import math
-import re
-from collections.abc import Iterator
-from dataclasses import replace
 from datetime import date
 from typing import Any
 
 import pandas as pd
 
+from sql_market_agent.documents.currencies import PENCE, currency_code
 from sql_market_agent.documents.sheets.choices import ask
 from sql_market_agent.documents.sheets.dating import current_rows, stated_day
-from sql_market_agent.documents.sheets.headings import PENCE, currency_code
-from sql_market_agent.documents.sheets.instruments import classify
 from sql_market_agent.documents.sheets.kinds import kind_of, on_one_sheet
 from sql_market_agent.documents.sheets.numbers import read_numbers
+from sql_market_agent.documents.sheets.positions import TEXTS, positions
 from sql_market_agent.documents.sheets.sheet import Column, Sheet, Workbook, name_rows
 from sql_market_agent.errors import InputError
 from sql_market_agent.evidence.units import FRACTION, NUMBER, format_value
-from sql_market_agent.finance.holdings import MOST_HOLDINGS, Holding, Holdings, as_fractions
-
-_TEXTS = ("symbol", "isin", "name", "type", "section")
-_IDENTITY = [*_TEXTS, "price_currency", "currency", "day"]
+from sql_market_agent.finance.holdings import MOST_HOLDINGS, Holdings, as_fractions
 
 
 def read_holdings(book: Workbook, today: date) -> Holdings:
@@ -39,7 +33,7 @@ def read_holdings(book: Workbook, today: date) -> Holdings:
         frame["weight"] = math.nan
     notes += _not_counted([sheet for sheet in book.sheets if sheet not in tables])
     day = book.choices.dated or max(filter(None, days), default=None) or stated_day(book)
-    return Holdings(book.name, tuple(_positions(frame, book.name)), day, tuple(dict.fromkeys(notes)))
+    return Holdings(book.name, tuple(positions(frame, book.name)), day, tuple(dict.fromkeys(notes)))
 
 
 def _holdings_tables(book: Workbook) -> list[Sheet]:
@@ -87,9 +81,9 @@ def _sizes(sheet: Sheet) -> dict[str, Column | None]:
 
 
 def _frame(book: Workbook, sheet: Sheet, notes: list[str]) -> pd.DataFrame:
-    """The same columns for every broker, with money in major units."""
+    """Money is in major units."""
     frame = pd.DataFrame(index=sheet.lines)
-    for role in _TEXTS:
+    for role in TEXTS:
         frame[role] = text.values.fillna("") if (text := sheet.column(role)) else ""
     dates = sheet.column("date") if book.choices.several_dates == "purchases" else None
     frame["day"] = dates.settled().dt.strftime("%Y-%m-%d").fillna("") if dates else ""
@@ -143,11 +137,8 @@ def _against_total(book: Workbook, sheet: Sheet, added: float) -> list[str]:
         return []
     starts = [other.lines[0] for other in book.sheets if other.title == sheet.title]
     end = min((start for start in starts if start > sheet.lines[-1]), default=math.inf)
-    rows = [
-        one
-        for one in book.asides
-        if one.use == "total" and one.sheet == sheet.title and sheet.lines[0] < one.line < end
-    ]
+    of_sheet = (aside for aside in book.asides if aside.use == "total" and aside.sheet == sheet.title)
+    rows = [aside for aside in of_sheet if sheet.lines[0] < aside.line < end]
     if not (cells := [row.cells[value.place] for row in rows if row.cells[value.place :]]):
         return []
     totals = (read_numbers(pd.Series(cells)).values("," if value.read_as else ".").dropna() * value.scale).tolist()
@@ -155,67 +146,3 @@ def _against_total(book: Workbook, sheet: Sheet, added: float) -> list[str]:
         return []
     stated = f"{'totals come to' if totals[1:] else 'total is'} {format_value(sum(totals), value.unit or NUMBER)}"
     return [f"The file's own {stated}, which is not what its rows add up to."]
-
-
-def _positions(frame: pd.DataFrame, file: str) -> Iterator[Holding]:
-    """Lots and accounts of one instrument are one position."""
-    frame = frame.assign(line=frame.index, one=(frame["price"] - 1).abs().fillna(0) < 0.01)
-    frame = frame.assign(sized=frame["quantity"].notna() * 2 + frame["value"].notna() + frame["price"].notna() * 4)
-    frame["worth"] = frame["quantity"] * frame["price"]
-    groups = frame.groupby([*_IDENTITY, "one", "sized"], sort=False)
-    if groups.ngroups > 10 * MOST_HOLDINGS:
-        raise _too_many(file)
-    sums = (
-        groups[["quantity", "value", "weight", "worth"]]
-        .sum(min_count=1)
-        .assign(price=groups["price"].last(), lines=groups["line"].agg(tuple))
-    )
-    merged: dict[tuple[object, ...], Holding] = {}
-    for row in sums.reset_index().to_dict("records"):
-        holding = _holding({str(name): None if cell != cell else cell for name, cell in row.items()})
-        key = (
-            holding.label,
-            holding.kind,
-            holding.currency,
-            holding.day,
-            holding.quantity is None,
-            holding.value is None,
-        )
-        merged[key] = merged[key].plus(holding) if key in merged else holding
-    if len(merged) > MOST_HOLDINGS:
-        raise _too_many(file)
-    return iter(merged.values())
-
-
-def _too_many(file: str) -> InputError:
-    return InputError(f"{file} is over the limit of {MOST_HOLDINGS} different holdings. Ask about it with /sql.")
-
-
-def _holding(row: dict[str, Any]) -> Holding:
-    kind, symbol = classify(row["symbol"], row["isin"], row["name"], f"{row['type']} {row['section']}", row["one"])
-    multiple = row["worth"] / row["value"] if row["worth"] and row["value"] else 1
-    if kind == "security" and "." not in row["symbol"] and (95 < multiple < 105 or 95 < 1 / multiple < 105):
-        kind, symbol = "bond" if multiple > 1 else "option", None  # under the ticker of its issuer or its share
-    holding = Holding(
-        label=re.sub(r"\*+$", "", row["symbol"]) or row["name"] or row["isin"] or f"row {row['lines'][0]}",
-        name=row["name"],
-        kind=kind,
-        symbol=symbol,
-        quantity=row["quantity"],
-        price=row["price"],
-        price_currency=row["price_currency"] or row["currency"] or None,
-        value=row["value"],
-        currency=row["currency"] or row["price_currency"] or None,
-        weight=row["weight"],
-        day=date.fromisoformat(row["day"]) if row["day"] else None,
-        lines=row["lines"],
-    )
-    if kind == "cash":
-        value = holding.quantity if holding.value is None else holding.value
-        return replace(
-            holding, value=value, currency=holding.currency or currency_code(row["symbol"].removeprefix("$CASH-"))
-        )
-    # A bond is priced per 100 of face value, and an option per share of a contract, so theirs don't multiply out.
-    if holding.value is None and kind in ("security", "other"):
-        return replace(holding, value=row["worth"])
-    return holding

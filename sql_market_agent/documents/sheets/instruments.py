@@ -2,7 +2,7 @@
 
 import re
 
-from sql_market_agent.documents.sheets.headings import currency_code
+from sql_market_agent.documents.currencies import currency_code, named_currency
 from sql_market_agent.finance.holdings import Kind
 
 _TICKER = re.compile(r"[A-Z]{1,6}(?:[-./ ][A-Z]{1,3}){0,2}|[A-Z0-9&-]{1,12}\.[A-Z]{1,3}|\d{4,6}|[A-Z][A-Z0-9]{1,4}")
@@ -18,6 +18,7 @@ _CASH = re.compile(
 _BOND = re.compile(r"\b(?:BONDS?|FIXED INCOME|TREAS\w*|T-?BILLS?|GILTS?|CDS?|NOTES?|CPN|DUE|ANLEIHEN?)\b|\d ?%")
 _COUPON = re.compile(r"\d ?%|\b(?:CPN|DUE)\b")
 _COINS = ("BTC", "ETH", "XRP")  # which are also the tickers of funds
+_ALSO_COMPANIES = ("NOK", "SAR")  # currencies' codes that are the tickers of Nokia and Saratoga
 _FUND = re.compile(r"\b(?:ETFS?|FUNDS?|UCITS)\b")
 
 
@@ -32,12 +33,7 @@ def classify(symbol: str, isin: str, name: str, category: str, priced_at_one: bo
     is_ticker = bool(_TICKER.fullmatch(ticker))
     if re.search(r"\bOPT(?:IONS?)?\b", category) or _OPTION_SYMBOL.fullmatch(ticker) or _OPTION_NAME.search(words):
         return "option", None
-    is_cash = (
-        _MONEY_FUND.fullmatch(ticker) or (len(ticker) == 3 and currency_code(ticker)) or ticker.startswith("CASH-")
-    )
-    if is_cash and (priced_at_one or _CASH.search(words)):
-        return "cash", None
-    if priced_at_one and not is_ticker and _CASH.search(f"{ticker} {words} {category}"):
+    if _is_cash(ticker, name, category, priced_at_one):
         return "cash", None
     if re.search(r"\b(?:FUT|FUTURES?|WARRANTS?|CFDS?|FOREX)\b", category):
         return "other", None
@@ -54,3 +50,12 @@ def classify(symbol: str, isin: str, name: str, category: str, priced_at_one: bo
         return "security", code
     words_only = symbol if not re.search(r"\d", symbol) else ""
     return ("security", words_only or name) if words_only or (name and not symbol) else ("other", None)
+
+
+def _is_cash(ticker: str, name: str, category: str, priced_at_one: bool) -> bool:
+    is_called_cash = bool(_CASH.search(name.upper()))
+    if ticker in _ALSO_COMPANIES:
+        return is_called_cash or bool(_CASH.search(category)) or named_currency(name.lower()) == ticker
+    if _MONEY_FUND.fullmatch(ticker) or (len(ticker) == 3 and currency_code(ticker)) or ticker.startswith("CASH-"):
+        return priced_at_one or is_called_cash
+    return priced_at_one and not _TICKER.fullmatch(ticker) and bool(_CASH.search(f"{ticker} {name.upper()} {category}"))

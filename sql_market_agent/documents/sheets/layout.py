@@ -1,12 +1,13 @@
 """Finding the tables among a sheet's rows. Each row goes into a table, or is set aside with its reason."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from sql_market_agent.documents.currencies import currency_code
+from sql_market_agent.documents.dates import read_date
 from sql_market_agent.documents.sheets.cells import Row
-from sql_market_agent.documents.sheets.dates import read_date
-from sql_market_agent.documents.sheets.headings import count_roles, currency_code, read_heading
+from sql_market_agent.documents.sheets.headings import count_roles, read_heading
 from sql_market_agent.documents.sheets.sheet import MISSING, Aside, Use
 
 MOST_PREAMBLE_ROWS = 15
@@ -54,7 +55,7 @@ def find_blocks(sheet: str, rows: list[Row]) -> tuple[list[Block], list[Aside]]:
     blocks: dict[tuple[str, ...], Block] = {}
     asides: list[Aside] = []
     block, section, previous = None, "", 0
-    is_list = all(len(row) - row.count("") == 1 for _, row in filled)
+    is_list = all(_filled(row) == 1 for _, row in filled)
     for position, (line, row) in enumerate(filled):
         following = filled[position + 1][1] if position + 1 < len(filled) else []
         after_gap, previous = line > previous + 1, line
@@ -67,7 +68,7 @@ def find_blocks(sheet: str, rows: list[Row]) -> tuple[list[Block], list[Aside]]:
             use = None if is_list else _use(row, block)
         if use:
             asides.append(Aside(sheet, line, use, tuple(row)))
-            section = asides[-1].text if use == "note" and len(row) - row.count("") == 1 else section
+            section = asides[-1].text if use == "note" and _filled(row) == 1 else section
             continue
         block = block or blocks.setdefault((), Block([], line))
         _add(block, line, row, section)
@@ -97,11 +98,14 @@ def _is_heading(row: Row, following: Row, block: Block | None, after_gap: bool) 
         return (roles, len(names)) > (count_roles(block.headings), len(set(block.headings) - {""}))
     if row == block.headings or (roles >= 2 and roles * 4 >= len(names)):
         return True
-    is_wider = len(names) > max(len(block.headings), len(block.rows[-1]) - block.rows[-1].count(""))
+    is_wider = len(names) > max(len(block.headings), _filled(block.rows[-1]))
     is_named = not any(name.lower() in MISSING for name in names)
-    return (
-        (after_gap or is_wider) and is_named and _has_value(following) and len(names) >= sum(map(bool, following)) - 1
-    )
+    heads_values = _has_value(following) and len(names) >= _filled(following) - 1
+    return (after_gap or is_wider) and is_named and heads_values
+
+
+def _filled(row: Row) -> int:
+    return len(row) - row.count("")
 
 
 def _is_periods(row: Row) -> bool:
@@ -174,14 +178,13 @@ def _without_preamble(sheet: str, blocks: list[Block], asides: list[Aside]) -> t
     """Pairs such as "Account, 123" above a table look like a small table of their own."""
     kept = []
     for position, block in enumerate(blocks):
-        is_slight = not block.headings or (sum(map(bool, block.headings)) <= 2 and count_roles(block.headings) < 2)
+        is_slight = not block.headings or (_filled(block.headings) <= 2 and count_roles(block.headings) < 2)
         is_preamble = is_slight and len(block.rows) <= MOST_PREAMBLE_ROWS and position < len(blocks) - 1
         if block.rows and not is_preamble:
             kept.append(block)
         else:
-            asides += [
-                Aside(sheet, line, "note", tuple(row)) for line, row in zip(block.lines, block.rows, strict=True)
-            ]
+            for line, row in zip(block.lines, block.rows, strict=True):
+                asides.append(Aside(sheet, line, "note", tuple(row)))
     heads = {block.heading_line for block in blocks} - {block.heading_line for block in kept}
-    asides = [Aside(sheet, aside.line, "note", aside.cells) if aside.line in heads else aside for aside in asides]
+    asides = [replace(aside, use="note") if aside.line in heads else aside for aside in asides]
     return kept, sorted(asides, key=lambda aside: aside.line)

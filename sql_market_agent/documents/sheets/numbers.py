@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from sql_market_agent.documents.sheets.headings import CURRENCIES
+from sql_market_agent.documents.currencies import CURRENCIES
 from sql_market_agent.finance.amounts import SCALES
 
 LARGEST = 1e50  # no real amount comes near, and products of larger ones overflow

@@ -7,11 +7,13 @@ from itertools import pairwise, zip_longest
 
 import pandas as pd
 
+from sql_market_agent.documents.agreement import only
+from sql_market_agent.documents.currencies import currency_code
 from sql_market_agent.documents.sheets.cells import read_cells
 from sql_market_agent.documents.sheets.choices import ALL_SHEETS, Choices
-from sql_market_agent.documents.sheets.columns import Draft, draft_column, only, settle_column
+from sql_market_agent.documents.sheets.columns import Draft, draft_column, settle_column
 from sql_market_agent.documents.sheets.dates import Dates
-from sql_market_agent.documents.sheets.headings import currency_code, heading_key, read_heading
+from sql_market_agent.documents.sheets.headings import Heading, heading_key, read_heading
 from sql_market_agent.documents.sheets.layout import Block, find_blocks
 from sql_market_agent.documents.sheets.names import plain_name
 from sql_market_agent.documents.sheets.numbers import Numbers
@@ -73,35 +75,47 @@ def _headings(block: Block) -> list[str]:
 
 def _text_columns(block: Block, choices: Choices) -> Iterator[Column]:
     index, names = pd.Index(block.lines), set[str]()
-    several_symbols = len(set(block.symbols[1:])) > 1
-    chosen = {heading_key(heading): role for role, heading in choices.columns}
-    written = zip_longest(_headings(block), block.symbols, block.units, zip_longest(*block.rows, fillvalue=""))
-    for place, (heading, symbol, unit, cells) in enumerate(written):
-        if not heading and not any(cells or ()):
+    has_several_symbols = len(set(block.symbols[1:])) > 1
+    symbols = ["", *block.symbols[1:]]  # the first is the word Ticker
+    columns = zip_longest(*block.rows, fillvalue="")
+    for place, (heading, symbol, unit, cells) in enumerate(
+        zip_longest(_headings(block), symbols, block.units, columns, fillvalue="")
+    ):
+        if not heading and not any(cells):
             continue
-        symbol = symbol if place else None
-        name = plain_name(
-            f"{heading or ''} {symbol if several_symbols and symbol else ''}", f"column_{place + 1}", names
-        )
+        name = plain_name(f"{heading} {symbol}" if has_several_symbols else heading, f"column_{place + 1}", names)
         names.add(name)
-        about = read_heading(heading or ("" if place or not block.headings else "date"))  # pandas leaves it blank
-        if role := chosen.get(heading_key(name)) or chosen.get(heading_key(heading or name)):
-            about = replace(about, role=role, rank=-1)
-        values = pd.Series(cells or "", index, dtype="str")
-        currency = about.currency or currency_code((unit or "").strip("()[]"))
+        is_pandas_index = not heading and place == 0 and block.headings
+        about = _as_chosen(read_heading("date" if is_pandas_index else heading), name, heading, choices)
         yield Column(
-            name, heading or name, place, "text", values, about.role, about.rank, currency, about.scale, None, symbol
+            name=name,
+            heading=heading or name,
+            place=place,
+            kind="text",
+            values=pd.Series(cells, index, dtype="str"),
+            role=about.role,
+            rank=about.rank,
+            unit=about.currency or currency_code(unit.strip("()[]")),
+            scale=about.scale,
+            symbol=symbol or None,
         )
     if all(block.sections) and len(set(block.sections)) > 1:
         sections = pd.Series(block.sections, index, dtype="str")
-        yield Column(plain_name("section", "", names), "section", -1, "text", sections, "section")
+        yield Column(plain_name("section", "", names), "section", -1, "text", sections, role="section")
+
+
+def _as_chosen(about: Heading, name: str, heading: str, choices: Choices) -> Heading:
+    """The user's word on a column's role beats any heading."""
+    chosen = {heading_key(words): role for role, words in choices.columns}
+    role = chosen.get(heading_key(name)) or chosen.get(heading_key(heading or name))
+    return replace(about, role=role, rank=-1) if role else about
 
 
 def _conventions(drafts: list[Draft], asides: list[Aside], choices: Choices) -> tuple[bool | None, str | None]:
     """The file's date order and decimal mark: the user's, or else what its cells prove, if they agree."""
     orders = {order for draft in drafts if isinstance(draft.parsed, Dates) for order in draft.parsed.orders}
     is_american = any(_US_CLOCK.search(aside.text) for aside in asides if aside.use == "note")
-    order = only(orders or [False] * is_american)
+    order = False if is_american and not orders else only(orders)
     mark = only(mark for draft in drafts if isinstance(draft.parsed, Numbers) for mark in draft.parsed.marks)
     return order if choices.day_first is None else choices.day_first, choices.decimal_mark or mark
 

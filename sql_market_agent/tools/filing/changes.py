@@ -1,14 +1,16 @@
 """The answer to "what changed in this section since last year"."""
 
-from sql_market_agent.documents.chunks import passage
+from sql_market_agent.documents.citing import passage
 from sql_market_agent.documents.comparing import Change, Comparison, Kind, compare
 from sql_market_agent.documents.document import Document
 from sql_market_agent.documents.sections import Section
+from sql_market_agent.documents.terms import shortened
 from sql_market_agent.errors import InputError
 from sql_market_agent.evidence import Column, Figure, Passage, Result, Rows, Table, escape
 from sql_market_agent.evidence.units import COUNT
 
 KINDS: tuple[Kind, ...] = ("added", "dropped", "reworded", "unchanged")
+CHANGED = KINDS[:3]
 MOST_LISTED = 5
 MOST_PASSAGES = 12
 MOST_ROWS = 200
@@ -28,10 +30,10 @@ def changes(later: Side, earlier: Side) -> Result:
     counts = [_count(comparison, kind, points, later, earlier[0]) for kind in KINDS]
     stated = ", ".join(f"{figure.mark} {kind}" for figure, kind in zip(counts, KINDS, strict=True))
     opening = f"{later[1]} in {later[0].title}, against {earlier[0].title}. Of its {points}"
-    shown = [change for kind in KINDS[:3] for change in comparison.of(kind)]
-    leading = [change for kind in KINDS[:3] for change in comparison.of(kind)[: MOST_PASSAGES // 3]]
+    shown = [change for kind in CHANGED for change in comparison.of(kind)]
+    leading = [change for kind in CHANGED for change in comparison.of(kind)[: MOST_PASSAGES // len(CHANGED)]]
     return Result(
-        text="\n\n".join(filter(None, [f"{escape(opening)}: {stated}.", *(_listed(comparison, k) for k in KINDS[:3])])),
+        text="\n\n".join(filter(None, [f"{escape(opening)}: {stated}.", *(_listed(comparison, k) for k in CHANGED)])),
         reading=f"{later[0].title} · {later[1]} · compared with {earlier[0].title}",
         figures=tuple(counts),
         tables=(_table(shown, str(later[1])),) if shown else (),
@@ -48,7 +50,7 @@ def _count(comparison: Comparison, kind: Kind, points: str, later: Side, earlier
         count=len(found),
         columns=("Starts", "Page"),
         rows=tuple(
-            (_cut(change.point.heading, LONGEST_HEADING), str(change.point.page)) for change in found[:MOST_ROWS]
+            (shortened(change.point.heading, LONGEST_HEADING), str(change.point.page)) for change in found[:MOST_ROWS]
         ),
         url=document.url,
     )
@@ -58,7 +60,7 @@ def _count(comparison: Comparison, kind: Kind, points: str, later: Side, earlier
 
 def _listed(comparison: Comparison, kind: Kind) -> str:
     found = comparison.of(kind)
-    lines = [f"- {escape(_cut(change.point.heading, LONGEST_HEADING))}" for change in found[:MOST_LISTED]]
+    lines = [f"- {escape(shortened(change.point.heading, LONGEST_HEADING))}" for change in found[:MOST_LISTED]]
     title = kind.capitalize() + (", the largest changes" if len(found) > MOST_LISTED else "")
     return "\n".join([f"**{title}**", *lines]) if found else ""
 
@@ -67,10 +69,10 @@ def _table(shown: list[Change], section: str) -> Table:
     rows = (
         (
             change.kind,
-            _cut(change.point.heading, LONGEST_HEADING),
+            shortened(change.point.heading, LONGEST_HEADING),
             change.point.page,
-            _cut(" ".join(change.new_sentences), LONGEST_TEXT),
-            _cut(" ".join(change.old_sentences), LONGEST_TEXT),
+            shortened(" ".join(change.new_sentences), LONGEST_TEXT),
+            shortened(" ".join(change.old_sentences), LONGEST_TEXT),
         )
         for change in shown[:MOST_ROWS]
     )
@@ -80,13 +82,6 @@ def _table(shown: list[Change], section: str) -> Table:
 
 
 def _passage(change: Change, side: Side) -> Passage:
-    text = (
-        " … ".join(dict.fromkeys([change.point.heading, *change.new_sentences]))
-        if change.earlier
-        else change.point.text
-    )
-    return passage(side[0], _cut(text, LONGEST_TEXT), change.point.page, f"{side[1]} ({change.kind})")
-
-
-def _cut(text: str, longest: int) -> str:
-    return text if len(text) <= longest else text[:longest].rpartition(" ")[0] + " …"
+    new_words = " … ".join(dict.fromkeys([change.point.heading, *change.new_sentences]))
+    text = new_words if change.earlier else change.point.text
+    return passage(side[0], shortened(text, LONGEST_TEXT), change.point.page, f"{side[1]} ({change.kind})")

@@ -30,19 +30,18 @@ def filing_list(market: Market, company: str, form: str | None, period: str | No
     if not found:
         raise NoDataError(f"{filer} had filed no {wanted.name}{when}. Try another form or period.")
     newest = found[0]
-    notes = ["Only the newest are listed. Give a form or a period to see others."] * (len(found) > MOST_FILINGS)
-    notes += ["Insiders' trades and structured notes are left out. Ask for their form, such as 4."] * (not form)
+    notes = []
+    if len(found) > MOST_FILINGS:
+        notes.append("Only the newest are listed. Give a form or a period to see others.")
+    if not form:
+        notes.append("Insiders' trades and structured notes are left out. Ask for their form, such as 4.")
     return Result(
         text=f"The newest {escape(f'{wanted.name} of {filer}{when}')} is the "
         f"{link(_name(newest), newest.url)} filed on {newest.filed}.",
         reading=f"{filer} · list of filings" + (f" · {wanted.name}" if form else "") + (when and f" · filed{when}"),
         notes=(" ".join(notes),) if notes else (),
         tables=(
-            Table(
-                title=f"Filings of {filer}",
-                columns=COLUMNS,
-                rows=tuple(map(filing_row, found[:MOST_FILINGS])),
-            ),
+            Table(title=f"Filings of {filer}", columns=COLUMNS, rows=tuple(map(filing_row, found[:MOST_FILINGS]))),
         ),
     )
 

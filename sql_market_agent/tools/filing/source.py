@@ -116,12 +116,12 @@ def _amendments(context: Context, main: Document) -> tuple[str, ...]:
     listed = []
     with suppress(NoDataError, ServiceError):
         listed = list(submissions(context.market, main.cik).filings) if main.cik and main.filed else []
-    is_report = any(
-        form.covers(one) for one in listed if one.accession == main.accession for form in (ANNUAL, QUARTERLY)
-    )
+    own = next((one for one in listed if one.accession == main.accession), None)
+    if not own or not (ANNUAL.covers(own) or QUARTERLY.covers(own)):
+        return ()
     later = [one for one in listed if one.form == f"{main.form}/A" and one.period_end == main.period_end]
     return tuple(
         f"This report was [amended on {one.filed}]({one.url}). What is shown is from the original."
         for one in later
-        if is_report and one.filed <= context.market.today
+        if one.filed <= context.market.today
     )

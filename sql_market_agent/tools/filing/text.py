@@ -2,21 +2,22 @@
 
 from collections.abc import Sequence
 
-from sql_market_agent.documents.chunks import chunks, passage
+from sql_market_agent.documents.chunks import chunks
+from sql_market_agent.documents.citing import passage
 from sql_market_agent.documents.document import Document
+from sql_market_agent.documents.figures.tables import MOST_TABLES, table_figures
 from sql_market_agent.documents.search import LEADING, MOST_PASSAGES, search
 from sql_market_agent.documents.sections import Section, find_section, is_report, sections
+from sql_market_agent.documents.terms import shortened
 from sql_market_agent.errors import InputError, NoDataError
 from sql_market_agent.evidence import Column, Passage, Result, Table, escape
 from sql_market_agent.evidence.markup import link, listing
 from sql_market_agent.market.market import Market
-from sql_market_agent.tools.filing.figures import table_figures
 from sql_market_agent.tools.filing.source import Opened
 
 LONGEST_QUERY = 2000
 LONGEST_OPENING = 600
 SHORTEST_PROSE = 150
-MOST_TABLES = 4
 MOST_HEADINGS = 80
 
 
@@ -81,13 +82,14 @@ def outline(opened: Opened) -> Result:
     passages = _opening(document, first)
     text = f"Opened {link(main.title, main.url or '')}. Ask for a section, a figure, or anything that it says."
     if not is_report(main.body) and passages:
-        lines = [(one, line) for one in passages for line in one.text.split("\n")]
-        text = _quoted(
-            *next(
-                (pair for pair in lines if len(pair[1]) > SHORTEST_PROSE and not pair[1].startswith("Item")), lines[0]
-            )
-        )
+        text = _first_prose(passages)
     return Result(text=text, reading=opened.reading, tables=(table,) if rows else (), passages=passages)
+
+
+def _first_prose(passages: Sequence[Passage]) -> str:
+    lines = [(one, line) for one in passages for line in one.text.split("\n")]
+    prose = [(one, line) for one, line in lines if len(line) > SHORTEST_PROSE and not line.startswith("Item")]
+    return _quoted(*(prose or lines)[0])
 
 
 def _opening(document: Document, section: Section | None) -> tuple[Passage, ...]:
@@ -102,8 +104,7 @@ def _tables(documents: Sequence[Document], passages: Sequence[Passage]) -> tuple
 
 
 def _quoted(source: Passage, words: str) -> str:
-    shown = words if len(words) <= LONGEST_OPENING else words[:LONGEST_OPENING].rpartition(" ")[0] + " …"
-    return f"From {_place(source)}:\n\n> “{escape(shown)}”"
+    return f"From {_place(source)}:\n\n> “{escape(shortened(words, LONGEST_OPENING))}”"
 
 
 def _place(source: Passage) -> str:

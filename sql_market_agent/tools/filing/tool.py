@@ -1,11 +1,12 @@
 from typing import Annotated
 
+from sql_market_agent.documents.figures.report import NoStatementsError
 from sql_market_agent.errors import InputError, NoDataError
 from sql_market_agent.evidence import Result, escape
 from sql_market_agent.tools.context import Context
 from sql_market_agent.tools.definition import Names, define
 from sql_market_agent.tools.filing.changes import changes
-from sql_market_agent.tools.filing.figures import NoStatementsError, filing_figures
+from sql_market_agent.tools.filing.figures import filing_figures
 from sql_market_agent.tools.filing.listing import filing_list
 from sql_market_agent.tools.filing.source import Opened, is_company, open_other, open_source
 from sql_market_agent.tools.filing.text import outline, searched, section_in, section_opening

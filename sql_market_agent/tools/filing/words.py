@@ -4,7 +4,9 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+from sql_market_agent.documents.figures.lookup import SEGMENT_ITEMS
 from sql_market_agent.documents.items import topics
+from sql_market_agent.documents.question import is_a_name
 from sql_market_agent.errors import InputError
 from sql_market_agent.finance.catalogue import find_metric, find_statement
 from sql_market_agent.finance.fiscal_phrases import parse_periods
@@ -15,9 +17,13 @@ from sql_market_agent.tools.context import Context
 from sql_market_agent.tools.filing.source import is_company
 from sql_market_agent.tools.slash import LONGEST_PHRASE, company_names
 
+LONGEST_SEGMENT = 3  # words
+
 _COMPARE = re.compile(
     r"(?i)(?:^|\s)(?:(?:compared? (?:with|to)|vs\.?|versus|changes since) (.+)|compare|changes|diff)$"
 )
+_OWN_MEASURE = re.compile(r"(?i)(?:adjusted|non[- ]gaap|core|underlying) (.+)")
+_OF_SEGMENTS = {*SEGMENT_ITEMS, "revenue_growth", "gross_margin", "operating_margin"}
 _ITEM = re.compile(r"(?i)(?:part i+,? )?item \d{1,2}(?:[a-k]|\.\d\d)?")
 
 
@@ -31,7 +37,7 @@ def read_words(context: Context, text: str) -> dict[str, Any]:
         args |= _subject(subject + (compared[0] if compared else ""))
     # A file needs no finding, so a form or a period in a question about it is part of the question.
     if "query" in args and not is_company(context, source):
-        args = {"query": rest}
+        args = {"query": rest} | _number_in(rest)
     return {"source": source} | args
 
 
@@ -118,4 +124,16 @@ def _subject(words: str) -> dict[str, Any]:
     parts = [metrics] if find_metric(metrics) else re.split(r",\s*(?:and )?| and ", metrics)
     if all(find_metric(part) or find_statement(part) for part in parts):
         return {"metrics": parts, "segment": segment or None}
-    return {"query": words}
+    return {"query": words} | _number_in(words)
+
+
+def _number_in(words: str) -> dict[str, Any]:
+    """ "adjusted EBITDA" may be a table's row, and "cloud revenue" a segment's. They are searched for as well."""
+    if (own := _OWN_MEASURE.fullmatch(words)) and find_metric(own[1]):
+        return {"metrics": [words]}
+    said = words.split()
+    for size in range(1, min(len(said), LONGEST_SEGMENT + 1)):
+        segment, metric = " ".join(said[:size]), find_metric(" ".join(said[size:]))
+        if metric and metric.name in _OF_SEGMENTS and is_a_name(segment):
+            return {"metrics": [metric.name], "segment": segment}
+    return {}

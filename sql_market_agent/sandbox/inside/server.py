@@ -26,6 +26,7 @@ def serve() -> None:
     folders = library_folders()
     Notebook().run(Cell.model_validate_json(WARM_UP.model_dump_json())).model_dump_json()
     gc.freeze()  # or each child's collector would copy the pages that they share
+    gc.enable()
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     requests = socket.socket(fileno=0)
     try:
@@ -53,7 +54,3 @@ def _be_child(connection: int, folders: list[Path]) -> NoReturn:
                 replies.flush()
     finally:
         os._exit(0)
-
-
-if __name__ == "__main__":
-    serve()
