@@ -84,3 +84,30 @@ def test_a_multiple_is_not_passed_off_as_that_of_an_earlier_period():
     large = (read_condition("market_cap", "above", "$1B"),)
     assert "2023 and at the latest close" in screen_sql(Screen("highest", "total_return", large, "2023"), TODAY)
     assert screen_sql(Screen("highest", "market_cap", period="today"), TODAY)
+
+
+def test_a_company_known_only_by_its_statements_is_screened_too(assistant, world):
+    listed(world, "ACME")
+    listed(world, "BOLT")
+    assistant.call("financials", companies=["ACME", "BOLT"], metrics=["revenue"])
+    world.fail(500, "chart/BOLT")
+    values, answer = ranked(assistant, "revenue")
+    assert [*values] == ["ACME"]
+    assert "can't be loaded: BOLT" in answer.text
+
+
+def test_a_query_that_compares_all_with_one_sees_all(assistant, world):
+    listed(world, "ACME")
+    listed(world, "CRUD")
+    assistant.call("sync", companies=["CRUD"], financials=True)
+    others = "SELECT count(*) FROM multiples WHERE pe_ratio <> (SELECT pe_ratio FROM multiples WHERE symbol = 'ACME')"
+    answer = assistant.call("sql", query=others)
+    assert answer.figures[0].value == 1
+    assert "statements of 2 filers" in answer.text
+
+
+def test_a_year_cut_short_by_a_halt_is_not_summarised(assistant, world):
+    stock = world.stocks["DUO-B"]
+    stock.closes = stock.closes.drop(stock.closes["2022-07-01":"2023-03-01"].index)
+    years = assistant.call("sql", query="SELECT year FROM yearly WHERE symbol = 'DUO-B' ORDER BY year")
+    assert years.tables[0].rows == ((2020,), (2021,), (2024,))

@@ -48,26 +48,29 @@ class Market:
             last = last_fetch(self.database, name)
             if last.is_within(max_age):  # someone else fetched it while we waited
                 return
-            can_serve = last.fetched and max_age
-            error = last.error
-            if not (can_serve and last.failed and time.time() - last.failed < RETRY_AFTER.total_seconds()):
-                self.report(Progress(f"Loading {name}"))
-                try:
-                    self._store(name, fetch())
-                except (NoDataError, ServiceError) as failure:
-                    error = str(failure)
-                    record_failure(self.database, name, error)
-                    if not can_serve:
-                        raise
-                else:
-                    return
-            self.notes.append(f"Using the {name} stored on {date.fromtimestamp(last.fetched or 0)}. {error}")
+            if not (last.fetched and max_age):
+                self._load(name, fetch)
+            elif error := last.failure_within(RETRY_AFTER) or self._failure_to_load(name, fetch):
+                self.notes.append(f"Using the {name} stored on {date.fromtimestamp(last.fetched)}. {error}")
 
-    def _store(self, name: str, save: Save) -> None:
-        with self.database.write(alone=name):  # the lock is gone if Postgres has restarted meanwhile
-            save()
-            record_success(self.database, name)
+    def _load(self, name: str, fetch: Callable[[], Save]) -> None:
+        self.report(Progress(f"Loading {name}"))
+        try:
+            save = fetch()
+            with self.database.write(alone=name):  # the lock is gone if Postgres has restarted meanwhile
+                save()
+                record_success(self.database, name)
+        except (NoDataError, ServiceError) as failure:
+            record_failure(self.database, name, str(failure))
+            raise
         self.loaded.append(name)
+
+    def _failure_to_load(self, name: str, fetch: Callable[[], Save]) -> str | None:
+        try:
+            self._load(name, fetch)
+        except (NoDataError, ServiceError) as failure:
+            return str(failure)
+        return None
 
     def each(self, doing: str, work: Callable[[T], R], items: Sequence[T]) -> Iterator[tuple[T, R | AssistantError]]:
         """Do `work` on several items at once, with progress. Yields each item, in order, with its outcome or error."""

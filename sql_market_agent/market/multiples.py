@@ -1,6 +1,5 @@
 """Multiples for SQL, worked out from stored prices and statements by the code that `financials` uses."""
 
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -15,23 +14,20 @@ from sql_market_agent.store.companies import stored_companies
 from sql_market_agent.store.multiples import MEASURES, drop_multiples, outdated_multiples, save_multiples
 
 
-def fill_multiples(market: Market, symbols: Sequence[str] | None = None) -> None:
-    """Bring the day's rows up to date with what is stored. None means every stored stock."""
-    outdated = outdated_multiples(market.database, market.as_of, symbols)
+def fill_multiples(market: Market) -> None:
+    """Bring the day's rows up to date with what is stored. A query that names one stock may still read the others."""
+    outdated = outdated_multiples(market.database, market.as_of)
 
     def fill(symbol: str) -> None:
-        drop_multiples(market.database, symbol, market.today)  # so that a failure leaves no old value
         row = {"symbol": symbol, "day": market.today, "inputs": outdated[symbol]}
         with suppress(NoDataError):
             row |= _work_out(replace(market, refreshes=False, notes=[]), symbol)
         save_multiples(market.database, row)
 
-    outcomes = market.each("Working out multiples", fill, [*outdated])
-    if failed := [(symbol, error) for symbol, error in outcomes if error]:
-        symbol, error = failed[0]
-        market.notes.append(
-            f"No multiples could be worked out for {len(failed)} of the stocks, such as {symbol}. {error}"
-        )
+    if failed := {symbol: error for symbol, error in market.each("Working out multiples", fill, [*outdated]) if error}:
+        drop_multiples(market.database, [*failed], market.today)
+        first = min(failed)
+        market.notes.append(f"There are no multiples for {len(failed)} of the stocks, such as {first}. {failed[first]}")
 
 
 def _work_out(market: Market, symbol: str) -> dict[str, Any]:

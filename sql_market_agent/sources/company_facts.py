@@ -10,7 +10,7 @@ from sql_market_agent.finance.catalogue import known_tags
 from sql_market_agent.finance.reported import COVER_SHARES, PUBLIC_FLOAT, Reported
 from sql_market_agent.settings import Settings
 from sql_market_agent.sources import sec
-from sql_market_agent.sources.web import unreadable
+from sql_market_agent.sources.web import reading, unreadable
 
 PROVIDER = "SEC"
 # Annual and quarterly reports. A proxy statement or an 8-K can repeat a value on another definition.
@@ -20,10 +20,8 @@ FORMS = {form + amended for form in ("10-K", "10-Q", "10-KT", "10-QT", "20-F", "
 def fetch_company_facts(settings: Settings, cik: int) -> tuple[str, list[Reported]]:
     """The filer's name, and its values under the catalogue's tags."""
     body = sec.sec_json(settings, f"https://data.sec.gov/api/xbrl/companyfacts/CIK{cik:010}.json")
-    try:
+    with reading(sec.SERVICE):
         return str(body["entityName"]), read_company_facts(body)
-    except (AttributeError, KeyError, TypeError, ValueError):
-        raise unreadable(sec.SERVICE) from None
 
 
 def read_company_facts(body: Any) -> list[Reported]:

@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from sql_market_agent.errors import NoDataError
 from sql_market_agent.settings import Settings
-from sql_market_agent.sources.web import download, unreadable
+from sql_market_agent.sources.web import download, reading, unreadable
 
 SERVICE = "FRED"
 BLANK = ("", ".")  # a holiday, or a month that was never measured
@@ -23,12 +23,10 @@ def observations(settings: Settings, id: str, scale: float) -> dict[date, float]
         body = download(settings, SERVICE, f"https://fred.stlouisfed.org/graph/fredgraph.csv?id={id}")
     except NoDataError:
         raise NoDataError(f"FRED has no series {id}. Look up its id at fred.stlouisfed.org.") from None
-    try:
+    with reading(SERVICE):
         (_, column), *rows = filter(None, csv.reader(body.decode().splitlines()))
         factor = Decimal(repr(scale))
         values = {date.fromisoformat(day): float(Decimal(text) * factor) for day, text in rows if text not in BLANK}
-    except (ArithmeticError, ValueError, csv.Error):
-        raise unreadable(SERVICE) from None
     if column != id or not values or not all(map(math.isfinite, values.values())):
         raise unreadable(SERVICE)
     return dict(sorted(values.items()))

@@ -13,7 +13,7 @@ PROVIDER = "skfolio's sample"
 LAST_DAY = date(2022, 12, 28)
 INDEX = "^GSPC"
 DESCRIPTION = (
-    f"Sample data: skfolio's demonstration prices of 20 large US companies and the S&P 500, ending on {LAST_DAY}. "
+    f"Demonstration prices from skfolio, of 20 large US companies and the S&P 500, ending on {LAST_DAY}. "
     "They are closes adjusted for splits and dividends, not prices as traded."
 )
 CAVEAT = "These are sample prices, adjusted for splits and dividends, and not the prices as traded."

@@ -7,7 +7,7 @@ from typing import Any
 
 from sql_market_agent.errors import InputError
 from sql_market_agent.settings import Settings
-from sql_market_agent.sources.web import download, unreadable
+from sql_market_agent.sources.web import download, reading
 
 SERVICE = "The SEC"
 REQUESTS_PER_SECOND = 9
@@ -39,7 +39,6 @@ def sec_download(settings: Settings, url: str) -> bytes:
 
 
 def sec_json(settings: Settings, url: str) -> Any:
-    try:
-        return json.loads(sec_download(settings, url))
-    except ValueError:
-        raise unreadable(SERVICE) from None
+    content = sec_download(settings, url)
+    with reading(SERVICE):
+        return json.loads(content)

@@ -8,7 +8,7 @@ from datetime import date
 from urllib.parse import urljoin
 
 from sql_market_agent.sources.sec import SERVICE
-from sql_market_agent.sources.web import unreadable
+from sql_market_agent.sources.web import reading
 
 ARCHIVES = "https://www.sec.gov/Archives/edgar/data"
 SUBMISSIONS = "https://data.sec.gov/submissions"
@@ -71,7 +71,7 @@ def submissions_url(cik: int) -> str:
 
 
 def read_submissions(cik: int, content: bytes) -> Submissions:
-    try:
+    with reading(SERVICE):
         body = json.loads(content)
         if "filings" not in body:
             return Submissions(_filings(cik, body))
@@ -82,8 +82,6 @@ def read_submissions(cik: int, content: bytes) -> Submissions:
         older.sort(key=lambda page: page.last, reverse=True)
         symbol = next(iter(body.get("tickers") or ()), None)
         return Submissions(_filings(cik, body["filings"]["recent"]), body["name"], symbol, tuple(older))
-    except (ValueError, LookupError, TypeError):
-        raise unreadable(SERVICE) from None
 
 
 def _filings(cik: int, columns: Mapping[str, Sequence[str]]) -> tuple[Filing, ...]:

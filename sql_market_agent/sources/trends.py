@@ -1,8 +1,8 @@
 """Google Trends, by the requests that its own page makes. It has no public API, and limits requests hard."""
 
 import json
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 from datetime import UTC, date, datetime
 from typing import Any, Literal
 from urllib.parse import urlencode
@@ -10,7 +10,7 @@ from urllib.parse import urlencode
 from sql_market_agent.errors import AssistantError, NoDataError, ServiceError
 from sql_market_agent.evidence.record import Record
 from sql_market_agent.settings import Settings
-from sql_market_agent.sources.web import download, unreadable
+from sql_market_agent.sources.web import download, reading, unreadable
 
 SERVICE = "Google Trends"
 SITE = "https://trends.google.com/trends"
@@ -49,7 +49,7 @@ def fetch_report(settings: Settings, keywords: Sequence[str], start: date, end: 
         download(settings, SERVICE, f"{SITE}/")
     days = f"{start} {end}"
     items = [{"keyword": keyword, "time": days, "geo": region} for keyword in keywords]
-    with _reading():
+    with reading(SERVICE):
         explored = _ask(settings, "explore", {"comparisonItem": items, "category": 0, "property": ""})
         widgets = {widget["id"]: widget for widget in explored["widgets"]}
         compared = widgets["TIMESERIES"]["request"]["comparisonItem"]
@@ -79,7 +79,7 @@ def _points(timeline: list[Any], count: int) -> tuple[Point, ...]:
 
 
 def _related(settings: Settings, widget: Any, kind: Literal["topic", "query"]) -> list[Related]:
-    with _reading():
+    with reading(SERVICE):
         lists = _widget(settings, "relatedsearches", widget)["rankedList"]
         return [
             Related(
@@ -105,11 +105,3 @@ def _ask(settings: Settings, path: str, request: object, **more: str) -> Any:
     except NoDataError:
         raise unreadable(SERVICE) from None
     return json.loads(body.partition(b"\n")[2])  # the first line is a guard against being run as a script
-
-
-@contextmanager
-def _reading() -> Iterator[None]:
-    try:
-        yield
-    except (AttributeError, LookupError, OverflowError, TypeError, ValueError):
-        raise unreadable(SERVICE) from None

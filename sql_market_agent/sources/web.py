@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import csv
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import closing
+from contextlib import closing, contextmanager
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -26,6 +27,15 @@ def unreachable(service: str) -> ServiceError:
 
 def unreadable(service: str) -> ServiceError:
     return ServiceError(f"{service} sent a reply that can't be read. Try again in a few minutes.")
+
+
+@contextmanager
+def reading(service: str) -> Iterator[None]:
+    """Around code that takes a reply's shape on trust."""
+    try:
+        yield
+    except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError, csv.Error):
+        raise unreadable(service) from None
 
 
 def too_slow(service: str) -> ServiceError:
@@ -67,9 +77,9 @@ def failed(service: str, error: Exception) -> ServiceError:
 
     if isinstance(error, httpx2.ReadTimeout):
         return too_slow(service)
-    return (unreadable if isinstance(error, httpx2.RemoteProtocolError | httpx2.DecodingError) else unreachable)(
-        service
-    )
+    if isinstance(error, httpx2.RemoteProtocolError | httpx2.DecodingError):
+        return unreadable(service)
+    return unreachable(service)
 
 
 # A 429 is not retried: at the SEC, each further request extends the block.

@@ -102,6 +102,14 @@ def load_facts(
         ]
 
 
+def visible_reporters(database: Database, as_of: date | None) -> list[tuple[str | None, str, str]]:
+    """The symbol, name and currency of each company that SQL sees statements of."""
+    seen = _summary(as_of).subquery()
+    with database.read() as connection:
+        rows = connection.execute(sa.select(*seen.c["symbol", "name", "currency"]).distinct())
+        return [(symbol, name, currency) for symbol, name, currency in rows]
+
+
 def _summary(as_of: date | None, *period: sa.ColumnElement[Any]) -> sa.Select[*tuple[Any, ...]]:
     # A filer's statements stand beside the prices of whichever of its share classes are stored.
     priced = (

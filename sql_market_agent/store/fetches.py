@@ -33,6 +33,9 @@ class Fetch:
     def is_within(self, age: timedelta) -> bool:
         return self.fetched is not None and time.time() - self.fetched < age.total_seconds()
 
+    def failure_within(self, age: timedelta) -> str | None:
+        return self.error if self.failed and time.time() - self.failed < age.total_seconds() else None
+
 
 def last_fetch(database: Database, name: str) -> Fetch:
     with database.read() as connection:

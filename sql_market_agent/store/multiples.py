@@ -28,7 +28,7 @@ multiples = sa.Table(
 )
 
 
-def outdated_multiples(database: Database, as_of: date | None, symbols: Sequence[str] | None) -> dict[str, str]:
+def outdated_multiples(database: Database, as_of: date | None) -> dict[str, str]:
     """The symbols with prices and statements but no row that is made from them, each with its `inputs`."""
     reported = FINANCIALS_TTM.select(as_of).subquery()
     newest = sa.and_(prices.c.symbol == companies.c.symbol, prices.c.date == companies.c.last_date)
@@ -37,19 +37,19 @@ def outdated_multiples(database: Database, as_of: date | None, symbols: Sequence
     made = sa.select(multiples.c.symbol, multiples.c.inputs).filter_by(day=as_of or date.today())
     with database.read() as connection:
         stored = {row.symbol: row.inputs for row in connection.execute(made)}
-        rows = connection.execute(query.where(companies.c.symbol.in_(symbols)) if symbols else query)
+        rows = connection.execute(query)
         inputs = {row.symbol: hashlib.sha256(repr(row).encode()).hexdigest()[:16] for row in rows}
     return {symbol: digest for symbol, digest in inputs.items() if stored.get(symbol) != digest}
 
 
-def drop_multiples(database: Database, symbol: str, day: date) -> None:
+def drop_multiples(database: Database, symbols: Sequence[str], day: date) -> None:
     with database.write() as connection:
-        connection.execute(multiples.delete().where(multiples.c.symbol == symbol, multiples.c.day == day))
+        connection.execute(multiples.delete().where(multiples.c.symbol.in_(symbols), multiples.c.day == day))
 
 
 def save_multiples(database: Database, row: Mapping[str, Any]) -> None:
     with database.write() as connection:
-        upsert(connection, multiples, [row])
+        upsert(connection, multiples, [dict.fromkeys(multiples.c.keys()) | dict(row)])
 
 
 def _multiples(as_of: date | None) -> sa.Select[*tuple[Any, ...]]:

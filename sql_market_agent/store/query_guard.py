@@ -29,7 +29,8 @@ PLAIN_FUNCTIONS = set(
 )
 _WRITES = (exp.DML, exp.DDL, exp.Command, exp.Into, exp.Lock, exp.NextValueFor)
 _KEYS = ("symbol", "date", "year")
-_COMPARISONS = (exp.EQ, exp.NEQ, exp.GT, exp.GTE, exp.LT, exp.LTE, exp.Between, exp.In)
+_OF_TWO = (exp.EQ, exp.NEQ, exp.GT, exp.GTE, exp.LT, exp.LTE)
+_COMPARISONS = (*_OF_TWO, exp.Between, exp.In)
 
 
 @dataclass(frozen=True)
@@ -78,10 +79,10 @@ class Query:
         return self.picks("symbol") if self.views else []
 
     def subjects(self) -> list[str]:
-        """The symbols that it is about. A lone one that is only joined to the others by date, as for a beta, is not."""
+        """The symbols that it is about. A lone one that all the others are set against is not among them."""
         picks = self._picks_of("symbol") if self.views else []
-        has_yardstick = len(_values(filter(_is_in_date_join, picks))) == 1
-        return _values(filterfalse(_is_in_date_join, picks) if has_yardstick else picks)
+        has_yardstick = len(_values(filter(_is_yardstick, picks))) == 1
+        return _values(filterfalse(_is_yardstick, picks) if has_yardstick else picks)
 
     def picks(self, column: str) -> list[str]:
         """The values of a column that it picks by name."""
@@ -186,9 +187,12 @@ def _values(picks: Iterable[exp.Expr]) -> list[str]:
     return [*dict.fromkeys(value.name for value in values if value and value.is_string)]
 
 
-def _is_in_date_join(pick: exp.Expr) -> bool:
-    join = pick.find_ancestor(exp.Join, exp.Select)
-    return isinstance(join, exp.Join) and "date" in map(column_name, join.find_all(exp.Column))
+def _is_yardstick(pick: exp.Expr) -> bool:
+    """Whether its rows are joined to others by date, as for a beta, or give a value that others are compared with."""
+    clause = pick.find_ancestor(exp.Join, exp.Subquery)
+    if isinstance(clause, exp.Join):
+        return "date" in map(column_name, clause.find_all(exp.Column))
+    return clause is not None and isinstance(clause.parent, _OF_TWO)
 
 
 def _measured(output: exp.Expr) -> str | None:

@@ -12,9 +12,9 @@ from sql_market_agent.finance.summary import AMOUNTS
 from sql_market_agent.market.companies import TICKER
 from sql_market_agent.market.market import Market
 from sql_market_agent.market.prices import flag_flaws
-from sql_market_agent.market.queried import load_named, statement_views
+from sql_market_agent.market.queried import load_named, reads_statements
 from sql_market_agent.store.companies import Cohort, stored_cohorts
-from sql_market_agent.store.facts import FINANCIALS, FINANCIALS_TTM
+from sql_market_agent.store.facts import visible_reporters
 from sql_market_agent.store.multiples import MULTIPLES
 from sql_market_agent.store.prices import PRICES, YEARLY
 from sql_market_agent.store.query import MOST_ROWS, run_query
@@ -32,7 +32,7 @@ def query_result(context: Context, sql: str) -> Result:
     notes, series_notes = [*notes, *load_named(market, query, joined)], load_series(market, query)
     named = (query.symbols() if query.subjects() else joined) or None  # None for every stored symbol
     cohorts = stored_cohorts(market.database, named, query.year())
-    if query.reads("symbol") and not (named or cohorts or statement_views(query)):
+    if query.reads("symbol") and not (named or cohorts or reads_statements(query)):
         raise NoDataError("No companies are stored yet. Load some with /sync starter, or name them: /sync AAPL MSFT.")
     found = run_query(market.database, query, market.as_of, context.turn.stop)
     if _is_priced(query):
@@ -40,7 +40,7 @@ def query_result(context: Context, sql: str) -> Result:
         flag_flaws(market, named, *((date(year, 1, 1), date(year, 12, 31)) if year else (date.min, date.max)))
     if found.cut_off:
         notes.append(f"Only the first {MOST_ROWS:,} rows are given.")
-    reporters = _reporters(context, query, named)
+    reporters = _reporters(market, named) if reads_statements(query) else {}
     if query.reads("symbol") and not named:
         notes.append(_universe(market, query, cohorts, len(reporters)))
     currencies = {PRICE: {price_unit(each.kind, each.currency) for each in cohorts}, REPORTED: {*reporters.values()}}
@@ -89,16 +89,12 @@ def _columns(
     return tuple(columns), notes
 
 
-def _reporters(context: Context, query: Query, symbols: list[str] | None) -> dict[str, str]:
-    """The companies whose statements it can see, by name, each with its currency."""
-    if not (views := statement_views(query)):
-        return {}
-    market, view = context.market, FINANCIALS if FINANCIALS in views else FINANCIALS_TTM
-    listed = guard(market.database, f"SELECT DISTINCT symbol, name, currency FROM {view.name}", VIEWS)
-    rows = run_query(market.database, listed, market.as_of, context.turn.stop).rows
+def _reporters(market: Market, symbols: list[str] | None) -> dict[str, str]:
+    """The companies whose statements a query can see, by name, each with its currency."""
+    rows = visible_reporters(market.database, market.as_of)
     if not (rows or symbols):
         raise NoDataError("No statements are stored for that day. Load some with /sync AAPL MSFT financials.")
-    return {str(name): str(currency) for symbol, name, currency in rows if not symbols or symbol in symbols}
+    return {name: currency for symbol, name, currency in rows if not symbols or symbol in symbols}
 
 
 def _universe(market: Market, query: Query, cohorts: list[Cohort], filers: int) -> str:

@@ -48,7 +48,7 @@ def _word_row(columns: tuple[Column, ...], row: list[Plain], source: Code) -> tu
         if cell is None:
             parts.append(f"{escape(name)} has no value")
         elif column.name not in keys:
-            label = f"{name}, {about}" if about else f"{name} of the query"
+            label = f"{name}, {about}" if about else f"{name}, from the query"
             period = next((value for key, value in keys.items() if "year" in key or "date" in key), None)
             fields = {"company": keys.get("symbol"), "company_name": keys.get("name"), "period": period}
             figures.append(Figure(label=label, value=cell, unit=column.unit or NUMBER, source=source, **fields))

@@ -70,11 +70,11 @@ def screen(context: Context, criteria: Criteria) -> Result:
     market, wanted, notes = context.market, _screen(criteria), []
     if wanted.sectors and (unknown := fill_sectors(market)):
         notes.append(f"No sector is known for {counted(len(unknown), 'stock')}, such as {unknown[0]}.")
+    matches = _rows(context, wanted)  # first, since it may add to what is stored
     universe = {row["symbol"]: row["name"] for row in _rows(context, Screen("list", sectors=wanted.sectors))}
     within = f" in {', '.join(wanted.sectors)}" if wanted.sectors else ""
     if not universe:
         raise NoDataError(f"No stocks{within} are stored yet. Load some on the Data page.")
-    matches = _rows(context, wanted)
     # A filter that every value passes leaves the stocks that have the value.
     open_filters = tuple(Condition(each.measure, ">", -1e300) for each in wanted.conditions)
     measured = _rows(context, replace(wanted, conditions=open_filters)) if open_filters else matches
