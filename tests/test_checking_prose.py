@@ -82,6 +82,8 @@ Revenue changed for a second straight year, to $61B from «$73B».
 Last year's revenue, $68B, fell short of the $73B that Acme managed back in FY2023.
 Acme followed its 11% revenue growth in FY2022 with 19.7% the next year.
 In FY2024 Acme had revenue of $68B and net income of $7.4B, against $73B and $8.3B a year earlier.
+In FY2024 Acme's revenue was $68B, ahead of Bolt's «$24B».
+In FY2024 revenue was $68B, against net income of «$8.3B».
 Revenue ranged from $73B to $61B.
 Revenue fell to $68B from $73B in FY2024, and rose to $73B from $61B in FY2022.
 Revenue fell to $68B from «$73B» in FY2022.

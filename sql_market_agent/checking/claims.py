@@ -48,6 +48,7 @@ _RELATIVE = re.compile(
 _SAME_LOSS = re.compile(
     r"(?: (?:in|for) (?:\w+ ){0,2}?\w*\d)?,? (?:or|to|from|(?:up|down) from|versus|vs\.?|compared (?:with|to)) | \("
 )
+_SAME_RATIO = re.compile(r" of \w+(?: \w+){0,2},? (?:against|versus|vs\.?|compared (?:with|to)|(?:up |down )?from) ")
 _OF_A_DOLLAR = re.compile(r" (?:of|on|for|from|out of|per) (?:each |every |the |a )?(?:\w+ )?(?:dollar|pound)\b")
 _MINUS = re.compile(r"(?<![\w%)}-])[-−–‑]$")
 _NUMBER = re.compile(rf"{MARK.pattern}|(?x:{AMOUNT.pattern})|(?P<spelled>{SPELLED.pattern})")
@@ -89,6 +90,8 @@ def find_claims(text: str) -> list[Claim]:
         between = joint == " and " and text[: first.start].lower().endswith("between ")
         if first.sign == "loss" and second.sign == "plain" and _SAME_LOSS.fullmatch(joint):
             claims[index + 1] = second = replace(second, sign="either")
+        if first.is_relative and _SAME_RATIO.fullmatch(joint):
+            claims[index + 1] = second = replace(second, is_relative=True)
         if between or joint == " to " or (is_sum and re.fullmatch(" [-−+=] ", joint)):
             claims[index : index + 2] = _as_range(first, second, is_dash=False)
         elif re.fullmatch(r" ?[-–] ?", joint):

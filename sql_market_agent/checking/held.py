@@ -65,7 +65,7 @@ def hold(figure: Figure, vocabulary: Vocabulary) -> Held:
 
 def metric_words(figure: Figure) -> tuple[str, ...]:
     """A tool's own words for what a figure measures: its metric's name, and its label less company and period."""
-    return _metric_words(figure.metric, figure.label.removeprefix(f"{figure.company} "))
+    return _metric_words(figure.metric, figure.label.removeprefix(f"{figure.company or 'Portfolio'} "))
 
 
 def last_day(figure: Figure) -> date | None:

@@ -21,8 +21,9 @@ _WAYS = {
     "prior": rf"(?:prior|previous|preceding)[ -]{_SPAN}",
     "last": rf"(?<!the )(?<!its )(?<!their )(?<!'s )last {_SPAN}(?! of\b)",
     "this": r"this (?:fiscal |calendar )?year",
-    "to date": r"year.to.date|ytd",
-    "latest": rf"(?:latest|most recent)(?: full| reported)? (?:{_SPAN}|period|balance sheet|close)",
+    "to date": r"year.to.date|ytd|since the (?:start|beginning) of (?:the|this) year",
+    "latest": rf"(?:latest|most recent)(?: full| reported)? (?:{_SPAN}|period|balance sheet|close)"
+    r"|(?:year|quarter) just ended",
     "now": r"(?:now|currently|today(?:['’]s)?|current(?= (?:share |stock )?price)|last (?:closed|traded)|the latest)"
     rf"(?=,?(?: (?:{_IS_NOW}))* [*_~]*[-−$€£{{\d])|(?:(?<=[\d%}}] )|(?<=illion )|(?<=\d[xBM] ))(?:now|today)(?!['’])",
 }

@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Sequence
+from typing import get_args
 
 from sql_market_agent.checking.claims import Claim
 from sql_market_agent.checking.mention import Kind, Mention, Subject
+from sql_market_agent.checking.metric_words import PRICE_METRICS
 from sql_market_agent.checking.relative import Relative, is_base, relative_periods
 
 # "$5B of sales", "a 25% net margin", "$5B for Acme", "$5B (FY2023)". It may run on through other names.
 _LEADS_ON = re.compile(
     r"(?:['’]s|[ *_()]|\b(?:in|of|for|at|on|during|as(?= of| at)|by|the|its|was|is|ended|ending|end|year|fiscal"
-    r"|calendar|total|annual|same|so far|stock|gain|loss|rise|fall|drop|increase|decrease|decline"
+    r"|calendar|total|annual|same(?: period)?|so far|stock|gain|loss|rise|fall|drop|increase|decrease|decline"
     r"|earned|reported|generated"
     r"|it (?:\w+ed|spent|made|had|paid)|per share|a share|worth|days|shares|times|trailing)\b)*",
     re.I,
@@ -43,6 +45,7 @@ _PER_SHARE = re.compile(r"\** (?:per|a) share")
 _BEATS = re.compile(r" (?:than|out\w+|beats?|leads|led|trail(?:s|ed)|lag(?:s|ged)) $")
 _VERSUS = re.compile(r" (?:vs\.?|versus|against) ")
 _TOUCHES = re.compile(r"(?:['’]s?)?[ *_:(]*(?:(?:of|at|about) )*[*_]*")
+_PERIODS = ("time", "quarter")
 _NOW = frozenset({Relative("now").name})
 
 Names = frozenset[str] | None
@@ -61,8 +64,9 @@ class Sentence:
     def subjects(self, setting: Subject) -> list[Subject]:
         """One for each claim. `setting` is what a heading, or a cell's row and column, names."""
         found: list[Subject] = [{} for _ in self.claims]
-        for kind in {*setting, *(mention.kind for mention in self.mentions)}:
-            for subject, names in zip(found, self._names(kind, setting.get(kind)), strict=True):
+        named = {*setting, *(mention.kind for mention in self.mentions)}
+        for kind in filter(named.__contains__, get_args(Kind)):  # periods last, since they depend on the rest
+            for subject, names in zip(found, self._names(kind, setting.get(kind), found), strict=True):
                 if names:
                     subject[kind] = names
         for subject, claim in zip(found, self.claims, strict=True):
@@ -72,7 +76,7 @@ class Sentence:
                 subject.setdefault("part", _names(parts))
         return found
 
-    def _names(self, kind: Kind, setting: Names) -> list[Names]:
+    def _names(self, kind: Kind, setting: Names, so_far: Sequence[Subject]) -> list[Names]:
         mentions = [mention for mention in self.mentions if mention.kind == kind]
         if len(mentions) > 1 and ("respectively" in self.text or self._is_face_off(mentions)):
             paired = len(mentions) == len(self.claims)
@@ -84,30 +88,46 @@ class Sentence:
         if len(main) == 1 and (kind == "company" or (len(self.claims) == 1 and kind != "metric")):
             carried = main[0].names
         for index, claim in enumerate(self.claims):
-            after = [mention for mention in self.trailing[index] if mention.kind == kind]
-            before = self._leading(index, free)
-            apart = self._is_operand(claim) if kind == "metric" else self._is_compared(index, kind)
+            before, is_apart = self._leading(index, free), self._is_apart(index, kind, so_far)
             is_own = bool(before) and self._touches(before[-1], claim)
             # What is named for a number in brackets, or for one that is compared with, ends with that number.
             passed_on = self._leading(index, [m for m in free if not self._is_bracketed(m.start)])
-            if passed_on and not (apart and is_own):
+            if passed_on and not (is_apart and is_own):
                 carried = _names(passed_on)
             elif kind == "metric" and index and not self._is_bracketed(claim.start) and self._has_other_words(index):
                 carried = None
-            before = before if is_own or not apart else []
-            # In "net income was 25% of revenue", either name will do.
-            named = [*after, *before] if kind == "metric" else after or before
-            if self._goes_on(index, kind):
-                found.append(_names(named) if named else found[-1])
-                continue
-            is_open = apart or (kind == "metric" and self._is_bracketed(claim.start) and self._has_other_words(index))
-            is_open |= kind == "time" and index > 0 and self._has_loose_period(index, main)
             if kind == "metric" and index and carried and self._is_compared(index, "company"):
                 carried = carried.union(*filter(None, found))  # "sales of $9B and profit of $2B, against $8B and $1B"
-            found.append(_names(named) if named else None if is_open else carried)
-            if carried == _NOW:  # it dates only the number beside it
-                carried = None
+            if named := self._beside(index, kind, before if is_own or not is_apart else []):
+                found.append(_names(named))
+            elif self._goes_on(index, kind):
+                found.append(found[-1])
+            else:
+                found.append(None if is_apart or self._is_open(index, kind, main) else carried)
+            carried = None if carried == _NOW else carried  # "now" dates only the number beside it
         return found
+
+    def _beside(self, index: int, kind: Kind, before: list[Mention]) -> list[Mention]:
+        """In "net income was 25% of revenue", either metric will do."""
+        after = [mention for mention in self.trailing[index] if mention.kind == kind]
+        return [*after, *before] if kind == "metric" else after or before
+
+    def _is_apart(self, index: int, kind: Kind, so_far: Sequence[Subject]) -> bool:
+        """Whether the number stands outside what the sentence is mainly about."""
+        if kind == "metric":
+            return self._is_operand(self.claims[index])
+        if kind in _PERIODS and self._is_earlier(index):
+            return True
+        is_same_period = kind in _PERIODS and index > 0 and _is_of_another(*so_far[index - 1 : index + 1])
+        return self._is_compared(index, kind) and not is_same_period
+
+    def _is_open(self, index: int, kind: Kind, main: Sequence[Mention]) -> bool:
+        """Whether words that aren't understood may name something else: "the $5B that Acme made back in FY2022"."""
+        claim = self.claims[index]
+        if kind == "metric":
+            return self._is_bracketed(claim.start) and self._has_other_words(index)
+        later = (self.text[claim.end : mention.start] for mention in main if mention.start > claim.end)
+        return kind == "time" and 0 < index == len(self.claims) - 1 and any(not re.search("[,;]", gap) for gap in later)
 
     def _goes_on(self, index: int, kind: Kind) -> bool:
         """Whether a number shares the last one's: "$9B, or $7 a share", or the metric in "(5% against 3%)"."""
@@ -125,9 +145,8 @@ class Sentence:
             return False
         first, second = self.claims
         is_introduced = re.fullmatch(r"(?: (?:in|on) +)? ?[:(,] ?", self._unnamed[mentions[1].end : first.start])
-        is_scored = (
-            _VERSUS.fullmatch(self.text, first.end, second.start) or self.text[first.end : second.start] == " to "
-        )
+        joint = self.text[first.end : second.start]
+        is_scored = _VERSUS.fullmatch(joint) or joint == " to "
         return bool(is_introduced and is_scored and _BEATS.search(self.text, 0, mentions[1].start))
 
     def _trailing(self, index: int) -> list[Mention]:
@@ -185,10 +204,10 @@ class Sentence:
 
     def _touches(self, mention: Mention, claim: Claim) -> bool:
         """Whether only other names stand between: "Bolt's FY2023 revenue of $5B"."""
-        return bool(_TOUCHES.fullmatch(re.sub(" +", " ", self._without_names(mention.end, claim.start))))
+        return bool(_TOUCHES.fullmatch(re.sub(" +", " ", self._unnamed[mention.end : claim.start])))
 
     def _is_aside(self, mention: Mention) -> bool:
-        before = self._without_names(max(0, mention.start - 40), mention.start)
+        before = self._unnamed[max(0, mention.start - 40) : mention.start]
         bracketed = mention.kind == "metric" and self._is_bracketed(mention.start)
         return bracketed or bool(_ASIDE.search(re.sub(r"(?:['’]s)? +", " ", before)))
 
@@ -201,13 +220,7 @@ class Sentence:
 
     def _is_compared(self, index: int, kind: Kind) -> bool:
         """Whether the number is one that the sentence compares with, which may be of another period or company."""
-        claim, since = self.claims[index], self.claims[index - 1].end if index else 0
-        until = self.claims[index + 1].start if index + 1 < len(self.claims) else len(self.text)
-        before = self._without_names(since, claim.start)
-        after = (self._without_bases if claim.is_change else self.text)[claim.end : until]
-        if kind in ("time", "quarter") and _EARLIER.search(before.rpartition(",")[2] + after.partition(",")[0]):
-            return True
-        comparing = _COMPARED.search(before)
+        claim, comparing = self.claims[index], _COMPARED.search(self._words_before(index))
         if (
             not comparing
             or (claim.hedge and not index)
@@ -216,17 +229,25 @@ class Sentence:
             return False
         return len(comparing[0].split()) <= 4 and not re.search(r"\b(?:was|were|had|is)\b", comparing[0])
 
-    def _has_loose_period(self, index: int, main: Sequence[Mention]) -> bool:
-        """Whether a period that may be the number's ends its clause: "the $5B that Acme made back in FY2022"."""
-        end, last = self.claims[index].end, index + 1 == len(self.claims)
-        return last and any(one.start > end and not re.search("[,;]", self.text[end : one.start]) for one in main)
+    def _is_earlier(self, index: int) -> bool:
+        """Whether its clause has a word such as "earlier" or "now", which puts it in another period."""
+        claim = self.claims[index]
+        until = self.claims[index + 1].start if index + 1 < len(self.claims) else len(self.text)
+        after = (self._without_bases if claim.is_change else self.text)[claim.end : until]
+        return bool(_EARLIER.search(self._words_before(index).rpartition(",")[2] + after.partition(",")[0]))
 
     def _has_other_words(self, index: int) -> bool:
-        since = self.claims[index - 1].end if index else 0
-        return not _CARRIES_ON.fullmatch(self._without_names(since, self.claims[index].start))
+        return not _CARRIES_ON.fullmatch(self._words_before(index))
 
-    def _without_names(self, start: int, end: int) -> str:
-        return self._unnamed[start:end]
+    def _words_before(self, index: int) -> str:
+        """Those since the last number, without the names."""
+        return self._unnamed[self.claims[index - 1].end if index else 0 : self.claims[index].start]
+
+
+def _is_of_another(first: Subject, second: Subject) -> bool:
+    """Whether a comparison is across companies or lines of a statement, and so within one period."""
+    differs = {kind for kind in first.keys() & second.keys() if not first[kind] & second[kind]}
+    return "company" in differs or ("metric" in differs and not second["metric"] & {"price", *PRICE_METRICS})
 
 
 def _blanked(text: str, spans: Sequence[tuple[int, int]]) -> str:
