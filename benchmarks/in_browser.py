@@ -1,8 +1,14 @@
 """Timing the app from inside its page, beside the least that any Streamlit chat takes."""
 
+import shutil
 import sys
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+
+import psutil
+from playwright.sync_api import sync_playwright
 
 from tests.browser import App
 
@@ -27,6 +33,23 @@ TIMER = """selector => {
     observer.observe(document.body, { subtree: true, childList: true })
   }, { once: true, capture: true }))
 }"""
+
+
+@contextmanager
+def open_app(folder: Path) -> Iterator[App]:
+    with sync_playwright() as playwright:
+        app = App(playwright.chromium.launch(executable_path=shutil.which("chromium")), folder / "log")
+        try:
+            yield app
+        finally:
+            app.stop()
+
+
+def wait_until_warm(app: App) -> None:
+    """The tools, the model and the sandbox load behind the chat."""
+    server = psutil.Process(app.process.pid)
+    while server.cpu_percent(interval=3) > 5:
+        pass
 
 
 def serve_bare_chat(app: App, folder: Path) -> None:

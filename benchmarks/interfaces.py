@@ -5,7 +5,6 @@ It asks the services that the environment points to, once. Stored results are dr
 
 import asyncio
 import os
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -14,11 +13,17 @@ from pathlib import Path
 from statistics import median
 
 from mcp import Client, StdioServerParameters
-from playwright.sync_api import sync_playwright
 
+from benchmarks.in_browser import (
+    ECHO,
+    milliseconds_to_text,
+    open_app,
+    seconds_to_chat,
+    serve_bare_chat,
+    wait_until_warm,
+)
 from sql_market_agent import Assistant
 from sql_market_agent.store.results import results
-from tests.browser import App
 
 AS_OF = "2025-10-31"
 COMMAND = str(Path(sys.executable).with_name("market-agent"))
@@ -41,9 +46,13 @@ CASES = [
 ROUNDS = 3
 
 
-def timed_once(assistant, work):
-    with assistant.market().database.write() as connection:
+def forget_results(assistant):
+    with assistant.database.write() as connection:
         connection.execute(results.delete())
+
+
+def timed_once(assistant, work):
+    forget_results(assistant)
     started = time.perf_counter()
     work()
     return (time.perf_counter() - started) * 1000
@@ -68,32 +77,25 @@ def over_mcp(assistant, steps):
     return asyncio.run(run())
 
 
-def in_the_app(assistant, log):
-    """Seconds from launch to a usable chat, and for each case from Enter to its text on the page."""
-    with sync_playwright() as playwright:
-        app = App(playwright.chromium.launch(executable_path=shutil.which("chromium")), log)
+def in_the_app(assistant, folder):
+    """Seconds to a usable chat, ours and a bare one; then milliseconds to a bare echo, and to each case's text."""
+    with open_app(folder) as app:
+
+        def echo():
+            app.page.reload()
+            return milliseconds_to_text(app, "Hello", ECHO)
 
         def ask(case):
-            def answer():
-                app.box.press("Enter")
-                app.page.wait_for_function("document.querySelector('.st-key-newest .evidence')", polling="raf")
+            forget_results(assistant)
+            app.button("New chat").click()
+            app.button("Compare returns").wait_for()
+            return milliseconds_to_text(app, case)
 
-            def once():
-                app.page.goto(app.url)
-                app.box.fill(case)
-                app.page.wait_for_timeout(500)
-                return timed_once(assistant, answer)
-
-            return median(once() for _ in range(ROUNDS))
-
-        try:
-            started = time.perf_counter()
-            app.start(as_of=AS_OF)
-            launch = time.perf_counter() - started
-            app.page.wait_for_timeout(15_000)  # the model and the sandbox warm behind the chat
-            return launch, [ask(case) for case in CASES]
-        finally:
-            app.stop()
+        bare_launch = median(seconds_to_chat(app, lambda: serve_bare_chat(app, folder)) for _ in range(ROUNDS))
+        bare_echo = median(echo() for _ in range(ROUNDS))
+        launch = median(seconds_to_chat(app, lambda: app.launch(as_of=AS_OF)) for _ in range(ROUNDS))
+        wait_until_warm(app)
+        return launch, bare_launch, bare_echo, [median(ask(case) for _ in range(ROUNDS)) for case in CASES]
 
 
 def main():
@@ -106,11 +108,12 @@ def main():
         mcp = over_mcp(assistant, [answer.steps[0] for answer in answers])
         ask = [COMMAND, "ask", "--as-of", AS_OF]
         cli = [timed(assistant, lambda c=c: subprocess.run([*ask, c], check=True, capture_output=True)) for c in CASES]
-        launch, app = in_the_app(assistant, Path(home) / "log")
+        launch, bare_launch, bare_echo, app = in_the_app(assistant, Path(home))
     print("| milliseconds | Python | MCP | app | command line |\n|---|---|---|---|---|")
     for case, *times in zip(CASES, python, mcp, app, cli, strict=True):
         print(f"| `{case.replace(MANY, '(20 companies)')[:60]}` |", *(f"{one:,.0f} |" for one in times))
-    print(f"The chat is usable {launch:.1f} s after launch.")
+    print(f"The chat is usable {launch:.2f} s after launch.")
+    print(f"A one-line Streamlit chat is usable after {bare_launch:.2f} s, and echoes in {bare_echo:.0f} ms.")
 
 
 if __name__ == "__main__":

@@ -1,20 +1,19 @@
 """How long the app takes to redraw a thread of 100 messages, against an empty one: python -m benchmarks.redraw"""
 
 import os
-import shutil
 import tempfile
 from pathlib import Path
 from statistics import median
 
 import psutil
-from playwright.sync_api import sync_playwright
 
+from benchmarks.in_browser import milliseconds_to_text, open_app, wait_until_warm
 from sql_market_agent import Assistant
 from tests.browser import CHART, App
 from tests.world import TODAY, World
 
 ANSWERS = 50  # each with its question
-ROUNDS, REDRAWS = 4, 6
+ROUNDS, REDRAWS, QUESTIONS = 4, 6, 7
 
 # From the browser's request for a redraw of the whole page to the frame after the last change that it makes.
 TIMER = """() => {
@@ -26,10 +25,10 @@ TIMER = """() => {
 TOOK = "changed > asked && performance.now() - changed > 500 && changed - asked"
 
 
-def long_thread() -> str:
+def thread_of(answers: int) -> str:
     """Every answer has a chart of three lines, and a table."""
     assistant, thread = Assistant(as_of=TODAY), None
-    for number in range(ANSWERS):
+    for number in range(answers):
         thread = assistant.ask(f"/prices ACME BOLT CRUD {2020 + number % 5}", thread=thread).thread
     return thread
 
@@ -54,19 +53,28 @@ def measure(app: App, address: str, ready: str) -> tuple[float, float]:
     return median(seen), (sum(server.cpu_times()[:2]) - before) * 1000 / REDRAWS
 
 
+def ask_in(app: App, thread: str) -> float:
+    app.page.goto(f"{app.url}?thread={thread}")
+    app.newest.locator(CHART).wait_for()
+    return milliseconds_to_text(app, "/prices ACME BOLT CRUD 2024")
+
+
 def main() -> None:
-    with tempfile.TemporaryDirectory() as home, sync_playwright() as playwright:
+    with tempfile.TemporaryDirectory() as home, open_app(Path(home)) as app:
         os.environ.update(MARKET_AGENT_HOME=home, MARKET_AGENT_MIRROR=World().url, XDG_CACHE_HOME=home)
-        thread = long_thread()
-        app = App(playwright.chromium.launch(executable_path=shutil.which("chromium")), Path(home) / "log")
-        try:
-            app.start()
-            rounds = [(*measure(app, "", "h1"), *measure(app, f"?thread={thread}", CHART)) for _ in range(ROUNDS)]
-        finally:
-            app.stop()
-    empty_seen, empty_work, long_seen, long_work = map(median, zip(*rounds, strict=True))
-    for name, empty, long in (("in the browser", empty_seen, long_seen), ("server CPU", empty_work, long_work)):
-        print(f"{name}: empty {empty:.0f} ms, 100 messages {long:.0f} ms, {long / empty:.2f}x")
+        thread = thread_of(ANSWERS)
+        app.start()
+        wait_until_warm(app)
+        redraws = [(*measure(app, "", "h1"), *measure(app, f"?thread={thread}", CHART)) for _ in range(ROUNDS)]
+        questions = [(ask_in(app, thread), ask_in(app, thread_of(1))) for _ in range(QUESTIONS)]
+    empty_seen, empty_work, long_seen, long_work = map(median, zip(*redraws, strict=True))
+    rows = {
+        "a redraw in the browser, against an empty chat": (long_seen, empty_seen),
+        "a redraw's server CPU, against an empty chat": (long_work, empty_work),
+        "a new question, against a chat of one answer": map(median, zip(*questions, strict=True)),
+    }
+    for name, (long, short) in rows.items():
+        print(f"{name}: {long:.0f} ms against {short:.0f} ms, {long / short:.2f}x")
 
 
 if __name__ == "__main__":

@@ -183,8 +183,8 @@ class Assistant:
 
     def commands(self) -> str:
         """Each slash command with its examples, as Markdown."""
-        return "\n".join(
-            f"- **/{tool.name}**: {escape(tool.summary)}" + "".join(f"  \n  `{example}`" for example in tool.examples)
+        return "\n\n".join(
+            f"**/{tool.name}**: {escape(tool.summary)}" + "".join(f"  \n  `{example}`" for example in tool.examples)
             for tool in self.toolbox.values()
         )
 

@@ -41,6 +41,19 @@ def test_the_first_screen_needs_no_network_and_loads_the_starter_set(app, world)
     assert app.outside_requests() == []
 
 
+def test_the_box_suggests_commands_and_then_their_examples(app):
+    page = app.start()
+    hints = page.get_by_role("listbox", name="Commands")
+    app.box.press_sequentially("/cal")
+    expect(hints.get_by_role("option")).to_have_text([re.compile("/calculator Exact arithmetic")])
+    app.box.press("Enter")
+    expect(app.box).to_have_value("/calculator ")
+    hints.get_by_text("18% of 2300").click()
+    app.box.press("Enter")
+    expect(app.newest).to_contain_text("414")
+    expect(hints).to_be_hidden()
+
+
 def test_a_command_gives_a_chart_and_a_table_whose_numbers_open_their_sources(app, world, assistant):
     command = "/prices ACME BOLT CRUD 2024"
     page, expected = app.start(), assistant.ask(command)

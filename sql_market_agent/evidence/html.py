@@ -26,6 +26,7 @@ MOST_NOTEBOOK_ROWS = 60
 COMPANY = "company:"  # what a symbol opens in the app begins with this
 
 _OUTSIDE = 'target="_blank" rel="noopener noreferrer"'
+_HELD = f"x{secrets.token_hex(8)}"
 
 
 class _Markdown(MarkdownIt):
@@ -115,18 +116,18 @@ def notebook_html(answer: Answer) -> str:
 
 def _render(markdown: MarkdownIt, text: str, number: Callable[[re.Match[str]], str]) -> str:
     """Marks wait out the parse as words that no text can forge, since the bar in one would split a table's cell."""
-    word, numbers = f"x{secrets.token_hex(8)}", []
+    numbers = []
 
     def hold(mark: re.Match[str]) -> str:
         numbers.append(number(mark))
-        return f"{word}{len(numbers) - 1}x"
+        return f"{_HELD}{len(numbers) - 1}x"
 
     def restore(found: re.Match[str]) -> str:
         if found[1]:
             return numbers[int(found[1])]
-        return re.sub(rf"{word}\d+x", "", found[0]).replace("<a href=", f"<a {_OUTSIDE} href=")
+        return re.sub(rf"{_HELD}\d+x", "", found[0]).replace("<a href=", f"<a {_OUTSIDE} href=")
 
-    return re.sub(rf"<[^>]*>|{word}(\d+)x", restore, markdown.render(MARK.sub(hold, text)))
+    return re.sub(rf"<[^>]*>|{_HELD}(\d+)x", restore, markdown.render(MARK.sub(hold, text)))
 
 
 def _cell(cell: Cell, printed: str, kind: str, column: Column, page: str) -> str:

@@ -48,14 +48,16 @@ def answer_html(answer: Answer, with_readings: bool = True) -> str:
     """Its text, with the tools' closing notes set apart from what they qualify."""
     notes = [note for result in answer.results for note in result.notes]
     paragraphs = answer.marked.split("\n\n")
-    closing = [*takewhile(notes.__contains__, reversed(paragraphs))][::-1]
+    end = len(paragraphs) - len([*takewhile(notes.__contains__, reversed(paragraphs))])
+    said, closing = _paragraphs_html(answer, paragraphs[:end]), _paragraphs_html(answer, paragraphs[end:])
+    html = readings_html(answer) if with_readings else ""
+    html += f'<div class="failed">{said}</div>' if answer.error else said
+    html += f'<div class="notes">{closing}</div>' if closing else ""
+    return _with_whole_dates(html)
 
-    def section(kind: str, texts: list[str]) -> str:
-        words = answer.model_copy(update={"marked": "\n\n".join(texts)})
-        return f'<div class="{kind}">{text_html(words)}</div>' if texts else ""
 
-    said = section("failed" if answer.error else "said", paragraphs[: len(paragraphs) - len(closing)])
-    return _with_whole_dates((readings_html(answer) if with_readings else "") + said + section("notes", closing))
+def _paragraphs_html(answer: Answer, paragraphs: Sequence[str]) -> str:
+    return text_html(answer.model_copy(update={"marked": "\n\n".join(paragraphs)}))
 
 
 def _with_whole_dates(html: str) -> str:

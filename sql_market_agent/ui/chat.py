@@ -3,6 +3,7 @@
 from itertools import groupby
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from sql_market_agent.evidence import Answer
 from sql_market_agent.ui import welcome
@@ -10,7 +11,7 @@ from sql_market_agent.ui.answer import show_answer
 from sql_market_agent.ui.history import question_html, show_folded
 from sql_market_agent.ui.jobs import Job
 from sql_market_agent.ui.live import show_live
-from sql_market_agent.ui.markup import show_html
+from sql_market_agent.ui.markup import show_hints, show_html
 from sql_market_agent.ui.opened import Opened
 from sql_market_agent.ui.session import Session, current
 
@@ -29,8 +30,9 @@ def draw() -> None:
 
 def _composer(session: Session, job: Job | None) -> None:
     with st.container(key="composer", horizontal=True, wrap=False, vertical_alignment="center"):
-        hint = "Ask, or type a /command"
+        hint = "Ask, or type / for commands"
         st.chat_input(hint, key="box", accept_file="multiple", disabled=bool(job), on_submit=_submit, args=(session,))
+        show_hints()
         if job:
             st.button("Stop", icon=":material/stop_circle:", on_click=job.stop.set, disabled=job.stop.is_set())
 
@@ -43,22 +45,23 @@ def _submit(session: Session) -> None:
 
 def _thread(session: Session, opened: Opened, job: Job | None) -> None:
     """A turn's keys never change, or the browser would draw its charts again."""
-    places = {}
+    finished = job.position if job else len(opened.answers)
+    places: dict[int, DeltaGenerator] = {}
     with st.container(key="turns"):
-        for is_whole, positions in groupby(range(job.position if job else len(opened.answers)), opened.is_whole):
+        for is_whole, positions in groupby(range(finished + bool(job)), opened.is_whole):
             if is_whole:
                 places |= {position: st.container(key=f"turn-{opened.key(position)}") for position in positions}
             else:
                 show_folded(session, opened, list(positions))
-        running = job and st.container(key=f"turn-{opened.key(job.position)}")
-    for position, place in reversed(places.items()):  # the newest first, since it is the one that is waited for
-        with place:
-            answer = opened.answers[position]
-            _question(opened, position, answer, "answered")
-            show_answer(session, answer, opened.key(position), newest=position == len(opened.answers) - 1)
-    if job and running:
-        with running:
-            _question(opened, job.position, job.answer, "asked")
+    for position in reversed(range(finished)):  # the newest first, since it is the one that is waited for
+        if position in places:
+            with places[position]:
+                answer, newest = opened.answers[position], position == finished - 1 and not job
+                _question(opened, position, answer, "answered")
+                show_answer(session, answer, opened.key(position), newest)
+    if job:
+        with places[finished]:
+            _question(opened, finished, job.answer, "asked")
             show_live(job)
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import nullcontext
 from datetime import date
+from functools import partial
 from importlib import import_module
 
 import streamlit as st
@@ -50,15 +51,11 @@ def apologise(error: Exception) -> None:
 def _banners(session: Session) -> None:
     on_sample = session.settings.sample
     if on_sample:
-        _banner(
-            ":orange-badge[:material/science:]",
-            sample_prices.DESCRIPTION,
-            "Leave the sample",
-            lambda: session.use_sample(False),
-        )
+        leave = partial(session.use_sample, False)
+        _banner(":orange-badge[Sample data]", sample_prices.DESCRIPTION, "Leave the sample", leave)
     if session.as_of and not (on_sample and session.as_of > sample_prices.LAST_DAY):
         note = "New answers use only what had been filed or traded by then."
-        _banner(f":blue-badge[As of {session.as_of}]", note, "Back to today", lambda: session.set_as_of(None))
+        _banner(f":blue-badge[As of {session.as_of}]", note, "Back to today", partial(session.set_as_of, None))
 
 
 def _banner(badge: str, note: str, way_out: str, leave: Callable[[], None]) -> None:

@@ -9,6 +9,9 @@ from functools import partial
 from typing import Any
 
 import streamlit as st
+from starlette.requests import Request
+from starlette.responses import JSONResponse
+from starlette.routing import Route
 from streamlit import cli_util
 
 from sql_market_agent.errors import AssistantError
@@ -26,6 +29,7 @@ def hooks() -> dict[str, Any]:
     """What `st.App` takes besides the page."""
     return {
         "secrets": access.secrets(),
+        "routes": [Route("/commands", _commands)],
         "middleware": server.middleware(),
         "lifespan": _lifespan,
         "on_script_error": _apologise,
@@ -36,6 +40,14 @@ def draw(as_of: date | None = None, sample: bool = False) -> None:
     from sql_market_agent.ui import frame
 
     frame.draw(as_of, sample)
+
+
+def _commands(_: Request) -> JSONResponse:
+    """For the box's hints."""
+    from sql_market_agent.assistant import Assistant
+
+    tools = Assistant(settings=access.at_start()).toolbox.values()
+    return JSONResponse([{"name": tool.name, "summary": tool.summary, "examples": tool.examples} for tool in tools])
 
 
 def _apologise(error: Exception) -> bool:

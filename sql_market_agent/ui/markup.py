@@ -17,9 +17,14 @@ def show_html(html: str, key: str, in_view: str | None = None) -> str | None:
 
     A question to scroll to has `in_view`, which is "asked" and then "answered".
     """
-    clicked = _component()(key=key, data={"html": html, "inView": in_view}, on_opened_change=lambda: None)
+    clicked = _component("evidence")(key=key, data={"html": html, "inView": in_view}, on_opened_change=lambda: None)
     opened: str | None = clicked.opened
     return opened
+
+
+def show_hints() -> None:
+    """The commands that the chat's box suggests. The page fetches them at the first slash."""
+    _component("hints")(key="hints")
 
 
 def literal(text: str) -> str:
@@ -34,11 +39,11 @@ def asset(name: str) -> str:
     return files(__package__).joinpath("assets", name).read_text(encoding="utf-8")
 
 
-@st.cache_resource(show_spinner=False)
-def _component() -> ComponentRenderer:
+@cache
+def _component(name: str) -> ComponentRenderer:
     """Registered on first use, since there is no registry until the server runs. Its style is in `style_page`."""
-    html = '<div class="evidence"></div>'
-    return st.components.v2.component("evidence", html=html, js=asset("evidence.js"), isolate_styles=False)
+    html = f'<div class="{name}"></div>'
+    return st.components.v2.component(name, html=html, js=asset(f"{name}.js"), isolate_styles=False)
 
 
 def style_page() -> None:

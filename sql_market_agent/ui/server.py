@@ -27,6 +27,7 @@ OPTIONS = {
     "client.showErrorDetails": "none",
     "client.showErrorLinks": False,
     "client.toolbarMode": "viewer",
+    "logger.level": "warning",
     "logger.hideWelcomeMessage": True,
     "runner.postScriptGC": False,  # a full collection after each redraw takes longer than the redraw
     "theme.baseRadius": "10px",

@@ -98,14 +98,16 @@ class Session:
         if not self.opened:
             self.open(self.assistant.new_thread(question or files[0][0]).id)
             self.read_threads()
-        if not self.opened:
-            return
-        thread = self.opened.heading.id
-        job = jobs.Job(question, [name for name, _ in files], position=len(self.opened.stored))
+        if self.opened:
+            self._start(self.opened, question, files)
+
+    def _start(self, opened: Opened, question: str, files: Sequence[tuple[str, bytes]]) -> None:
+        thread = opened.heading.id
+        job = jobs.Job(question, [name for name, _ in files], position=len(opened.stored))
         if not jobs.start(thread, job, partial(self.assistant.ask, question, files, thread)):
             st.toast("This chat is still answering its last question. Ask again when it has finished.")
             return
-        self.opened.unfold(job.position)
+        opened.unfold(job.position)
         if question.startswith("/"):
             job.done.wait(QUICK_SECONDS)
 
@@ -114,7 +116,8 @@ class Session:
         if not self.opened or not (job := jobs.JOBS.get(self.opened.heading.id)):
             return None
         if not job.done.is_set():
-            self.opened.unfold(job.position)  # it may have been asked before a reload
+            if job.position not in self.opened.whole:  # it was asked before a reload
+                self.opened.unfold(job.position)
             return job
         jobs.JOBS.pop(self.opened.heading.id, None)
         self.read_threads()

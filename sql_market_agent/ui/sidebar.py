@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import date
+from functools import partial
 from html import escape
 from itertools import groupby
 
@@ -22,7 +23,8 @@ MANAGE = "manage"
 
 def draw(session: Session) -> None:
     with st.container(gap="xsmall"):
-        st.button("New chat", icon=":material/edit_square:", width="stretch", on_click=session.show, args=(None,))
+        begin = partial(session.show, None)
+        st.button("New chat", "new-chat", on_click=begin, icon=":material/edit_square:", width="stretch")
         if st.button("Settings", icon=":material/tune:", width="stretch"):
             settings.show(session)
         sign_in.offer_sign_out()

@@ -105,7 +105,7 @@ def _show_fact(fact: Fact) -> None:
         "Page": fact.page,
         "Row": fact.row,
         "Column": fact.column,
-        "Printed in units of": f"{fact.scale:,.15g}" if fact.scale not in (None, 1) else None,
+        "In units of": f"{fact.scale:,.15g}" if fact.scale not in (None, 1) else None,
     }
     _show_facts(facts, fact.url)
 

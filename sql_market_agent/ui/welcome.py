@@ -2,8 +2,10 @@
 
 import streamlit as st
 
+from sql_market_agent.evidence import Answer
+from sql_market_agent.evidence.html import text_html
 from sql_market_agent.ui import settings
-from sql_market_agent.ui.markup import literal
+from sql_market_agent.ui.markup import literal, show_html
 from sql_market_agent.ui.session import Session
 from sql_market_agent.ui.warming import needs_download
 
@@ -25,13 +27,12 @@ SAMPLE_EXAMPLES = {
 
 def draw(session: Session) -> None:
     assistant = session.assistant
+    examples = SAMPLE_EXAMPLES if session.settings.sample else EXAMPLES
     with st.container(key="welcome"):
         st.title("What do you want to know?", anchor=False)
         st.markdown("Ask about prices, financials and filings. Click any number in an answer to see its source.")
         with st.grid(2, min_column_width=290):
-            for index, (title, command) in enumerate(
-                (SAMPLE_EXAMPLES if assistant.settings.sample else EXAMPLES).items()
-            ):
+            for index, (title, command) in enumerate(examples.items()):
                 label = f"**{title}**  \n`{command}`"
                 st.button(label, f"example-{index}", on_click=session.ask, args=(command,), width="stretch", wrap=True)
         _first_steps(session)
@@ -58,7 +59,4 @@ def _first_steps(session: Session) -> None:
 
 @st.dialog("Commands", width="medium")
 def _commands(session: Session) -> None:
-    for tool in session.assistant.toolbox.values():
-        with st.container(gap="xxsmall"):
-            st.markdown(f"**/{tool.name}** · {literal(tool.description.splitlines()[0])}")
-            st.code("\n".join(tool.examples), None, wrap_lines=True)
+    show_html(text_html(Answer(question="", marked=session.assistant.commands(), thread="")), "commands")

@@ -19,6 +19,13 @@ export default function ({ data, parentElement, setTriggerValue }) {
   }
   root.onpointerover = (event) => showTip(root, event.target.closest(".figure, .unverified"))
   root.onpointerleave = hideTip
+  root.closest("[data-testid=stSidebar]")?.addEventListener("click", uncoverChat)
+}
+
+// On a phone the sidebar covers the chat that was just chosen in it.
+function uncoverChat(event) {
+  const isChoice = event.target.closest(".chat > :first-child, .st-key-new-chat")
+  if (isChoice && innerWidth < 768) document.querySelector("[data-testid=stSidebarCollapseButton] button")?.click()
 }
 
 // The question goes as near the top as its answer allows, so that the answer is read from its first line.

@@ -9,7 +9,7 @@ from sql_market_agent.evidence.html import text_html
 from sql_market_agent.store.companies import stored_companies
 from sql_market_agent.store.watchlists import load_watchlists
 from sql_market_agent.tools.desk.stored_data import stored_data
-from sql_market_agent.ui.desk.part import forget, show_part
+from sql_market_agent.ui.desk.part import show_part
 from sql_market_agent.ui.jobs import JOBS, Job, start
 from sql_market_agent.ui.live import show_live
 from sql_market_agent.ui.markup import show_html
@@ -43,16 +43,19 @@ def _sync(session: Session) -> None:
             if running:
                 st.button("Stop", icon=":material/stop_circle:", on_click=running.stop.set)
             else:
-                load = partial(start, key, Job("Sync"), partial(session.assistant.view, "sync", args))
-                st.button("Sync", type="primary", icon=":material/sync:", on_click=load)
+                st.button("Sync", type="primary", icon=":material/sync:", on_click=_start, args=(session, key, args))
         if running:
             show_live(running)
         elif job:
             JOBS.pop(key, None)
-            forget(session)
+            session.parts.clear()
             st.session_state.synced = job.answer
         if not running and (synced := st.session_state.get("synced")):
             show_html(text_html(synced), "synced")
+
+
+def _start(session: Session, key: str, args: dict[str, Any]) -> None:
+    start(key, Job("Sync"), partial(session.assistant.view, "sync", args))
 
 
 def _choice(session: Session) -> dict[str, Any]:

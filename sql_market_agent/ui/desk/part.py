@@ -4,6 +4,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -32,35 +33,12 @@ def show_part(
             st.subheader(literal(title), anchor=False, width="stretch")
             actions = st.container(horizontal=True, wrap=False, width="content")
         answer = _load(session, tool, args, repr((name, args))).model_copy(update={"question": f"{about}: {title}"})
-        if answer.error or any(result.partial for result in answer.results):
-            actions.button(
-                "Try again",
-                f"again-{key}",
-                type="tertiary",
-                icon=":material/refresh:",
-                on_click=forget,
-                args=(session,),
-            )
-        if not answer.error:
-            note = "Start a chat from this answer"
-            actions.button(
-                "Ask about this",
-                f"ask-{key}",
-                note,
-                _discuss,
-                (session, answer),
-                icon=":material/forum:",
-                size="medium",
-            )
+        with actions:
+            _actions(session, answer, key)
         _findings(layout, session, answer, key)
         if offers.lacks_contact(session, answer) and offers.ask_for_contact(session, f"contact-{key}", "Save"):
             st.rerun()
     return answer
-
-
-def forget(session: Session) -> None:
-    """Have each part run again. What succeeded comes back from the stored results."""
-    session.parts.clear()
 
 
 @contextmanager
@@ -75,6 +53,14 @@ def progress() -> Iterator[Callable[[Event], None]]:
     with st.spinner("Loading", show_time=True):
         yield show
     bar.empty()
+
+
+def _actions(session: Session, answer: Answer, key: str) -> None:
+    if answer.error or any(result.partial for result in answer.results):
+        st.button("Try again", f"again-{key}", on_click=session.parts.clear, type="tertiary", icon=":material/refresh:")
+    if not answer.error:
+        note, discuss = "Start a chat from this answer", partial(_discuss, session, answer)
+        st.button("Ask about this", f"ask-{key}", note, discuss, icon=":material/forum:", size="medium")
 
 
 def _load(session: Session, tool: str | Tool, args: dict[str, Any], key: str) -> Answer:
