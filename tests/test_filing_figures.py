@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sql_market_agent.documents.figures.lookup import rows_named
 from sql_market_agent.documents.figures.numbers import read_number
 from sql_market_agent.documents.figures.report import Report
 from sql_market_agent.documents.reading import read_document
@@ -210,6 +211,41 @@ def test_a_measure_outside_the_catalogue_is_found_by_its_row(ask):
     assert [(one.value, one.unit) for one in answer.figures] == [(1245 * M, "USD"), (4.1, "USD"), (0.235, "fraction")]
     assert ask(as_pdf(ANNUAL_REPORT), "adjusted EBITDA", period="FY2022").figures[0].value == 1010 * M
     assert "No table" in ask(as_pdf(ANNUAL_REPORT), "hinge yield per gate").error
+
+
+@pytest.mark.parametrize(
+    "cells", ["<td>245<sup>1</sup></td>", '<td>245</td><td><span style="position:relative;top:-3pt">(1)</span></td>']
+)
+def test_a_raised_footnote_number_is_no_part_of_an_amount(assistant, cells):
+    rows = f'<tr><td></td><td colspan="2">Year ended December 31, 2023</td></tr><tr><td>Bookings</td>{cells}</tr>'
+    page = f"<html><p>(Dollars in millions)</p><table>{rows}</table>"
+    answer = assistant.ask("/filing metrics=bookings", [("release.htm", page.encode())])
+    assert [figure.value for figure in answer.figures] == [245 * M]
+
+
+def test_money_in_a_row_about_shares_is_not_a_count_of_shares():
+    pages = changed("Number of employees|8,400|8,150", "Repurchase of shares|40|30")
+    pages[-1] = pages[-1].replace("Dollars in millions", "In millions").replace("margin|23.5 %|21.3 %", "costs|9|8")
+    document = read_document(as_html(pages), "report.htm")
+    assert not rows_named(document, "repurchase of shares", "")
+    assert rows_named(document, "adjusted EBITDA costs", "")
+
+
+@pytest.mark.parametrize("heading", ["01.04.2023", "2023-04-01", "4/1/23"])
+def test_a_column_may_be_dated_in_digits(ask, heading):
+    answer = ask(as_html([f"Orders\n(Dollars in millions)\n|{heading}\nBookings|$ 245"]), "bookings")
+    assert answer.figures[0].end == date(2023, 4, 1)
+
+
+@pytest.mark.usefixtures("no_embedding")
+@pytest.mark.parametrize(
+    ("words", "millions"), [("doors revenue", [3100]), ("adjusted EBITDA", [1245]), ("accrued wages revenue", [])]
+)
+def test_a_command_that_names_a_segment_or_a_row_gives_its_figure_beside_the_search(assistant, words, millions):
+    answer = assistant.ask(f"/filing {words}", [("report.htm", as_html(ANNUAL_REPORT))])
+    assert [figure.value / M for figure in answer.figures[:1]] == millions
+    assert answer.passages
+    assert "no one clear" not in answer.text
 
 
 def test_a_segment_is_found_in_tables_when_there_is_no_xbrl(ask):

@@ -76,6 +76,22 @@ def test_statements_printed_after_the_exhibit_list_belong_to_item_8(assistant):
     assert attach(assistant, report, "/filing ledgers").passages[0].section == "Item 8. Financial Statements"
 
 
+@by_word
+def test_appended_exhibits_belong_to_no_item_and_the_list_of_statements_to_its_own(assistant):
+    auditor = "<p>Report of Independent Registered Public Accounting Firm</p>"
+    report = html(
+        "<p>Item 1. Business</p><p>Hinges.</p><p>Item 8. Financial Statements</p><p>See page F-1.</p>",
+        f"<p>Item 15. Exhibits</p>{auditor}<p>Our bylaws are listed.</p>",
+        f"{auditor}<p>We audited the ledgers.</p>",
+        "<p>Exhibit 10.4</p><p>The tenant shall mow the lawn.</p>",
+        f"<p>Exhibit 99.1</p>{auditor}<p>We audited the brewery.</p>",
+    )
+    words = ("bylaws", "ledgers", "lawn", "brewery")
+    sections = [attach(assistant, report, f"/filing {word}").passages[0].section for word in words]
+    assert sections[:2] == ["Item 15. Exhibits", "Item 8. Financial Statements"]
+    assert not any(section.startswith("Item") for section in sections[2:])
+
+
 def test_a_document_without_items_has_sections_by_its_headings(assistant):
     prospectus = html(
         "<h1>SUMMARY</h1><p>Buy.</p><h1>RISK FACTORS</h1><p>We may fail.</p><h1>DILUTION</h1><p>Much.</p>"

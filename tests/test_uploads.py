@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 
 from sql_market_agent import Assistant, sandbox
 from sql_market_agent.documents.sheets.choices import Choices
+from sql_market_agent.documents.sheets.holdings import read_holdings
 from sql_market_agent.documents.sheets.reading import read_workbook
 from sql_market_agent.errors import InputError
 from tests.scripted import call
@@ -247,12 +248,68 @@ def test_prices_in_a_file_stop_at_as_of():
     [
         (history([10, 11, 12, 13], every="MS"), "volatility", "each trading day"),
         (history([400, 404, 100, 102]), "return", "as if at a split"),
+        (history([90, 91, 90.5, 60.9, 60.2, 61]), "return", "as if at a split"),
+        (history(["50,900", "50.5,950", "40.2,1300", "40.6,1200"], "Date,Close,Volume"), "return", "as if at a split"),
         ("Date,Close\n2024-01-02,5\n2024-01-02,6", "close", "different closes"),
         (SHARES, "close", "list of holdings"),
     ],
 )
 def test_prices_that_would_mislead_give_no_number(assistant, content, metric, cause):
     assert cause in ask(assistant, f"/prices mine.csv {metric}", content).error
+
+
+def test_a_fall_on_heavy_trading_is_no_split(assistant):
+    content = history(["50,900", "50.5,950", "40.2,9000", "40,1200"], "Date,Close,Volume")
+    assert ask(assistant, "/prices mine.csv return", content).figures[0].value == pytest.approx(-0.2)
+
+
+def test_closes_are_adjusted_for_a_split_that_the_adjusted_closes_show(assistant):
+    content = history(["90,59.4", "93,61.38", "63,62.37", "66,66"], "Date,Close,Adj Close")
+    answer = ask(assistant, "/prices mine.csv price return", content)
+    assert answer.figures[0].value == pytest.approx(0.1)
+    assert "a split on 2024-01-04" in answer.text
+
+
+def test_months_by_name_and_a_raised_footnote_number(assistant):
+    answer = ask(assistant, "/prices mine.csv return", "Date,Close\nJan 2024,10\nFeb 2024,11¹")
+    assert answer.figures[0].value == pytest.approx(0.1)
+    assert answer.figures[0].end == date(2024, 2, 29)
+
+
+def positions(content):
+    book = read_workbook(content.encode(), "mine.csv", Choices())
+    return [(one.label, one.kind, one.value) for one in read_holdings(book, date(2024, 6, 28)).positions]
+
+
+@pytest.mark.parametrize(
+    ("content", "value"),
+    [
+        ("Symbol,Value ($bn)\nACME,1.5", 1.5e9),
+        ("Symbol,Value EURm\nACME,1.5", 1.5e6),
+        ("Symbol,Value\n,($000)\nACME,15", 15e3),
+        ("Symbol,Value\n,$000s\nACME,15", 15e3),
+        ("Holdings (in thousands)\n\nSymbol,Value\nACME,15", 15e3),
+        ("Dollars in thousands\n\nSymbol,Shares,Price,Value\nACME,500,30,15", 15e3),
+        ("Symbol,Shares,Price,Side\nACME,5,30,Short", -150),
+        ("Symbol,Value,Long/Short\nACME,150,S", -150),
+    ],
+)
+def test_a_holding_has_its_scale_and_its_side(content, value):
+    assert positions(content) == [("ACME", "security", value)]
+
+
+def test_a_scale_that_may_be_of_the_quantities_too_is_refused():
+    with pytest.raises(InputError, match="not of which columns"):
+        positions("In thousands\n\nSymbol,Shares,Value\nACME,5,150")
+
+
+def test_a_ticker_that_is_a_currency_code_is_cash_only_if_it_is_called_so():
+    assert positions("Symbol,Shares\nNOK,100")[0][1] == "security"
+    assert positions("Symbol,Name,Shares\nNOK,Norwegian kroner,100")[0][1] == "cash"
+
+
+def test_rows_with_no_name_stay_apart():
+    assert [value for *_, value in positions("Symbol,Shares,Price,Value\n,1,2,2\n,3,4,12")] == [2, 12]
 
 
 def test_several_prices_a_day_give_the_last(assistant):

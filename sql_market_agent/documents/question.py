@@ -57,11 +57,6 @@ def read_question(text: str, company: str = "") -> Question:
     )
 
 
-def is_a_name(text: str) -> bool:
-    """Whether it could name a thing, having none of the words that frame a request or ask for more than a number."""
-    return not set(words(text)) & {*_vocabulary()["framing"].split(), *_vocabulary()["beyond_statements"].split()}
-
-
 def _asks_for_a_number(text: str, gist: str, ignored: set[str]) -> bool:
     """A ratio, or a bare line item, and not its cause or its breakdown."""
     if set(words(gist)) & set(_vocabulary()["beyond_statements"].split()):

@@ -21,5 +21,5 @@ def read_text(text: str) -> Body:
 
 def text_lines(text: str, page: int) -> list[Block]:
     """Lines keep their spaces, which are all that lines up a table's columns."""
-    lines = _TABLE_MARKUP.sub(lambda tag: " " * len(tag[0]), text.replace("\0", "")).expandtabs().splitlines()
+    lines = _TABLE_MARKUP.sub(lambda tag: " " * len(tag[0]), text).expandtabs().splitlines()
     return [Block(line.rstrip(), page, is_line=True) for line in lines if line.strip()]

@@ -52,9 +52,9 @@ def segment_values(document: Document, segment: str) -> list[Reported]:
             if is_balance or cell.dates.start:
                 found.setdefault((item, Dates(None, cell.dates.end) if is_balance else cell.dates), []).append(cell)
     return [
-        Reported(item, dates.start, dates.end, cell.value, cell.unit, cell.source, dates.fiscal_year)
+        Reported(item, dates.start, dates.end, best.value, best.unit, best.source, dates.fiscal_year)
         for (item, dates), cells in found.items()
-        if (cell := agreed(cells))
+        if (best := agreed(cells))
     ]
 
 

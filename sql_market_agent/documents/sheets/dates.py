@@ -7,8 +7,9 @@ from datetime import datetime, timedelta
 
 import pandas as pd
 
-from sql_market_agent.documents.dates import Readings, read_date
+from sql_market_agent.documents.dates import MONTH, Readings, read_date
 
+_MONTH = re.compile(rf"[12]\d{{3}}-\d\d|{MONTH}[- ]\d{{4}}", re.IGNORECASE)
 _SERIAL_ZERO, _EPOCH = datetime(1899, 12, 30), datetime(1970, 1, 1)
 
 
@@ -53,8 +54,8 @@ def _readings(cell: str, counted: bool) -> Readings:
 
 
 def _counted(cell: str) -> datetime | None:
-    """20240131, a spreadsheet's count of days, Unix seconds or milliseconds, or 2024-01 for that month's end."""
-    if re.fullmatch(r"[12]\d{3}-\d\d", cell) and (first := read_date(f"{cell}-01").day_first):
+    """20240131, a spreadsheet's count of days, Unix seconds or milliseconds, or a month for its end."""
+    if _MONTH.fullmatch(cell) and (first := read_date(f"{cell}-01" if cell[0].isdigit() else f"1 {cell}").day_first):
         return first.replace(day=monthrange(first.year, first.month)[1])
     if re.fullmatch(r"(?:19|20)\d{6}", cell):
         return read_date(f"{cell[:4]}-{cell[4:6]}-{cell[6:]}").day_first

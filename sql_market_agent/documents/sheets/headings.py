@@ -16,8 +16,10 @@ _DECORATION = re.compile(r"(?i:(?:adjusted )?close price adjusted for.*)|^\^?[A-
 _SCALE_WORDS = "|".join(word for word in SCALES if len(word) > 1)
 # "in millions", "$bn", "(€k)", or thousands as "'000" and "x 1,000"
 _SCALE = re.compile(
-    rf"\b(?:in )?(?P<word>{_SCALE_WORDS})\b|(?<=[($€£ ])(?P<letter>[kmb])(?=\))|(?:\bx ?\W?)?(?:\b1,?|\b)000'?s?\b",
-    re.IGNORECASE,
+    rf"""\b(?:in\ )?(?P<word>{_SCALE_WORDS})\b
+    |(?P<letter>(?<=[(\ ])[kmb](?=\))|(?:(?<=[$€£])|(?<=usd|eur|gbp|chf))(?:k|mn?|bn?)\b)
+    |(?:\bx\ ?\W?)?(?:\b1,?|\b)000'?s?\b""",
+    re.IGNORECASE | re.VERBOSE,
 )
 _CURRENCY = re.compile(
     "(?:\\bin )?("
@@ -52,9 +54,9 @@ _ROLES = {
 @lru_cache(maxsize=4096)
 def read_heading(written: str) -> Heading:
     words, scale = _DECORATION.sub("", written[:200]).replace("_", " "), 1.0
-    currency = currency_code(found[1]) if (found := _CURRENCY.search(words)) else None
     if found := _SCALE.search(words):
         words, scale = _SCALE.sub("", words), 10.0 ** SCALES[(found["word"] or found["letter"] or "k").lower()]
+    currency = currency_code(found[1]) if (found := _CURRENCY.search(words)) else None
     words = _CURRENCY.sub("", words)
     spelt_out = re.findall(r"\(([^()]{4,})\)", words)  # Qty (Quantity)
     role, rank = next((_ROLES[key] for key in map(heading_key, [words, *spelt_out]) if key in _ROLES), (None, 0))

@@ -107,7 +107,7 @@ def _quotes(book: Workbook, sheet: Sheet, symbol: str) -> Quotes:
     used = {role: column for role in (*_PRICES, "volume") if (column := sheet.column(role))} | {"close": close}
     # A doubt about the volumes needn't hold up a question about the prices.
     used = {role: column for role, column in used.items() if role != "volume" or not column.question}
-    rows = pd.DataFrame({"date": _dates(sheet), **{role: column.settled() for role, column in used.items()}})
+    rows = pd.DataFrame({"date": _dates(sheet), **{role: column.in_whole_units() for role, column in used.items()}})
     notes = [*book.caveats(sheet), *(note for column in used.values() for note in column.caveats())]
     if close.role == "adj_close":
         notes.append(f"{book.name} has only adjusted closes, which are not the prices as traded.")
@@ -126,7 +126,9 @@ def _price_columns(sheet: Sheet) -> dict[str, Column]:
 
 
 def _from_column(book: Workbook, sheet: Sheet, column: Column) -> Quotes:
-    rows = pd.DataFrame({"date": _dates(sheet), "close": column.settled()}).loc[column.values.first_valid_index() :]
+    rows = pd.DataFrame({"date": _dates(sheet), "close": column.in_whole_units()}).loc[
+        column.values.first_valid_index() :
+    ]
     notes = (*book.caveats(sheet), *column.caveats())
     return _in_major_units(book, Quotes(column.heading, rows, column.unit or NUMBER, notes))
 

@@ -7,12 +7,12 @@ from typing import Any
 import pandas as pd
 
 from sql_market_agent.documents.currencies import PENCE, currency_code
-from sql_market_agent.documents.sheets.choices import ask
 from sql_market_agent.documents.sheets.dating import current_rows, stated_day
 from sql_market_agent.documents.sheets.kinds import kind_of, on_one_sheet
 from sql_market_agent.documents.sheets.numbers import read_numbers
 from sql_market_agent.documents.sheets.positions import TEXTS, positions
 from sql_market_agent.documents.sheets.sheet import Column, Sheet, Workbook, name_rows
+from sql_market_agent.documents.sheets.sizes import short_rows, sizes_of
 from sql_market_agent.errors import InputError
 from sql_market_agent.evidence.units import FRACTION, NUMBER, format_value
 from sql_market_agent.finance.holdings import MOST_HOLDINGS, Holdings, as_fractions
@@ -66,20 +66,6 @@ def _is_percent(sheet: Sheet) -> bool:
     return any(column.role == "weight" and column.unit == FRACTION for column in sheet.columns)
 
 
-def _sizes(sheet: Sheet) -> dict[str, Column | None]:
-    """Brokers head both shares and money "Amount"; it is whichever of the two the table otherwise lacks."""
-    quantity, value, amount = sheet.column("quantity"), sheet.column("value"), sheet.column("amount")
-    if amount and not value and (quantity or amount.unit):
-        value = amount
-    elif amount and not quantity and value:
-        quantity = amount
-    elif amount and not quantity:
-        answers = (f"{role} is {amount.name}" for role in ("quantity", "value"))
-        raise InputError(ask(f"Is the column {amount.heading} a number of shares or a sum of money?", *answers))
-    weight = None if quantity or value else sheet.column("weight")
-    return {"quantity": quantity, "value": value, "price": sheet.column("close", "price"), "weight": weight}
-
-
 def _frame(book: Workbook, sheet: Sheet, notes: list[str]) -> pd.DataFrame:
     """Money is in major units."""
     frame = pd.DataFrame(index=sheet.lines)
@@ -87,10 +73,13 @@ def _frame(book: Workbook, sheet: Sheet, notes: list[str]) -> pd.DataFrame:
         frame[role] = text.values.fillna("") if (text := sheet.column(role)) else ""
     dates = sheet.column("date") if book.choices.several_dates == "purchases" else None
     frame["day"] = dates.settled().dt.strftime("%Y-%m-%d").fillna("") if dates else ""
-    sizes = _sizes(sheet)
+    sizes = sizes_of(book, sheet)
     for role, column in sizes.items():
-        frame[role] = column.settled() * column.scale if column else math.nan
+        frame[role] = column.in_whole_units() if column else math.nan
         notes += column.caveats() if column else []
+    shorts = short_rows(sheet)
+    for role in ("quantity", "value", "weight"):
+        frame[role] = frame[role].mask(shorts, -frame[role].abs())
     frame["price_currency"] = _currencies(book, sheet, sizes["price"], "price_currency")
     frame["currency"] = _currencies(book, sheet, sizes["value"], "value_currency")
     frame["currency"] = frame["currency"].mask(frame["value"].isna() & frame["price"].notna(), frame["price_currency"])
@@ -133,7 +122,7 @@ def _without_totals(frame: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
 
 def _against_total(book: Workbook, sheet: Sheet, added: float) -> list[str]:
     """Say so if the table has totals, and neither one of them nor their sum is what its rows add up to."""
-    if not (value := _sizes(sheet)["value"]):
+    if not (value := sizes_of(book, sheet)["value"]):
         return []
     starts = [other.lines[0] for other in book.sheets if other.title == sheet.title]
     end = min((start for start in starts if start > sheet.lines[-1]), default=math.inf)
@@ -142,7 +131,7 @@ def _against_total(book: Workbook, sheet: Sheet, added: float) -> list[str]:
     if not (cells := [row.cells[value.place] for row in rows if row.cells[value.place :]]):
         return []
     totals = (read_numbers(pd.Series(cells)).values("," if value.read_as else ".").dropna() * value.scale).tolist()
-    if not totals or any(math.isclose(added, total, abs_tol=1) for total in (*totals, sum(totals))):
+    if not totals or any(math.isclose(added, total, abs_tol=value.scale) for total in (*totals, sum(totals))):
         return []
     stated = f"{'totals come to' if totals[1:] else 'total is'} {format_value(sum(totals), value.unit or NUMBER)}"
     return [f"The file's own {stated}, which is not what its rows add up to."]

@@ -21,6 +21,7 @@ _TOTAL = re.compile(
 _TOTAL_OF = re.compile(r"totals?\b.*|.*\btotals?", re.IGNORECASE)
 _EVENT = re.compile(r"[\d.,:/ ]+(?:dividend|(?:stock )?splits?|capital gains?)", re.IGNORECASE)
 _UNIT = re.compile(r"[(\[].*[)\]]|%|#|units?|shares|text|number|date|[ymd]+[-/.][ymd]+[-/.][ymd]+", re.IGNORECASE)
+_SCALED = re.compile(r"(?i)(?:[$€£] ?|[a-z]{3} )?(?:in )?(?:'?000s?|thousands|[mb]illions|mn?|bn)")
 _LONE_TICKER = re.compile(r"(?!BONDS?|CASH|ETFS?|FUNDS?|OTHER)[A-Z]{1,5}(?:[-.][A-Z]{1,2})?")
 
 
@@ -124,11 +125,15 @@ def _extend_heading(block: Block, row: Row) -> bool:
         block.symbols, block.headings = block.headings, row
     elif block.symbols and not any(row[1:]):
         block.headings = [row[0], *block.headings[1:]]
-    elif all(cell.lower() in MISSING or currency_code(cell) or _UNIT.fullmatch(cell) for cell in row):
+    elif all(map(_is_unit, row)):
         block.units = row
     else:
         return False
     return True
+
+
+def _is_unit(cell: str) -> bool:
+    return cell.lower() in MISSING or bool(currency_code(cell) or _UNIT.fullmatch(cell) or _SCALED.fullmatch(cell))
 
 
 def _use(row: Row, block: Block | None) -> Use | None:

@@ -32,7 +32,9 @@ def _alike_rows_summed(frame: pd.DataFrame, file: str) -> list[dict[str, Any]]:
     gaps = {f"lacks_{name}": frame[name].isna() for name in ("quantity", "value", "price")}
     at_one = (frame["price"] - 1).abs().fillna(0) < 0.01
     frame = frame.assign(line=frame.index, worth=frame["quantity"] * frame["price"], at_one=at_one, **gaps)
-    groups = frame.groupby([*_IDENTITY, "at_one", *gaps], sort=False)
+    # Rows with nothing to name them can't be told to be the same instrument.
+    frame["unnamed"] = frame["line"].where(frame["symbol"] + frame["isin"] + frame["name"] == "", 0)
+    groups = frame.groupby([*_IDENTITY, "at_one", "unnamed", *gaps], sort=False)
     if groups.ngroups > 10 * MOST_HOLDINGS:
         raise _too_many(file)
     sums = groups[["quantity", "value", "weight", "worth"]].sum(min_count=1)

@@ -95,8 +95,8 @@ def _text_columns(block: Block, choices: Choices) -> Iterator[Column]:
             values=pd.Series(cells, index, dtype="str"),
             role=about.role,
             rank=about.rank,
-            unit=about.currency or currency_code(unit.strip("()[]")),
-            scale=about.scale,
+            unit=about.currency or currency_code(unit.strip("()[]")) or read_heading(unit).currency,
+            scale=max(about.scale, read_heading(unit).scale),
             symbol=symbol or None,
         )
     if all(block.sections) and len(set(block.sections)) > 1:

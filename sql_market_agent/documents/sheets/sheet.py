@@ -53,6 +53,9 @@ class Column:
             raise InputError(self.question)
         return self.values
 
+    def in_whole_units(self) -> "pd.Series[float]":
+        return self.settled() * self.scale
+
     def caveats(self) -> list[str]:
         if not self.unread:
             return []

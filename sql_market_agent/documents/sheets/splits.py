@@ -51,11 +51,11 @@ def _by_a_multiple(closes: "pd.Series[float]") -> "pd.Series[bool]":
 
 def _by_a_small_split(bars: pd.DataFrame) -> "pd.Series[bool]":
     """Shares do fall by a fifth or a third, so a fall must stand out, fit a split and lack heavy trading."""
-    falls = -bars["close"].where(bars["close"] > 0).apply(np.log).diff()
+    falls = -pd.Series(np.log(bars["close"].where(bars["close"] > 0)), dtype=float).diff()
     usual = (1.48 * _nearby_median(falls.abs())).clip(lower=LEAST_USUAL_MOVE)  # a deviation, unswayed by the fall
     own_move = pd.concat([(falls - np.log(ratio)).abs() for ratio in SMALL_SPLITS], axis=1).min(axis=1)
     is_news = bars["volume"] > NEWS_VOLUME * _nearby_median(bars["volume"])
-    return (falls > LEAST_SURPRISE * usual) & (own_move < MOST_OWN_MOVE * usual) & ~is_news
+    return ~is_news & falls.gt(LEAST_SURPRISE * usual) & own_move.lt(MOST_OWN_MOVE * usual)
 
 
 def _nearby_median(values: "pd.Series[float]") -> "pd.Series[float]":

@@ -70,7 +70,9 @@ def _figures_and_words(
     try:
         figures = _figures(context, opened, metrics, segment)
     except (InputError, NoDataError) as error:
-        return _with_note(searched(context.market, opened, query, section), error)
+        words = searched(context.market, opened, query, section)
+        is_guess = segment and query.removeprefix("the ").startswith(segment)  # "deferred tax assets" names no segment
+        return words if is_guess else _with_note(words, error)
     try:
         words = searched(context.market, opened, query, section)
     except NoDataError as error:

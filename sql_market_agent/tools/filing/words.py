@@ -6,7 +6,6 @@ from typing import Any
 
 from sql_market_agent.documents.figures.lookup import SEGMENT_ITEMS
 from sql_market_agent.documents.items import topics
-from sql_market_agent.documents.question import is_a_name
 from sql_market_agent.errors import InputError
 from sql_market_agent.finance.catalogue import find_metric, find_statement
 from sql_market_agent.finance.fiscal_phrases import parse_periods
@@ -131,9 +130,9 @@ def _number_in(words: str) -> dict[str, Any]:
     """ "adjusted EBITDA" may be a table's row, and "cloud revenue" a segment's. They are searched for as well."""
     if (own := _OWN_MEASURE.fullmatch(words)) and find_metric(own[1]):
         return {"metrics": [words]}
-    said = words.split()
+    said = re.sub(r"(?i)^the ", "", words).split()
     for size in range(1, min(len(said), LONGEST_SEGMENT + 1)):
         segment, metric = " ".join(said[:size]), find_metric(" ".join(said[size:]))
-        if metric and metric.name in _OF_SEGMENTS and is_a_name(segment):
+        if metric and metric.name in _OF_SEGMENTS:
             return {"metrics": [metric.name], "segment": segment}
     return {}
