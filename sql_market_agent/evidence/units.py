@@ -10,6 +10,7 @@ NUMBER = "number"  # no unit, or none known
 COUNT = "count"
 SHARES = "shares"
 DAYS = "days"
+YEAR = "year"  # a calendar or fiscal year, printed with no comma
 POINTS = "points"  # an index's level
 
 COEFFICIENTS = ("beta", "correlation")  # metrics with no unit, quoted to two decimals
@@ -38,6 +39,8 @@ def format_value(value: float, unit: str, in_millions: bool = False) -> str:
         text = _amount(size, in_millions) if size >= 1e6 else f"{size:,.0f}"
     elif unit == DAYS:
         text = f"{size:,.1f} days"
+    elif unit == YEAR:
+        text = f"{size:.0f}"
     elif unit == POINTS:
         text = _decimals(size)
     else:
