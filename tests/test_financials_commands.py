@@ -44,8 +44,16 @@ def test_a_company_that_is_left_out_is_said_first(assistant):
 def test_a_group_stands_for_its_metrics(assistant):
     margins = assistant.ask("/financials ACME margins 2023").figures
     assert [figure.value for figure in margins] == pytest.approx([0.4, 0.3, 0.25, 0.3])
-    equity_return, margin, turnover, leverage = (one.value for one in assistant.ask("/financials ACME dupont").figures)
+    dupont = assistant.ask("/financials ACME dupont analysis").figures
+    equity_return, margin, turnover, leverage = (figure.value for figure in dupont)
     assert equity_return == pytest.approx(margin * turnover * leverage)
+
+
+def test_quarterly_or_annual_before_a_metric_is_its_period(assistant):
+    assert assistant.ask("/financials ACME quarterly revenue").figures[0].period == "Q1 FY2025"
+    assert assistant.ask("/financials ACME quarterly revenue 2023").figures[0].period == "Q4 FY2023"
+    assert assistant.ask("/financials ACME annual revenue").figures[0].period == "FY2024"
+    assert assistant.call("financials", companies="ACME", metrics="quarterly sales").figures[0].period == "Q1 FY2025"
 
 
 def test_growth_over_the_quarter_before(assistant):

@@ -249,3 +249,9 @@ def test_a_company_that_is_left_out_is_said_first_and_once(assistant):
     assert answer.text.startswith('No company matches "Zorblax"')
     assert answer.text.count("Zorblax") == 1
     assert answer.figures[0].value == value(assistant, "return")
+
+
+def test_a_ticker_in_capitals_is_no_month(assistant, world):
+    world.stocks["OCT"] = Stock("Octagon Mills Inc", walk(9), cik=1009)
+    assert assistant.ask("/prices OCT 2024").figures[0].label == "OCT total return, 2024"
+    assert assistant.ask("/prices ACME Oct 2024").figures[0].period == "October 2024"

@@ -44,10 +44,12 @@ def parse(expression: str) -> ast.expr:
         raise InputError("That is not an arithmetic expression. Use numbers, + - * / ^ and brackets.") from None
 
 
-def evaluate(expression: str, values: Mapping[str, Decimal]) -> Decimal:
+def evaluate(expression: str, values: Mapping[str, float | Decimal]) -> Decimal:
+    """A float counts as the decimal that it prints as, so 0.1 + 0.2 is 0.3."""
+    exact = {name: Decimal(str(value)) for name, value in values.items()}
     try:
         with decimal.localcontext(_PRECISION):
-            result = +_value(parse(expression), values)
+            result = +_value(parse(expression), exact)
     except ZeroDivisionError:
         raise InputError("That divides by zero. Check the denominator.") from None
     except (decimal.Overflow, RecursionError):
@@ -61,7 +63,7 @@ def evaluate(expression: str, values: Mapping[str, Decimal]) -> Decimal:
 
 def derive(expression: str, inputs: Mapping[str, Figure], **fields: Any) -> Figure:
     """The figure that `expression` gives over `inputs`, with that formula as its source."""
-    value = evaluate(expression, {name: Decimal(repr(figure.value)) for name, figure in inputs.items()})
+    value = evaluate(expression, {name: figure.value for name, figure in inputs.items()})
     return Figure(value=float(value), source=Formula(expression=expression, inputs=dict(inputs)), **fields)
 
 

@@ -6,7 +6,6 @@ of revenue, and arrives at each year's end. The terminal value is the next year'
 
 from bisect import bisect_left
 from dataclasses import dataclass, replace
-from decimal import Decimal
 from functools import cached_property
 from typing import Any
 
@@ -101,10 +100,10 @@ class Dcf:
 
     def implied_growth(self, price: Figure) -> Figure | None:
         """The growth at which `value` is the price, read between the two nearest tenths of a percent."""
-        values = {name: Decimal(repr(figure.value)) for name, figure in self._inputs.items()}
+        values = {name: figure.value for name, figure in self._inputs.items()}
 
         def is_over(tenths: int) -> bool:
-            return evaluate(self._formula, values | {"growth": Decimal(tenths) / 1000}) > price.value
+            return evaluate(self._formula, values | {"growth": tenths / 1000}) > price.value
 
         place = bisect_left(TRIAL_RATES, True, key=is_over)
         if not 0 < place < len(TRIAL_RATES):

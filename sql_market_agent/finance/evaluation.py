@@ -7,7 +7,6 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date
-from decimal import Decimal
 from typing import TYPE_CHECKING
 
 from sql_market_agent.errors import InputError, NoDataError
@@ -142,7 +141,7 @@ def _in_words(expression: str, inputs: Mapping[str, Value]) -> str:
 
 def _computed(metric: Metric, period: FiscalPeriod, expression: str, inputs: Mapping[str, Value], note: str) -> Value:
     try:
-        number = evaluate(expression, {name: Decimal(repr(value.number)) for name, value in inputs.items()})
+        number = evaluate(expression, {name: value.number for name, value in inputs.items()})
     except InputError as error:
         raise NotMeaningfulError(f"it is n/m (not meaningful). {str(error).split('. ')[0]}") from None
     return Value(metric, period, float(number), expression, inputs, note)

@@ -4,7 +4,6 @@ import ast
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import timedelta
-from decimal import Decimal
 
 from sql_market_agent.errors import InputError, NoDataError
 from sql_market_agent.finance.arithmetic import evaluate
@@ -117,7 +116,7 @@ class Expansion:
     def _number(self, tree: ast.expr) -> float:
         if isinstance(tree, ast.Name):
             return self.inputs[tree.id].number
-        numbers = {name: Decimal(repr(value.number)) for name, value in self.inputs.items()}
+        numbers = {name: value.number for name, value in self.inputs.items()}
         return float(evaluate(ast.unparse(tree), numbers))
 
     def _years(self, period: FiscalPeriod, count: int) -> list[FiscalPeriod]:

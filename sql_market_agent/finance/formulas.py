@@ -8,6 +8,7 @@ from sql_market_agent.errors import InputError
 from sql_market_agent.evidence.markup import listing
 from sql_market_agent.finance.arithmetic import FUNCTIONS, parse
 from sql_market_agent.finance.catalogue import Metric, catalogue, find_metric
+from sql_market_agent.finance.formula_units import metrics_in, unit_of
 from sql_market_agent.finance.periods import in_digits
 
 # Those that reach other periods, beside arithmetic's own. `days` is the length of the period, with a year as 365.
@@ -111,20 +112,24 @@ def _read(words: str) -> Metric:
     _check(tree)
     if isinstance(tree, ast.Name) and tree.id in catalogue():
         return catalogue()[tree.id]
-    if not _names(tree):
+    if not metrics_in(tree):
         raise InputError(f'"{words[:60]}" names no metric. Try revenue, or a formula such as capex / revenue.')
     if _values_read(tree) > MOST_VALUES:
         raise InputError(f"That formula reads over {MOST_VALUES} values. Split it into steps.")
-    if not label and (same := _by_formula().get(ast.unparse(tree))):
-        return same
-    kind = "market" if any(catalogue()[name].kind == "market" for name in _names(tree)) else "ratio"
-    unit = _unit(tree)
+    name = ast.unparse(tree)
+    if not label and name in _by_formula():
+        return _by_formula()[name]
+    kind = "market" if any(catalogue()[part].kind == "market" for part in metrics_in(tree)) else "ratio"
+    label = label or _label(tree) or written.replace("_", " ")
+    return Metric(name, label, kind, _unit(tree, words), formulas=(name,))  # type: ignore[arg-type]
+
+
+def _unit(tree: ast.expr, words: str) -> str:
+    """A plain ratio is a percentage if its words say so, unless the formula has already made it one."""
+    unit = unit_of(tree)
     if unit == "number" and re.search(r"margin|%|percent|share of|yield|\brate\b|return", words.lower()):
         unit = "fraction"
-    if unit == "fraction" and re.search(r"\* ?100\b|\b100 ?\*", formula):
-        unit = "number"
-    name = ast.unparse(tree)
-    return Metric(name, label or _label(tree) or written.replace("_", " "), kind, unit, formulas=(name,))  # type: ignore[arg-type]
+    return "number" if unit == "fraction" and re.search(r"\* 100\b|\b100 \*", ast.unparse(tree)) else unit
 
 
 @cache
@@ -211,10 +216,6 @@ def _check(node: ast.expr) -> None:
         _check(part)
 
 
-def _names(tree: ast.expr) -> list[str]:
-    return [node.id for node in ast.walk(tree) if isinstance(node, ast.Name) and node.id in catalogue()]
-
-
 def _values_read(node: ast.AST) -> int:
     inner = sum(map(_values_read, ast.iter_child_nodes(node))) or isinstance(node, ast.Name)
     match node:
@@ -222,47 +223,3 @@ def _values_read(node: ast.AST) -> int:
             last = args[-1] if args else None
             return inner * (last.value if isinstance(last, ast.Constant) and isinstance(last.value, int) else 2)
     return inner
-
-
-def _unit(node: ast.expr) -> str:
-    match node:
-        case ast.Name(id=name):
-            return catalogue()[name].unit if name in catalogue() else "days"
-        case ast.Call(func=ast.Name(id="growth" | "qoq" | "cagr")):
-            return "fraction"
-        case ast.Call(func=ast.Name(id=name), args=[first, *_]) if name not in ("sqrt", "ln", "exp"):
-            return _unit(first)
-        case ast.UnaryOp(operand=operand):
-            return _unit(operand)
-        case ast.BinOp(left=left, op=ast.Add() | ast.Sub(), right=right):
-            units = {_unit(left), _unit(right)} - {"number"}
-            if len(units) > 1 and units & {"money", "per_share", "shares"}:
-                raise InputError(f'"{ast.unparse(node)[:80]}" adds values in different units. Check the formula.')
-            return min(units, default="number")
-        case ast.BinOp(left=left, op=ast.Mult(), right=right):
-            return _product_unit(left, right)
-        case ast.BinOp(left=left, op=ast.Div(), right=right):
-            return _quotient_unit(left, right)
-    return "number"
-
-
-def _product_unit(left: ast.expr, right: ast.expr) -> str:
-    units = {_unit(left), _unit(right)}
-    if units == {"per_share", "shares"}:
-        return "money"
-    if units == {"days", "money"}:  # on its way to being divided by money
-        return "number"
-    plain = units - {"number", "fraction", "multiple"} or units & {"fraction"}
-    return plain.pop() if len(plain) == 1 else "number"
-
-
-def _quotient_unit(left: ast.expr, right: ast.expr) -> str:
-    above, below = _unit(left), _unit(right)
-    if re.match(r"(days|36[05]) \*|.* \* (days|36[05])$", ast.unparse(left)):
-        return "days"
-    if below in ("number", "fraction", "multiple"):
-        return above
-    # A flow as a part of revenue reads as a percentage.
-    if above == below and set(_names(right)) == {"revenue"}:
-        return "fraction"
-    return {("money", "shares"): "per_share", ("money", "per_share"): "shares"}.get((above, below), "number")

@@ -14,6 +14,8 @@ from sql_market_agent.tools.definition import Tool
 
 FILLERS = {"and", "vs", "vs.", "versus", "against", "for", "of", "in", "on", "with", "over", "during", "the", "&"}
 LONGEST_PHRASE = 9
+LARGE = 500  # a rank
+SHORTHAND = {"NI", "MTD", "3M"}  # large companies, but only as a command's first word
 
 
 def read_command(context: Context, tool: Tool, words: str) -> dict[str, Any]:
@@ -42,6 +44,8 @@ def sort_words(market: Market, text: str, **kinds: Callable[[str], object]) -> d
     rest: list[str] = []
     while words:
         size, kind = _longest(words, kinds)
+        if kind and (size == 1 or kind == "period") and _is_ticker(market, words[0], is_first=not rest):
+            kind = None
         name_size = _name_length(market, words) if kind and size < len(words) else 0
         if kind and size >= name_size:
             found[kind].append(" ".join(words[:size]))
@@ -69,6 +73,14 @@ def company_names(market: Market, words: Sequence[str]) -> list[str]:
             names.append(" ".join(words[:size]).strip('"'))
         words = words[size:]
     return names
+
+
+def _is_ticker(market: Market, word: str, is_first: bool) -> bool:
+    """In capitals, DE and MAR are Deere and Marriott, not debt to equity and March."""
+    if not word.isupper() or (word in SHORTHAND and not is_first):
+        return False
+    company = directory(market).by_symbol.get(word)
+    return word == "3M" or bool(company and company.rank <= LARGE)
 
 
 def _name_length(market: Market, words: Sequence[str]) -> int:

@@ -11,8 +11,8 @@ from sql_market_agent.evidence.markup import listing
 from sql_market_agent.market.companies import resolve
 from sql_market_agent.market.directory import WELL_KNOWN, aliases, directory, name_key
 from sql_market_agent.market.market import Market
+from sql_market_agent.tools.slash import LARGE
 
-LARGE = 500  # a rank
 # Words of a question that change nothing in it.
 CHATTER = re.compile(
     r"(?!.*[A-Z]{2})(?i:what(?:['’]s)?|was|were|is|are|how|much|did|does|do|has|done|show|me|give|get|compare|chart|plot"
@@ -35,17 +35,16 @@ def refuse_strays(market: Market, typed: str, names: Sequence[str], terms: Colle
     unquoted = [name for name in names if f'"{name}"' not in typed]
     if strays := [name for name in unquoted if _is_stray(market, name, terms, typed.startswith(name), has_capitals)]:
         quoted = listing((f'"{name[:40]}"' for name in strays[:3]), "or")
-        step = _correction(market, strays[0], terms) if len(strays) == 1 else None
-        raise InputError(f"I can't read {quoted} as a company, a metric or a period. {step or advice}")
+        step = _next_step(strays[0], terms, advice) if len(strays) == 1 else advice
+        raise InputError(f"I can't read {quoted} as a company, a metric or a period. {step}")
 
 
-def _correction(market: Market, name: str, terms: Collection[str]) -> str | None:
+def _next_step(name: str, terms: Collection[str], advice: str) -> str:
     if name.lower() in QUALIFIERS:
-        return None
-    if name.upper() in directory(market).by_symbol:
-        return f"If it is a ticker, write {name.upper()}."
-    near = get_close_matches(name.lower(), terms, 1, 0.85) if name.lower() not in terms else []
-    return f"Did you mean {near[0]}?" if near else None
+        return advice
+    if name.lower() not in terms and (near := get_close_matches(name.lower(), terms, 1, 0.85)):
+        return f"Did you mean {near[0]}?"
+    return f"If it is a ticker, write {name.upper()}. {advice}" if re.fullmatch("[a-z]{1,4}", name) else advice
 
 
 def _is_stray(market: Market, name: str, terms: Collection[str], is_first: bool, has_capitals: bool) -> bool:

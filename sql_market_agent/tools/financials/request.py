@@ -29,7 +29,7 @@ SUMMARY = (
 # Words for several metrics at once. Those that stand for none ask for the summary.
 GROUPS = {
     "margins": "gross_margin, operating_margin, net_margin, fcf_margin",
-    "dupont": "return_on_equity, net_margin, asset_turnover, average leverage = avg(total_assets) / avg(equity)",
+    "dupont analysis": "roe, net_margin, asset_turnover, average leverage = avg(total_assets) / avg(equity)",
     **dict.fromkeys(("ratios", "key ratios"), "operating_margin, return_on_equity, current_ratio, debt_to_equity"),
     **dict.fromkeys(("multiples", "valuation"), "pe_ratio, ev_to_ebitda, price_to_sales, fcf_yield, price_to_book"),
     **dict.fromkeys(("statements", "financial statements"), "income statement, balance sheet, cash flow statement"),
@@ -92,9 +92,19 @@ def read_request(metrics: Sequence[str] | None, period: str | None, today: date)
     statements = tuple(dict.fromkeys(filter(None, map(find_statement, wanted))))
     named = tuple(dict.fromkeys(read_metric(words) for words in wanted if not find_statement(words)))
     lines = [metric for metric in catalogue().values() if metric.statement in statements and metric.in_statement]
-    periods = parse_periods(period, today) if period and period.strip() else None
+    periods = _periods(period or "", wanted, named, today)
     extras = lines if wanted else [catalogue()[name] for name in SUMMARY]
     return Request(named, tuple(extras), statements, periods or (RECENT_YEARS if statements else None))
+
+
+def _periods(phrase: str, wanted: Sequence[str], metrics: Sequence[Metric], today: date) -> Periods | None:
+    if not phrase.strip():  # "quarterly revenue" is the latest quarter's
+        spans = {words.split()[0].lower() for words in wanted}
+        return Periods("quarter") if "quarterly" in spans else Periods("year") if "annual" in spans else None
+    # Shares trade on the calendar: a market cap at the end of 2023 is December's, whatever the fiscal year.
+    year_end = re.fullmatch(r"(?i)(?:at )?(?:the )?(?:year[ -]?)?end(?: of)? (\d{4})", phrase.strip())
+    is_priced = metrics and all(metric.kind == "market" for metric in metrics)
+    return parse_periods(f"{year_end[1]}-12-31" if year_end and is_priced else phrase, today)
 
 
 def find(statements: Statements, request: Request) -> Findings:

@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 from typing import Annotated
 
@@ -15,6 +16,8 @@ from sql_market_agent.tools.financials.words import read_words
 from sql_market_agent.tools.left_out import with_left_out
 
 MOST_COMPANIES = 30
+IN_THE_FILING = "If the company gives it under a heading of its own, /filing can read it."
+COMPANY_WIDE = "What follows is company-wide: for a segment or a product, use /filing."
 
 
 @define(
@@ -57,7 +60,10 @@ def financials(
     except NoDataError as error:
         sources = [note for each in loaded for note in each.notes[:1]]
         releases = [words for each in loaded for words, _ in _release(market, each)]
-        raise NoDataError(" ".join([str(error), *causes, *sources, *releases])) from None
+        advice = [IN_THE_FILING] if re.search(r"is not reported for [^,.:]+\.$", str(error)) and not sources else []
+        raise NoDataError(" ".join([*causes, str(error), *advice, *sources, *releases])) from None
+    if any(isinstance(outcomes[words], InputError | NoDataError) and not words.isupper() for words in outcomes):
+        causes[-1] += f" {COMPANY_WIDE}"  # the name may be a product's
     notes = [*result.notes, *(escape(note) for each in loaded for note in each.notes)]
     if not request.periods or not (request.periods.first or request.periods.day):
         notes += [note for each in loaded for note in release_notes(market, each)]

@@ -30,6 +30,8 @@ def read_words(context: Context, words: str) -> dict[str, Any]:
         # FCF and EPS are also tickers. One in capitals is the company only if it opens the command.
         if phrase.isupper() and words.split()[0] == phrase and phrase in directory(market).by_symbol:
             return None
+        if phrase.lower().startswith(("quarterly ", "annual ")):  # that word is the period
+            return None
         return phrase.lower() in GROUPS or find_statement(phrase) or is_metric(_unquoted(phrase)) or None
 
     def period(phrase: str) -> object:

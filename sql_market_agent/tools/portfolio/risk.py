@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from sql_market_agent.errors import NoDataError
-from sql_market_agent.evidence import Cell, Column, Figure, Plot, Result, Table, escape
+from sql_market_agent.evidence import Column, Figure, Plot, Result, Table, escape
 from sql_market_agent.evidence.markup import capital, listing
 from sql_market_agent.evidence.table import headed
 from sql_market_agent.evidence.units import FRACTION, NUMBER
@@ -162,19 +162,13 @@ def correlation_part(past: Past) -> Result:
         for pair, value in ends.items()
     }
     worded = [f"{figure.mark} for {escape(pair)}" for pair, figure in figures.items()]
-    spread = worded[0] if len(worded) == 1 else f"highest, {worded[0]}, and lowest, {worded[1]}"
-    rows: list[tuple[Cell, ...]] = [(label, *row) for label, row in zip(labels, matrix.round(4).tolist(), strict=True)]
+    spread = worded[0] if len(worded) == 1 else f"highest at {worded[0]}, and lowest at {worded[1]}"
+    rows = tuple((label, *row) for label, row in zip(labels, matrix.round(4).tolist(), strict=True))
+    source = past.source(method)
     columns = (Column(name="Holding"), *(Column(name=label, unit=NUMBER) for label in labels))
     return Result(
         text=f"{capital(when(past.label))}, the correlation of daily returns was {spread}.",
         notes=(f"Correlations cover the {MOST_CORRELATED} largest holdings.",) if past.moving != places else (),
         figures=tuple(figures.values()),
-        tables=(
-            Table(
-                title="Correlation of daily total returns",
-                columns=columns,
-                rows=tuple(rows),
-                source=past.source(method),
-            ),
-        ),
+        tables=(Table(title="Correlation of daily total returns", columns=columns, rows=rows, source=source),),
     )

@@ -4,15 +4,13 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator
 
-from sql_market_agent.documents.sheets.headings import PENCE, currency_code
-from sql_market_agent.documents.sheets.holdings import read_holdings
+from sql_market_agent.documents.currencies import PENCE, currency_code
 from sql_market_agent.errors import InputError, NoDataError
 from sql_market_agent.evidence import Result
 from sql_market_agent.evidence.markup import listing
 from sql_market_agent.finance.holdings import Holdings
 from sql_market_agent.finance.periods import finance_period, parse_period
 from sql_market_agent.market.positions import price_holdings
-from sql_market_agent.market.uploads import open_workbook
 from sql_market_agent.tools.attached import ReadAs, file_in_words
 from sql_market_agent.tools.context import Context
 from sql_market_agent.tools.definition import Names, define
@@ -21,6 +19,7 @@ from sql_market_agent.tools.portfolio.risk import RISK
 from sql_market_agent.tools.portfolio.scenarios import AIMS
 from sql_market_agent.tools.portfolio.typed import pair_up, read_size, spaced, typed_holdings
 from sql_market_agent.tools.portfolio.value import value_part
+from sql_market_agent.tools.prices.metrics import words_key
 from sql_market_agent.tools.slash import one_period, sort_words
 from sql_market_agent.tools.strays import refuse_strays
 
@@ -53,13 +52,9 @@ ADVICE = "Besides holdings, /portfolio takes a period, a benchmark, and measures
 _NOT_TICKERS = {"YTD", "QTD", "MTD", "TTM", "VAR", "CVAR"}
 
 
-def _key(words: str) -> str:
-    return " ".join(re.findall(r"[a-z0-9]+", words.lower())).removesuffix("s")
-
-
 _BY_WORDS = {
-    _key(words): (name,) for name, others in METRICS.items() for words in (name, *others.split(",")) if words
-} | {_key(words): names for words, names in GROUPS.items()}
+    words_key(words): (name,) for name, others in METRICS.items() for words in (name, *others.split(",")) if words
+} | {words_key(words): names for words, names in GROUPS.items()}
 
 
 def _read_words(context: Context, words: str) -> dict[str, Any]:
@@ -74,13 +69,16 @@ def _read_words(context: Context, words: str) -> dict[str, Any]:
     found = sort_words(
         context.market,
         spaced(words),
-        metrics=unless_ticker(lambda phrase: _BY_WORDS.get(_key(phrase)) if phrase[0].isalpha() else None),
+        metrics=unless_ticker(lambda phrase: _BY_WORDS.get(words_key(phrase)) if phrase[0].isalpha() else None),
         period=unless_ticker(lambda phrase: finance_period(phrase, context.market.today)),
         size=read_size,
+        usual=re.compile(r"(?i)equal(?:ly)?[ -]weight(?:s|ed)?").fullmatch,
         benchmark=re.compile(r"(?i)(?:vs\.?|versus|against|benchmark) \S+").fullmatch,
         currency=re.compile(r"in [A-Z]{3}").fullmatch,
     )
-    refuse_strays(context.market, words, [name for name in found["companies"] if name.lower() != "cash"], (), ADVICE)
+    if len(found["size"]) != len(found["companies"]):  # a word with a size is a holding
+        names = [name for name in found["companies"] if name.lower() != "cash"]
+        refuse_strays(context.market, words, names, (), ADVICE)
     return {
         "file": file,
         "weights": pair_up(found["companies"], found["size"]) or None,
@@ -135,9 +133,9 @@ def portfolio(
 
 
 def _metrics(names: Sequence[str]) -> tuple[str, ...]:
-    if unknown := [name for name in names if _key(name) not in _BY_WORDS]:
+    if unknown := [name for name in names if words_key(name) not in _BY_WORDS]:
         raise InputError(f'"{unknown[0][:40]}" is not a portfolio metric. Choose from {listing(METRICS)}.')
-    return tuple(dict.fromkeys(metric for name in names for metric in _BY_WORDS[_key(name)]))
+    return tuple(dict.fromkeys(metric for name in names for metric in _BY_WORDS[words_key(name)]))
 
 
 def _sections(asked: Sequence[str]) -> list[str]:
@@ -153,6 +151,9 @@ def _holdings(context: Context, file: str | None, weights: list[str] | None, rea
         return typed_holdings(context, weights)
     if not file and not context.thread.uploads():
         raise InputError(f"Attach a holdings file, or type the weights. {portfolio.usage}")
+    from sql_market_agent.documents.sheets.holdings import read_holdings
+    from sql_market_agent.market.uploads import open_workbook
+
     return read_holdings(open_workbook(context.thread, context.upload(file), read_as), context.market.today)
 
 

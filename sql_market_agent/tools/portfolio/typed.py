@@ -12,7 +12,6 @@ from sql_market_agent.finance.amounts import AMOUNT, read_amount
 from sql_market_agent.finance.holdings import MOST_HOLDINGS, Holding, Holdings, as_fractions
 from sql_market_agent.market.companies import as_symbol
 from sql_market_agent.tools.context import Context
-from sql_market_agent.tools.guards import keep_files_private
 from sql_market_agent.tools.slash import sort_words
 
 EXAMPLE = "Write them like AAPL 60% MSFT 40%, AAPL 100 shares, or AAPL $5,000."
@@ -50,6 +49,8 @@ def typed_holdings(context: Context, entries: Sequence[str]) -> Holdings:
     found = sort_words(market, words, size=read_size)
     pair_up(found["companies"], found["size"])
     if context.by == "model":
+        from sql_market_agent.tools.guards import keep_files_private  # it brings the number check
+
         keep_files_private(context, "portfolio", {"companies": found["companies"]})
     holdings = [
         Holding("Cash", kind="cash") if name.lower() == "cash" else Holding(name, symbol=as_symbol(market, name))

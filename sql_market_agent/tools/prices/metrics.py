@@ -100,18 +100,19 @@ GROUPS = {
 }
 
 
-def _key(words: str) -> str:
+def words_key(words: str) -> str:
+    """The same whatever the case, punctuation or plural."""
     return " ".join(re.findall(r"[a-z]+|\d+", words.lower())).removesuffix("s")
 
 
 _BY_WORDS = {
-    _key(words): metric for metric in METRICS for words in (metric.name, metric.label, *metric.aliases.split(","))
+    words_key(words): metric for metric in METRICS for words in (metric.name, metric.label, *metric.aliases.split(","))
 }
 
 
 def find_metrics(words: str) -> list[Metric] | None:
     """What a name or an everyday phrase stands for. Besides METRICS there are pN and sma_N, for any N."""
-    key = _key(words)
+    key = words_key(words)
     if key in GROUPS:
         return [metric for name in GROUPS[key] for metric in find_metrics(name) or ()]
     if match := re.fullmatch(r"p (\d\d?)|(\d\d?) (?:st |nd |rd |th )?percentile", key):

@@ -69,6 +69,9 @@ def prices(
     if own.price_only:
         chosen = _metrics(["price_return" if metric.name == "total_return" else metric.name for metric in chosen])
 
+    if len(spans) > 1 and len(companies) > 1 and not benchmark and chosen == _metrics(["correlation"]):
+        benchmark = companies.pop()  # a matrix for each period would be too much, so the others are set against it
+
     subjects, failures = _subjects(context, [*own.histories, *companies], _covering(spans), own)
     is_paired = len(subjects) > 1 and len(spans) == 1 and not benchmark  # correlations are among the companies
     each = [metric for metric in chosen if not (is_paired and metric.name == "correlation")]

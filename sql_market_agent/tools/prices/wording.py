@@ -68,7 +68,7 @@ def correlation_sentence(pairs: Pairs) -> str:
         return ""
     ranked = sorted(pairs.items(), key=lambda pair: -pair[1].value)
     worded = [f"{figure.mark} for {escape(listing(symbols))}" for symbols, figure in ranked]
-    spread = listing(worded) if len(worded) <= 3 else f"highest, {worded[0]}, and lowest, {worded[-1]}"
+    spread = listing(worded) if len(worded) <= 3 else f"highest at {worded[0]}, and lowest at {worded[-1]}"
     return f"{capital(when(ranked[0][1].period or ''))}, the correlation of daily returns was {spread}."
 
 
