@@ -6,6 +6,7 @@ from functools import partial
 
 from sql_market_agent.errors import NoDataError
 from sql_market_agent.market.market import Market, Save
+from sql_market_agent.market.releases import NEARBY, is_full_release
 from sql_market_agent.sources.sec import sec_download
 from sql_market_agent.sources.sec_filings import Filing, Submissions, read_submissions, submissions_url
 from sql_market_agent.store.downloads import load_download, save_download
@@ -35,9 +36,16 @@ def filings(market: Market, cik: int, since: date = date.min, until: date = date
             yield from (f for f in page.filings if since <= f.filed <= until and f.accession not in seen)
 
 
+def earnings_releases(market: Market, cik: int, since: date = date.min, until: date = date.max) -> Iterator[Filing]:
+    """The 8-Ks that give a quarter's results, newest first."""
+    announced = (filing for filing in filings(market, cik, since, until) if filing.is_earnings_release)
+    return (
+        one for one in announced if is_full_release(one, filings(market, cik, one.filed - NEARBY, one.filed + NEARBY))
+    )
+
+
 def latest_earnings_release(market: Market, cik: int) -> Filing | None:
-    """The newest 8-K of the past year that announces results."""
-    return next((filing for filing in filings(market, cik, market.today - YEAR) if filing.is_earnings_release), None)
+    return next(earnings_releases(market, cik, market.today - YEAR), None)
 
 
 def filing_numbered(market: Market, cik: int, accession: str) -> Filing | None:

@@ -10,7 +10,7 @@ from sql_market_agent.finance.fiscal import QUARTER_DAYS, nominal_year
 from sql_market_agent.finance.fiscal_phrases import LAST, Periods, parse_periods
 from sql_market_agent.finance.periods import Period, finance_period
 from sql_market_agent.market.filers import Filer
-from sql_market_agent.market.filings import YEAR, filings
+from sql_market_agent.market.filings import YEAR, earnings_releases, filings
 from sql_market_agent.market.forms import ANNUAL, CURRENT, EARNINGS, PERIODIC, QUARTERLY, Form
 from sql_market_agent.market.market import Market
 from sql_market_agent.sources.sec_filings import Filing
@@ -83,6 +83,8 @@ def filing_before(market: Market, filer: Filer, filing: Filing) -> Filing:
 def _of_form(
     market: Market, filer: Filer, form: Form, since: date = date.min, until: date = date.max
 ) -> Iterator[Filing]:
+    if form == EARNINGS:
+        return earnings_releases(market, filer.cik, since, until)
     return filter(form.covers, filings(market, filer.cik, since, until))
 
 

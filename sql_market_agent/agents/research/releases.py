@@ -2,20 +2,21 @@
 
 from dataclasses import dataclass
 from datetime import timedelta
+from itertools import islice
 
 from sql_market_agent.documents.document import Document
-from sql_market_agent.documents.figures.report import Report
+from sql_market_agent.documents.figures.report import read_report
 from sql_market_agent.errors import NoDataError
 from sql_market_agent.finance.fiscal import FiscalPeriod
 from sql_market_agent.finance.statements import Statements
 from sql_market_agent.market.documents import exhibits, open_filing
 from sql_market_agent.market.filers import Filer
-from sql_market_agent.market.filings import YEAR, filings
+from sql_market_agent.market.filings import YEAR, earnings_releases
 from sql_market_agent.market.market import Market
 from sql_market_agent.sources.sec_filings import Filing
 
-# Between one quarter's release and the next. One that is nearer is a warning or a correction.
-APART = (timedelta(days=45), timedelta(days=140))
+MOST_LOOKED_AT = 3
+APART = (timedelta(days=25), timedelta(days=140))  # one quarter's release and the next
 REPORTED_WITHIN = timedelta(days=100)
 
 
@@ -27,7 +28,7 @@ class Results:
 
 def last_releases(market: Market, filer: Filer) -> list[Filing]:
     """The latest, then the one of the quarter before if there is one."""
-    listed = [one for one in filings(market, filer.cik, market.today - YEAR) if one.is_earnings_release]
+    listed = list(islice(earnings_releases(market, filer.cik, market.today - YEAR), MOST_LOOKED_AT))
     if not listed:
         raise NoDataError(f"The SEC lists no earnings release (8-K, Item 2.02) of {filer} in the past year.")
     return [listed[0], *[one for one in listed if APART[0] <= listed[0].filed - one.filed <= APART[1]][:1]]
@@ -41,7 +42,7 @@ def release_documents(market: Market, filing: Filing) -> list[Document]:
 
 def released_results(documents: list[Document]) -> Results:
     for document in documents:
-        report = Report(document)
+        report = read_report(document)
         statements = report.statements(report.values, trailing=True)
         for quarter in statements.calendar.quarters[-1:]:
             if document.filed and document.filed - quarter.end <= REPORTED_WITHIN:
