@@ -98,6 +98,44 @@ STYLES = {
         ["Fiscal 2025 outlook: Adjusted EPS of 42-46 cents per share."],
         [("eps_diluted", "adjusted", "FY2025", 0.42, 0.46)],
     ),
+    "an old range and a new": (
+        ["Acme is raising its 2025 adjusted EPS guidance from a range of $2.10 to $2.30 to a range of $2.35 to $2.50."],
+        [("eps_diluted", "adjusted", "FY2025", 2.35, 2.5)],
+    ),
+    "directions in words": (
+        [
+            "#Q3'25 Outlook",
+            "Revenue is expected to be down 3% to up 2%.",
+            "Adj. EBITDA between a loss of $4 million and a profit of $1 million",
+            "Operating income of breakeven to $2 million",
+        ],
+        [
+            ("revenue_growth", None, "Q3 FY2025", -0.03, 0.02),
+            ("ebitda", "adjusted", "Q3 FY2025", -4 * M, M),
+            ("operating_income", None, "Q3 FY2025", 0, 2 * M),
+        ],
+    ),
+    "a second range with its own period, or per share": (
+        [
+            "We expect revenue of $30 to $31 million for the second quarter and $125 to $128 million for fiscal 2026.",
+            "We expect fiscal 2026 net income in a range of $20 million and $24 million, or $1.00 to $1.20 per share.",
+        ],
+        [
+            ("revenue", None, "Q2", 30 * M, 31 * M),
+            ("revenue", None, "FY2026", 125 * M, 128 * M),
+            ("net_income", None, "FY2026", 20 * M, 24 * M),
+            ("eps_diluted", None, "FY2026", 1, 1.2),
+        ],
+    ),
+    "a table by the day that it was given": (
+        [
+            "#2025 Guidance",
+            grid(
+                ["", "As of April 29, 2025", "As of July 29, 2025"], ["Diluted EPS", "$2.90 - $3.10", "$3.00 - $3.15"]
+            ),
+        ],
+        [("eps_diluted", None, "FY2025", 3, 3.15)],
+    ),
     "a table by basis": (
         [
             "#Business Outlook",
@@ -164,6 +202,15 @@ NOT_GUIDANCE = [
     ["We raised our fiscal 2025 guidance for EPS from $1.00 to $1.10."],
     ["We expect revenue of $4 billion in the second half of 2025."],
     ["We expect revenue of $10 billion by 2030."],
+    ["We are withdrawing our 2025 guidance for revenue of $2.4 billion to $2.5 billion."],
+    ["For the remainder of the year we expect gross margin of 38% to 39%."],
+    ["We expect third quarter revenue to increase 3% to 5% sequentially."],
+    ["We expect fiscal 2025 gross margin to be down 50 to 100 basis points."],
+    ["We are raising the low end of our 2025 revenue guidance to $5.1 billion."],
+    ["We expect fiscal 2025 revenue of $2.0 billion in Europe."],
+    ["We expect fiscal 2025 revenue of $2.0 billion or more."],
+    ["In Europe, we expect fiscal 2025 revenue of $2.0 billion. We expect 2025 operating margin of 9%."],
+    ["#Fiscal 2025 Outlook", grid(["Devices", "Low", "High"], ["Revenue", "$1.0 billion", "$1.1 billion"])],
     ["We expect revenue of $5 million to $6 million."],
     ["We previously expected fiscal 2025 revenue of $5 billion."],
     ["#Fiscal 2025 Outlook", grid(["", "Low", "High"], ["Revenue", "$640", "$650"])],

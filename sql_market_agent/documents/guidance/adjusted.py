@@ -5,15 +5,14 @@ from collections.abc import Iterator
 from typing import Any
 
 from sql_market_agent.documents.agreement import Candidate
-from sql_market_agent.documents.chunks import passage
+from sql_market_agent.documents.citing import passage
 from sql_market_agent.documents.document import Document
 from sql_market_agent.documents.figures.lookup import rows_named
 from sql_market_agent.documents.guidance.outlook import FORWARD, OUTLOOK
 from sql_market_agent.documents.guidance.ranges import plain
 from sql_market_agent.documents.guidance.stated import said_in
-from sql_market_agent.documents.guidance.words import Measure, When, mentions, periods_in
+from sql_market_agent.documents.guidance.words import Measure, When, mentions, periods_in, sentences
 from sql_market_agent.documents.layout import paragraphs
-from sql_market_agent.documents.terms import sentences
 from sql_market_agent.evidence import Figure, Quote
 from sql_market_agent.evidence.units import FRACTION
 from sql_market_agent.finance.amounts import Amount

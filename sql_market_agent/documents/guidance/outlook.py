@@ -5,37 +5,43 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from sql_market_agent.documents.chunks import passage
+from sql_market_agent.documents.citing import passage
+from sql_market_agent.documents.currencies import document_currency
 from sql_market_agent.documents.document import Document
-from sql_market_agent.documents.figures.scales import document_currency
 from sql_market_agent.documents.guidance.ranges import plain
-from sql_market_agent.documents.guidance.stated import Said, said_in
+from sql_market_agent.documents.guidance.stated import Said, period_after, said_in
 from sql_market_agent.documents.guidance.tables import said_in_table
 from sql_market_agent.documents.guidance.words import (
     HEADING,
-    OF_A_PART,
     PERIOD,
     Basis,
     Measure,
     When,
     bases_in,
+    is_of_a_part,
     only_joins,
     periods_in,
+    sentences,
 )
 from sql_market_agent.documents.layout import Paragraph, paragraphs
-from sql_market_agent.documents.terms import sentences
 from sql_market_agent.evidence import Figure, Passage, Quote
 from sql_market_agent.evidence.units import FRACTION
 from sql_market_agent.finance.amounts import Amount
 from sql_market_agent.finance.arithmetic import derive
 
 OUTLOOK = re.compile(r"(?i)\b(?:outlook|guidance|expectations|targets)\b")
-FORWARD = re.compile(r"(?i)\b(?:expect|anticipat|forecast|projects\b|projected|guidance|outlook|sees\b)")
+FORWARD = re.compile(
+    r"(?i)\b(?:expect|anticipat|forecast|projects\b|projected|guidance|outlook|sees\b"
+    r"|estimates\b|we estimate|targeting|planning for)"
+)
 # A sentence that looks back at guidance gives none, from that word on.
 _LOOKING_BACK = re.compile(
-    r"(?i)\b(?:previous|prior\b|compared|versus|exceed|above|below|ahead of|beat|was\b|were\b|had\b)"
+    r"(?i)\b(?:previous|prior\b|compared|versus|exceed|above|below|ahead of|beat|was\b|were\b|had\b"
+    r"|withdr|suspend|no longer)"
 )
+_OPENING_COMPARISON = re.compile(r"(?i)^compared (?:with|to) [^,$%]+, ")
 _AMOUNTS = re.compile(r"[$€£%]|\d percent")
+_SEQUENTIAL = re.compile(r"(?i)sequential|(?:prior|previous|last|preceding) quarter")
 _HAS_HAPPENED = re.compile(r"(?i)\b(?:increased|decreased|grew|rose|fell|declined)\b")
 
 
@@ -87,7 +93,7 @@ def _after(setting: _Setting, paragraph: Paragraph) -> _Setting:
         # A headline that "raises guidance" stands over results, and a segment's name over that segment.
         is_outlook = only_joins(text, HEADING) and bool(setting.is_outlook or OUTLOOK.search(text))
         return _Setting(True, when, bases[0] if len(bases) == 1 else None) if is_outlook else _Setting()
-    if text.endswith(":") and OF_A_PART.search(text):
+    if text.endswith(":") and is_of_a_part(text):
         return _Setting()
     if not (setting.is_outlook or (text.endswith(":") and FORWARD.search(text))):
         return setting
@@ -98,19 +104,20 @@ def _after(setting: _Setting, paragraph: Paragraph) -> _Setting:
 def _in_prose(paragraph: Paragraph, setting: _Setting) -> Iterator[tuple[Said, When | None, str]]:
     when = setting.when
     for sentence in sentences(paragraph.text):
-        text = _LOOKING_BACK.split(plain(sentence))[0]
+        whole = plain(sentence)
+        text = _LOOKING_BACK.split(_OPENING_COMPARISON.sub("", whole))[0]
         if not (FORWARD.search(text) or (setting.is_outlook and not _HAS_HAPPENED.search(text))):
             continue
         for said in said_in(text):
             if not (setting.is_outlook or FORWARD.search(text[: said.range.start])):
                 continue
-            trailing = re.match(
-                r"(?i)\W*(?:per (?:diluted )?share\W*)?(?:for|in) (?:the )?(.*)", text[said.range.end :]
-            )
-            named = PERIOD.match(trailing[1]) if trailing else None
+            if said.measure.name == "revenue_growth" and _SEQUENTIAL.search(whole):
+                continue
             before = [found[0] for found in PERIOD.finditer(text[: said.range.start])]
-            when = next(iter(periods_in(named[0] if named else "".join(before[-1:]))), when)
+            when = next(iter(periods_in(period_after(text[said.range.end :]) or "".join(before[-1:]))), when)
             yield said, when, sentence
+        if is_of_a_part(text):  # the sentences after it may go on about that part
+            return
         when = next(reversed(periods_in(text)), when) if not _AMOUNTS.search(text) else when
 
 

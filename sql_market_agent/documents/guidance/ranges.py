@@ -5,11 +5,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from sql_market_agent.evidence.units import NUMBER
-from sql_market_agent.finance.amounts import AMOUNT, SCALES, Amount, read_amount
+from sql_market_agent.finance.amounts import AMOUNT, SCALES, SPELLED_NUMBERS, Amount, read_amount
 
 MOST_APART = 10
-_TO = re.compile(r"(?i)\s*(?:to|[-–—]|through)\s*")
-_AND = re.compile(r"(?i)\s*and\s*")
+# "Decline to $5 million" is a level, and "decline 5%" a change.
+FALLING = re.compile(r"(?i)\b(?:loss(?!\))|(?:down|decline|decrease|fall)(?! to\b))\b")
+CHANGING = re.compile(r"(?i)\b(?:up|down|grow|increase|rise|decline|decrease|fall)\b(?! to\b)")
+_TURN = r"(?P<turn>up|down|positive|(?:an? )?(?:net )?(?:profit|income|earnings|loss|increase|decrease|decline) of)?"
+_TO = re.compile(rf"(?i)\s*(?:to|[-–—]|through|(?P<both>and))\s*{_TURN}\s*")
+_BETWEEN = re.compile(rf"(?i)(?:between|range of)\s*{_TURN}\s*$")
+_NOTHING = re.compile(r"(?i)\b(?:flat|break-?even)(?= to | and )|(?<= to )(?:flat|break-?even)\b")
+_SPELLED = re.compile(rf"(?i)\b(?:{'|'.join(SPELLED_NUMBERS)})(?= (?:to \w+ |and \w+ )?percent\b)")
 _EITHER_WAY = re.compile(r"(?i)[\s,(]*(?:respectively,? )?(?:plus or minus|\+ ?/ ?[-–−]|±)\s*")
 _BRACKETED = re.compile(r"(?P<sign>[$€£]?) ?\( ?(?P<inner>[$€£]?)(?P<digits>[\d,.]+) ?(?P<percent>%?)\)(?P<after> ?%)?")
 
@@ -23,6 +29,7 @@ class Range:
     margin: Amount | None
     start: int
     end: int
+    turn: str = ""  # the second end's own direction: "up" in "down 2% to up 1%"
 
 
 @dataclass(frozen=True)
@@ -34,13 +41,17 @@ class _Number:
 
 
 def plain(text: str) -> str:
-    """With one space between words, footnote marks dropped, and a number in brackets written as negative."""
+    """With one space between words, footnote marks dropped, numbers in digits, and a negative one with its sign."""
     text = re.sub(r"(?<=[A-Za-z]) ?(?:\(\d\)|\*+)", "", " ".join(text.replace("‑", "-").split()))
     text = re.sub(r"(?<=[$€£]) | (?=%)", "", text)
+    text = re.sub(r"(?i)\bnegative (?=[$€£]?\d)", "−", _NOTHING.sub("0", text))
+    text = _SPELLED.sub(lambda found: str(SPELLED_NUMBERS[found[0].lower()]), text)
 
     def negative(found: re.Match[str]) -> str:
         sign, percent = found["sign"] + found["inner"], found["percent"] + (found["after"] or "").strip()
-        return f" −{sign}{found['digits']}{percent}" if sign or percent or "." in found["digits"] else found[0]
+        return (
+            f" −{sign}{found['digits']}{percent}" if sign or percent or re.search("[.,]", found["digits"]) else found[0]
+        )
 
     return _BRACKETED.sub(negative, text)
 
@@ -52,9 +63,12 @@ def ranges(text: str) -> Iterator[Range]:
         first = numbers.pop(0)
         second = numbers[0] if numbers else None
         between = text[first.end : second.start] if second else ""
-        is_between = _AND.fullmatch(between) and re.search(r"(?i)between\s*$", text[: first.start])
-        if second and (_TO.fullmatch(between) or is_between) and (pair := _pair(first, second)):
-            yield Range(*pair, None, first.start, numbers.pop(0).end)
+        joint = _TO.fullmatch(between)
+        is_joined = joint and (not joint["both"] or _BETWEEN.search(text[: first.start]))
+        if second and joint and is_joined:
+            numbers.pop(0)
+            if pair := _pair(first, second):  # or neither end stands alone
+                yield Range(*pair, None, first.start, second.end, joint["turn"] or "")
         elif second and _EITHER_WAY.fullmatch(between):
             yield Range(first.amount, None, second.amount, first.start, numbers.pop(0).end)
         elif first.amount.unit != NUMBER or first.power or re.search(r"[.,]", first.amount.written):
@@ -79,6 +93,8 @@ def _pair(first: _Number, second: _Number) -> tuple[Amount, Amount] | None:
         low = replace(low, value=low.value.scaleb(second.power))
         if low.value > MOST_APART * high.value > 0:  # "$950 to $1.05 billion" means millions, but doesn't say so
             return None
+    if first.power and not second.power and high.value:
+        return None
     unit = high.unit if low.unit == NUMBER else low.unit
     if unit == NUMBER and not re.search(r"[.,]", low.written + high.written) and not second.power:
         return None

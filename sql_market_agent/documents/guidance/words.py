@@ -7,28 +7,32 @@ from dataclasses import dataclass
 from importlib.resources import files
 from typing import Literal
 
+from sql_market_agent.documents import terms
+
 Basis = Literal["GAAP", "adjusted"]
 
 _WORDS = tomllib.loads((files(__package__) / "words.toml").read_text("utf-8"))
 JOINING, LEADING = frozenset(_WORDS["joining"].split()), frozenset(_WORDS["leading"].split())
 HEADING = frozenset(_WORDS["heading"].split())
-OF_A_PART = re.compile(r"(?i)\b(?:segment|division|business unit)s?\b")
-ADJUSTED = re.compile(rf"\b(?:{_WORDS['adjusted']})\b", re.IGNORECASE)
+_A_PART = re.compile(r"(?i)\b(?:segment|division|business unit)s?\b")
+_OPENING = re.compile(r"(?i)\W*(?:in|for|at(?! the midpoint)|within|excluding) ([^,]*),")
+ADJUSTED = re.compile(rf"\b(?:{_WORDS['adjusted']})(?![a-z])", re.IGNORECASE)
 GAAP = re.compile(r"(?<!non-)(?<!non )\bgaap\b", re.IGNORECASE)
 
 _ORDINALS = ("first", "second", "third", "fourth")
-_MONTHS = "january february march april may june july august september october november december".replace(" ", "|")
+MONTHS = "january february march april may june july august september october november december".replace(" ", "|")
 _YEAR = r"(?:(?:fiscal[\ -]?(?:year\ )?|fy\ ?)['’]?(?:20)?\d\d|20\d\d)\b"
 PERIOD = re.compile(
     rf"""(?:{_YEAR}\ )?(?:fiscal\ )?
-      (?:(?P<ordinal>{"|".join(_ORDINALS)})[\ -](?:fiscal\ )?quarter|\bq(?P<number>[1-4])|\b(?P<before>[1-4])q(?:\d\d)?
-        |(?P<coming>(?:next|current|{_MONTHS})\ quarter|(?:quarter|three\ months)\ ending))
-      (?:,?\ (?:of\ )?{_YEAR})?(?:,?\ (?:ending\ |ended\ )?(?:{_MONTHS})\ \d+,\ 20\d\d)?
+      (?:(?P<ordinal>{"|".join(_ORDINALS)})[\ -](?:fiscal\ )?quarter
+        |\bf?q(?P<number>[1-4])(?:\ ?['’-]\d\d\b)?|\b(?P<before>[1-4])q(?:\d\d)?
+        |(?P<coming>(?:next|current|{MONTHS})\ quarter|(?:quarter|three\ months|13\ weeks)\ ending))
+      (?:,?\ (?:of\ )?{_YEAR})?(?:,?\ (?:ending\ |ended\ )?(?:{MONTHS})\ \d+,\ 20\d\d)?
     |(?P<other>(?:first|second)[\ -]half|(?:six|nine)\ months|year[\ -]to[\ -]date
-        |long[\ -]term|remainder\ of|\bby\ {_YEAR})
+        |long[\ -]term|(?:remainder|rest|balance)\ of(?:\ the)?(?:\ (?:fiscal\ )?year)?|\bby\ {_YEAR})
       (?:\ (?:of\ )?{_YEAR})?
-    |(?P<whole>(?:full[\ -](?:fiscal\ )?year|(?:fiscal\ )?year\ ending\ \w+\ \d+,|the\ (?:fiscal\ )?year)
-        (?:\ (?:of\ )?{_YEAR})?
+    |(?P<whole>(?:full[\ -](?:fiscal\ )?year|the\ (?:fiscal\ )?year|(?:year|twelve[\ -]month\ period)(?=\ ending))
+        (?:\ (?:of\ )?{_YEAR})?(?:\ ending\ \w+\ \d+,\ 20\d\d)?
       |(?<![\d$.,])(?<!,\ ){_YEAR}(?:\ full[\ -]year)?)""",
     re.IGNORECASE | re.VERBOSE,
 )
@@ -68,9 +72,9 @@ class Mention:
 
 
 MEASURES = {name: Measure(name, **row | {"rows": tuple(row["rows"])}) for name, row in _WORDS["measures"].items()}
-_BASIS = rf"(?:(?:u\.s\. )?gaap|{_WORDS['adjusted']})"
+_BASIS = rf"(?:(?:u\.s\. )?gaap|reported|{_WORDS['adjusted']})"
 _MENTION = re.compile(
-    rf"(?<![\w-])(?P<bases>{_BASIS}(?: and {_BASIS})? )?(?:total |net |consolidated )??"
+    rf"(?<![\w-])(?P<bases>{_BASIS}(?: and {_BASIS})? )?(?:total |net |consolidated |all-in )??"
     + f"(?:{'|'.join(f'(?P<{measure.name}>{measure.says})' for measure in MEASURES.values())})(?![a-z])",
     re.IGNORECASE,
 )
@@ -85,11 +89,16 @@ def mentions(text: str) -> Iterator[Mention]:
         is_whole = (
             not before or not before[-1][0].isalpha() or before[-1] in LEADING or before[-1].endswith(("’s", "'s"))
         )
-        is_whole &= before[-2:] != ["cost", "of"] and before[-2:-1] not in (["%"], ["percent"], ["percentage"])
+        is_whole &= before[-2:] != ["cost", "of"] and before[-2:] not in (
+            ["%", "of"],
+            ["percent", "of"],
+            ["percentage", "of"],
+        )
         words = found[0].lower()
         is_whole &= not (measure.name.startswith("revenue") and re.match("comparable|core|underlying", words))
         is_loss = "loss" in words and "(loss)" not in words
-        yield Mention(measure, bases_in(found["bases"] or ""), found.start(), found.end(), is_whole, is_loss)
+        bases = bases_in(re.sub("(?i)reported", "GAAP", found[0]))
+        yield Mention(measure, bases, found.start(), found.end(), is_whole, is_loss)
 
 
 def bases_in(text: str) -> tuple[Basis, ...]:
@@ -98,8 +107,19 @@ def bases_in(text: str) -> tuple[Basis, ...]:
     return tuple(basis for _, basis in sorted((found.start(), basis) for found, basis in named if found))
 
 
+def sentences(text: str) -> list[str]:
+    """ "Adj. EBITDA" ends none, and a bare "Adj" stands for it in what is quoted."""
+    return terms.sentences(re.sub(r"\b([Aa]dj)\.", r"\1", text))
+
+
 def periods_in(text: str) -> list[When]:
     return list(dict.fromkeys(map(_when, PERIOD.finditer(text))))
+
+
+def is_of_a_part(text: str) -> bool:
+    """Whether it names a segment, or opens as "In Europe, …" does."""
+    opening = _OPENING.match(PERIOD.sub("", re.sub(r"\(.*?\)", "", text)))
+    return bool(_A_PART.search(text) or (opening and not only_joins(opening[1], HEADING | {"addition"})))
 
 
 def only_joins(text: str, also: frozenset[str] = frozenset()) -> bool:
@@ -110,7 +130,7 @@ def only_joins(text: str, also: frozenset[str] = frozenset()) -> bool:
 
 def _when(found: re.Match[str]) -> When:
     # The date that a period ends on may fall in another year than the one that it is named for.
-    named = re.findall(r"(?:20)?(\d\d)\b", re.sub(r"(?i)\w+ \d+, 20\d\d", "", found[0]))
+    named = re.findall(r"(?:20)?(\d\d)\b", re.sub(r"(?i)\w+ \d+, 20\d\d|13 weeks", "", found[0]))
     year = 2000 + int(named[-1]) if named else None
     if found["other"] or found["whole"]:
         return When("other" if found["other"] else "year", None, year)
