@@ -10,6 +10,7 @@ from sql_market_agent.evidence.events import Draft, Planned
 from sql_market_agent.evidence.layout import parts
 from sql_market_agent.exports import export
 from tests.scripted import call
+from tests.test_any_model import lacking
 from tests.test_guidance import grid, page
 from tests.test_valuation import acme, each_period, listed, table  # noqa: F401
 from tests.world import TODAY
@@ -108,11 +109,11 @@ def test_a_memo_is_a_document_with_each_exhibit_in_its_section(reports, assistan
 def test_the_cases_follow_from_the_figures(reports, world):
     healthy = Assistant(as_of=TODAY).ask("/research memo ACME")
     assert "It is growing fast" in section(healthy, "Bull case")
-    assert "burning cash" not in healthy.text
+    assert "exceeds operating cash flow" not in healthy.text
     burning = listed(world, "BOLT")
     each_period(burning, "PaymentsToAcquirePropertyPlantAndEquipment", 0.7)
     answer = Assistant(as_of=TODAY).ask("/research memo BOLT")
-    assert "**It is burning cash.** Free cash flow was -$660.0M" in section(answer, "Bear case")
+    assert "Capex of $1.54B exceeds operating cash flow of $880.0M" in section(answer, "Bear case")
     assert "No DCF is given" in section(answer, "Valuation")
     assert "Not available: its risk factors" in section(answer, "Risks")
 
@@ -128,7 +129,7 @@ def test_a_banks_memo_has_a_banks_measures(reports, assistant):
 def test_a_peer_comparison_ranks_them(reports, assistant, world):
     listed(world, "CRUD", 50)
     answer = assistant.ask("/research peers ACME CRUD")
-    assert "**Cheapest on earnings (P/E):** CRUD at 9.09x, then ACME at 18.1" in answer.text
+    assert "**Cheapest on earnings (P/E):** CRUD at 9.1x, then ACME at 18.2x" in answer.text
     assert [column.name for column in table(answer, "Returns and risk").columns[1:]] == ["ACME", "CRUD", "SPY"]
 
 
@@ -231,6 +232,29 @@ def test_an_older_quarter_does_not_pass_for_a_release_that_cannot_be_read(acme, 
     assert "These are not the latest results" in Assistant(as_of=date(2025, 7, 25)).ask("/research earnings ACME").text
 
 
+@pytest.mark.parametrize(("today", "found"), [("2025-04-15", "2025-01-30"), ("2025-06-02", "2025-04-24")])
+def test_deliveries_a_warning_and_a_transcript_are_not_the_release(acme, world, today, found):  # noqa: F811
+    announced = [
+        ("8-K", day, day, "") for day in ("2025-04-25", "2025-04-24", "2025-04-11", "2025-04-02", "2025-01-30")
+    ]
+    reports = [("10-Q", "2025-04-30", "2025-03-31", ""), ("10-K", "2025-02-19", "2024-12-31", "")]
+    file_with_sec(world, *sorted([*announced, *reports], key=lambda filing: filing[1], reverse=True))
+    log = Assistant(as_of=date.fromisoformat(today)).ask("/research earnings ACME").results[0].log
+    assert log[1].detail.startswith(f"Filed on {found}")
+
+
+def test_a_jump_in_net_income_that_operations_do_not_explain_is_pointed_out(reports, assistant):
+    assert "differs mainly" not in assistant.ask("/research memo ACME").text
+    for row in reports.rows["NetIncomeLoss", "USD"]:
+        row["val"] *= 2 if row["end"] > "2024-06" else 1
+    assistant.call("sync", companies=["ACME"], financials=True)
+    assert "net income differs mainly through" in section(assistant.ask("/research memo ACME"), "Summary")
+
+
+def formula(expression, label="Share"):
+    return {"expression": expression, "label": label, "is_percent": True}
+
+
 def step(name, tool, extract=None, **args):
     return {"name": name, "tool": tool, "args": args, "extract": extract}
 
@@ -260,7 +284,7 @@ def roles(answer):
 
 def test_code_calculates_and_the_critic_sends_the_draft_back_once(reports, model, monkeypatch):
     monkeypatch.setenv("MARKET_AGENT_CRITIC_MODEL", "openai:stern")
-    plan = {"steps": [item("capex"), item("revenue")], "formula": "capex / revenue"}
+    plan = {"steps": [item("capex"), item("revenue")], "formula": formula("capex / revenue")}
     play(
         model,
         plan,
@@ -270,7 +294,7 @@ def test_code_calculates_and_the_critic_sends_the_draft_back_once(reports, model
     answer = Assistant(as_of=TODAY).ask("/research how much of revenue did ACME invest in FY2024?")
     assert roles(answer) == ["planner", "fundamentals", "fundamentals", "code", "writer", "critic", "writer"]
     assert [request["model"] for request in model.requests] == ["scripted", "scripted", "stern", "scripted"]
-    assert "=0.1." in model.requests[1]["messages"][-1]["content"]
+    assert "=10.00%, as capex / revenue" in model.requests[1]["messages"][-1]["content"]
     assert "Give the number." in model.requests[-1]["messages"][-1]["content"]
     assert ([figure.value for figure in answer.figures], answer.unverified) == ([210 * M], ["$999 million"])
     assert (len(answer.steps), answer.usage.model_calls) == (1, 4)
@@ -278,7 +302,7 @@ def test_code_calculates_and_the_critic_sends_the_draft_back_once(reports, model
 
 def test_at_the_cap_the_findings_stand_without_a_draft(reports, model, monkeypatch):
     monkeypatch.setenv("MARKET_AGENT_MAX_MODEL_CALLS", "1")
-    plan = {"steps": [item("capex"), item("revenue", "last 2 years")], "formula": "capex / revenue"}
+    plan = {"steps": [item("capex"), item("revenue", "last 2 years")], "formula": formula("capex / revenue")}
     play(model, plan, [])
     answer = Assistant(as_of=TODAY).ask("/research how much of revenue did ACME invest?")
     assert answer.figures[0].value == 210 * M
@@ -287,7 +311,7 @@ def test_at_the_cap_the_findings_stand_without_a_draft(reports, model, monkeypat
 
 
 def test_a_planners_own_number_supports_nothing(reports, model, assistant):
-    play(model, {"steps": [item("capex")], "formula": "capex / 7351"}, ["", ""])
+    play(model, {"steps": [item("capex")], "formula": formula("capex / 7351")}, ["", ""])
     assert "7351" in assistant.ask("/research what is ACME's capex for each employee?").unverified
 
 
@@ -295,6 +319,29 @@ def test_a_malformed_plan_gets_one_more_try(model, assistant):
     model.play('{"steps": [{"name": "x", "tool": "python", "args": {}}]}')
     assert "did not reply in the form" in assistant.ask("/research what is going on?").error
     assert len(model.requests) == 2
+
+
+def test_a_formula_over_a_step_that_is_not_planned_is_sent_back(reports, model, assistant):
+    wrong, right = (
+        {"steps": [item("capex"), item("revenue")], "formula": formula(f"capex / {name}")}
+        for name in ("sales", "revenue")
+    )
+    model.play(json.dumps(wrong), f"<think>{{}}</think>{json.dumps(right)}", "")
+    assert 0.1 in [figure.value for figure in assistant.ask("/research how much of revenue did ACME invest?").figures]
+    assert "the formula uses sales" in model.requests[1]["messages"][-1]["content"]
+
+
+def test_a_server_is_asked_to_enforce_the_form_and_may_refuse(reports, world, model, assistant):
+    plan = {"steps": [step("memo", "report", plan="memo", companies=["ACME"])]}
+    model.play(json.dumps(plan))
+    lacking(world, model, response_format="response_format is not supported")
+    assert "## Bear case" in assistant.ask("/research write me a memo on Acme").text
+    assert ["response_format" in json.loads(request.body) for request in world.asked("^model")] == [True, False]
+
+
+def test_a_planners_label_cannot_state_a_number(reports, model, assistant):
+    model.play(json.dumps({"steps": [item("capex")], "formula": formula("capex / capex", "Capex of $74.5 billion")}))
+    assert "did not reply in the form" in assistant.ask("/research what did ACME invest?").error
 
 
 def backlog(world, model, assistant, blocks, printed):

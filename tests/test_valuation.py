@@ -90,6 +90,14 @@ def test_defaults_come_from_its_history_and_are_labelled_as_assumptions(acme, as
     assert answer.figures[0].value == pytest.approx(by_hand(growth.value, 0.329, rate.value, terminal.value))
 
 
+def test_twelve_months_that_lack_a_yearly_cost_do_not_set_the_margin(acme, assistant):
+    each_period(acme, "ShareBasedCompensation", 0.05)
+    rows = acme.rows["ShareBasedCompensation", "USD"]
+    rows[:] = [row for row in rows if row["end"].endswith("12-31")]
+    history = table(assistant.ask("/valuation ACME"), "Unlevered cash flow")
+    assert history.values()[-1][1:] == [pytest.approx(0.25)] * (len(history.columns) - 1)
+
+
 def test_without_the_yield_the_rate_is_a_round_figure_and_says_so(acme, assistant, world):
     world.fail(404, "fredgraph")
     assert "could not be had" in table(assistant.ask("/valuation ACME"), "Assumptions").rows[2][2]

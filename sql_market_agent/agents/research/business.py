@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations, dropwhile, takewhile
 
-from sql_market_agent.documents.chunks import passage
+from sql_market_agent.documents.citing import passage
 from sql_market_agent.documents.document import Document
-from sql_market_agent.documents.terms import sentences
+from sql_market_agent.documents.terms import sentences, shortened
 from sql_market_agent.errors import AssistantError, NoDataError
 from sql_market_agent.evidence import Figure, Result, escape
-from sql_market_agent.evidence.markup import link, listing
+from sql_market_agent.evidence.markup import link
+from sql_market_agent.evidence.prose import Prose
 from sql_market_agent.evidence.table import headed
 from sql_market_agent.evidence.units import FRACTION
-from sql_market_agent.evidence.writing import Writing
 from sql_market_agent.finance.arithmetic import derive
 from sql_market_agent.tools.context import Context
 from sql_market_agent.tools.filing.figures import filing_figures
@@ -43,6 +43,7 @@ class Part:
 
 @dataclass(frozen=True)
 class Mix:
+    kind: str
     result: Result
     parts: tuple[Part, ...]  # largest first, without subtotals
 
@@ -92,15 +93,17 @@ def _mix(context: Context, opened: Opened, kind: str, period: str | None) -> Mix
     table = headed(f"Revenue by {kind}, {total.period}", [kind.capitalize(), "Revenue", "Share", "Growth"], rows)
     whole = abs(sum(part.share.value for part in parts) - 1) < 0.01
     notes = () if whole else (f"The parts of revenue by {kind} overlap or leave some out, so they don't sum to 100%.",)
-    return Mix(Result(text="", tables=(table,), notes=notes), tuple(parts))
+    return Mix(kind, Result(text="", tables=(table,), notes=notes), tuple(parts))
 
 
 def mix_sentence(mixes: Sequence[Mix]) -> Result:
-    say = Writing()
-    leaders = [
-        f"{escape(top.name)} ({say(top.share)} in {top.revenue.period})" for top in (mix.parts[0] for mix in mixes)
-    ]
-    say.add(f"Revenue is led by {listing(leaders)}." if mixes else None)
+    say, said = Prose(), []
+    for mix in mixes:
+        top = mix.parts[0]
+        said.append(
+            f"The largest {mix.kind} is {escape(top.name)}, with {say(top.share)} of revenue in {top.revenue.period}."
+        )
+    say.add(*said)
     return say.result()
 
 
@@ -121,7 +124,7 @@ def opening(said: Sequence[str]) -> str:
         if len(text) + len(sentence) > LONGEST_QUOTE:
             break
         text += f" {sentence}"
-    return text if len(text) <= LONGEST_QUOTE else text[:LONGEST_QUOTE].rpartition(" ")[0] + " …"
+    return shortened(text, LONGEST_QUOTE)
 
 
 def cited(document: Document, words: str, page: int) -> str:

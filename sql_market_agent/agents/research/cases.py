@@ -11,8 +11,8 @@ from typing import Any, Literal
 
 from sql_market_agent.agents.research.business import Mix
 from sql_market_agent.evidence import Figure, Result, escape
+from sql_market_agent.evidence.prose import Prose
 from sql_market_agent.evidence.units import FRACTION
-from sql_market_agent.evidence.writing import Writing
 from sql_market_agent.finance.arithmetic import derive, evaluate
 from sql_market_agent.finance.fiscal import FiscalPeriod
 from sql_market_agent.finance.statements import Statements
@@ -33,6 +33,7 @@ _FIELD = re.compile(r"\{(\w+)(:change)?\}")
 @dataclass(frozen=True)
 class Case:
     leads: tuple[str, ...]  # Markdown
+    value: Figure | None  # of the DCF on this side's assumptions
     result: Result
 
 
@@ -71,7 +72,7 @@ def valuation_facts(valued: Valued | None) -> Facts:
 
 
 def make_case(side: Side, facts: Facts, valued: Valued | None) -> Case:
-    say = Writing()
+    say = Prose()
     held: dict[str, Mapping[str, Any]] = {}
     for rule in _rules()[side]:
         if _holds(rule, facts):
@@ -84,16 +85,14 @@ def make_case(side: Side, facts: Facts, valued: Valued | None) -> Case:
     say.bullets([f"**{lead}.** {text}" for lead, text in points.items()])
     if not points:
         say.add(f"None of the usual points for a {side} case is borne out by the figures that are available.")
-    say.add(_scenario(say, side, valued) if valued else None)
-    return Case(tuple(points), say.result())
+    value = _scenario(say, side, valued) if valued else None
+    return Case(tuple(points), value, say.result())
 
 
 def _holds(rule: Mapping[str, Any], facts: Facts) -> bool:
-    tests = " ".join(rule["when"])
-    if (
-        not {*re.findall(r"[a-z_]+", tests), *(field[1] for field in _FIELD.finditer(rule["lead"] + rule["text"]))}
-        <= facts.keys()
-    ):
+    tested = re.findall(r"[a-z_]+", " ".join(rule["when"]))
+    shown = [field[1] for field in _FIELD.finditer(rule["lead"] + rule["text"])]
+    if not facts.keys() >= {*tested, *shown}:
         return False
     values = {
         name: Decimal(repr(fact.value) if isinstance(fact, Figure) else fact)
@@ -104,12 +103,12 @@ def _holds(rule: Mapping[str, Any], facts: Facts) -> bool:
     return all(evaluate(left.strip(), values) > evaluate(right.strip(), values) for left, right in sides)
 
 
-def _shown(say: Writing, fact: Figure | str | bool, as_change: bool) -> str:
+def _shown(say: Prose, fact: Figure | str | bool, as_change: bool) -> str:
     return (say.change if as_change else say)(fact) if isinstance(fact, Figure) else escape(str(fact))
 
 
-def _scenario(say: Writing, side: Side, valued: Valued) -> str | None:
-    """The DCF with growth a step either way, and the best or the worst margin of those that it shows."""
+def _scenario(say: Prose, side: Side, valued: Valued) -> Figure | None:
+    """Adds the DCF with growth a step either way, and the best or the worst margin of those that it shows."""
     dcf, company, is_bull = valued.dcf, str(valued.dcf.revenue.company), side == "bull"
     pick, limit, sign = ("max", "min", "+") if is_bull else ("min", "max", "-")
     history = {f"period_{number}": flow.margin for number, flow in enumerate(valued.flows, 1)}
@@ -129,7 +128,8 @@ def _scenario(say: Writing, side: Side, valued: Valued) -> str | None:
     if valued.price:
         worth = f"{say(value)} a share, {'above' if value.value > valued.price.value else 'below'} the close"
         worth += f" of {say(valued.price)}"
-    return (
+    say.add(
         f"Assuming growth of {say(growth)} and a cash flow margin of {say(margin)}, towards its recent "
         f"{'best' if is_bull else 'worst'}, the DCF gives {worth}."
     )
+    return value

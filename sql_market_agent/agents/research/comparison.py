@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from sql_market_agent.agents.research.paper import Paper, unavailable
+from sql_market_agent.agents.research.paper import Paper, found
 from sql_market_agent.agents.research.shares import share_record
 from sql_market_agent.agents.research.team import Team, reading
 from sql_market_agent.evidence import Figure, Result, Table, escape
 from sql_market_agent.evidence.markup import listing
-from sql_market_agent.evidence.writing import Writing
+from sql_market_agent.evidence.prose import Prose
 from sql_market_agent.market.statements import load_statements
 from sql_market_agent.tools.valuation.peers import MEDIAN, compare_with_peers
 
@@ -39,12 +39,12 @@ def peer_comparison(team: Team, company: str, named: Sequence[str]) -> Result:
     paper = Paper(f"{symbols[0]} against {others}", f"Peer comparison · as of {context.market.today}")
     paper.section("Where each leads", _leaders(compared.tables[0]))
     paper.section("Valuation and results", compared, Result(text="", notes=tuple(map(escape, loaded.notes))))
-    paper.section("Share price", shares.value or unavailable("prices", shares))
+    paper.section("Share price", found("prices", shares))
     return paper.result("Basis and limits")
 
 
 def _leaders(table: Table) -> Result:
-    say, points = Writing(), []
+    say, points = Prose(), []
 
     def named(figure: Figure) -> str:
         return f"{escape(str(figure.company))} at {say(figure)}"

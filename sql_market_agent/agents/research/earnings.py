@@ -3,8 +3,8 @@
 from datetime import timedelta
 
 from sql_market_agent.agents.research.guidance import Outlook, against_guidance, new_guidance, read_outlook
-from sql_market_agent.agents.research.paper import Paper, unavailable
-from sql_market_agent.agents.research.record import caption, with_growth
+from sql_market_agent.agents.research.paper import Paper, found, reason, unavailable
+from sql_market_agent.agents.research.record import below_the_line, with_growth
 from sql_market_agent.agents.research.releases import (
     REPORTED_WITHIN,
     Results,
@@ -17,9 +17,10 @@ from sql_market_agent.agents.research.team import Job, Team, reading
 from sql_market_agent.errors import NoDataError
 from sql_market_agent.evidence import Cell, Result, escape
 from sql_market_agent.evidence.markup import link, listing
+from sql_market_agent.evidence.prose import Prose
 from sql_market_agent.evidence.table import headed
 from sql_market_agent.evidence.units import FRACTION
-from sql_market_agent.evidence.writing import Writing
+from sql_market_agent.finance.catalogue import catalogue
 from sql_market_agent.finance.unlevered import reported
 from sql_market_agent.market.filers import Filer, find_filer
 from sql_market_agent.market.statements import load_statements
@@ -27,6 +28,7 @@ from sql_market_agent.sources.sec_filings import Filing
 from sql_market_agent.tools.context import Context
 from sql_market_agent.tools.prices.tool import BENCHMARK, prices
 from sql_market_agent.tools.running import run_tool
+from sql_market_agent.tools.valuation.tables import caption
 
 LINES = """revenue net_interest_income credit_loss_provision gross_margin operating_income operating_margin net_income
 eps_diluted operating_cash_flow free_cash_flow""".split()
@@ -52,7 +54,9 @@ def earnings_review(team: Team, company: str) -> Result:
     try:
         results = released.value or filed_results(filed.needed())
     except NoDataError as error:
-        raise NoDataError(f"{released.error} {error}") from None
+        raise NoDataError(
+            f"No results of {filer} could be read. {reason(released)} {reason(filed) if filed.error else error}"
+        ) from None
     release = listed.value[0] if listed.value else None
     is_current = bool(release and SOONEST <= release.filed - results.quarter.end <= REPORTED_WITHIN)
 
@@ -65,9 +69,9 @@ def earnings_review(team: Team, company: str) -> Result:
     quarter = results.quarter
     paper = Paper(f"{filer}: {quarter.label} earnings review", f"As of {market.today} · quarter to {quarter.end}")
     paper.section("Results", _origin(released, release, is_current, results), _year_on_year(results))
-    paper.section("Against guidance", beaten.value or unavailable("a comparison", beaten))
-    paper.section("Outlook", ahead.value or unavailable("new guidance", ahead))
-    paper.section("The shares", moved.value or unavailable("their move", moved))
+    paper.section("Against guidance", found("a comparison", beaten))
+    paper.section("Outlook", found("new guidance", ahead))
+    paper.section("The shares", found("their move", moved))
     return paper.result("Basis and limits")
 
 
@@ -98,19 +102,22 @@ def _origin(released: Job[Results], release: Filing | None, is_current: bool, re
 
 
 def _year_on_year(results: Results) -> Result:
-    statements, quarter, say = results.statements, results.quarter, Writing()
+    statements, quarter, say = results.statements, results.quarter, Prose()
     rows: list[tuple[Cell, ...]] = []
     for name in LINES:
         if now := reported(statements, name, quarter):
             then = reported(statements, f"prior({name})", quarter)
-            formula = f"change in {name}" if now.unit == FRACTION else f"{name} growth"
+            label = catalogue()[name].label
+            formula = f"change in {label}" if now.unit == FRACTION else f"{label} growth"
             is_telling = then and (now.unit == FRACTION or then.value > 0 < now.value)
             rows.append((caption(name), now, then, reported(statements, formula, quarter) if is_telling else None))
     if not rows:
         return Result(text=f"*No results for {quarter.label} could be read.*")
     names = ("revenue", "operating_income", "net_income", "eps_diluted")
-    if clauses := list(filter(None, (with_growth(say, statements, name, quarter) for name in names))):
-        say.add(f"In {quarter.label}, {escape(statements.company)} had {listing(clauses)}.")
+    if said := with_growth(say, statements, names, quarter):
+        say.add(
+            f"In {quarter.label}, {escape(statements.company)} had {said}.", below_the_line(say, statements, quarter)
+        )
     table = headed("Against the year before", ["", quarter.label, "A year before", "Change"], rows)
     return say.result(
         tables=(table,), notes=("A margin's change or beat is in points. Analysts' estimates are not available.",)
@@ -126,5 +133,9 @@ def _since(context: Context, filer: Filer, release: Filing) -> Result:
     moved = run_tool(
         context, prices, {"companies": [filer.symbol, BENCHMARK], "period": period, "metrics": ["total_return"]}
     )
-    said = f"From the last close before the day of the release:\n\n{moved.text}"
-    return moved.model_copy(update={"text": said, "tables": (), "charts": ()})
+    say = Prose()
+    returns = [
+        f"{escape(str(one.company))} returned {say(one)}" for one in moved.figures if one.metric == "total_return"
+    ]
+    say.add(f"From the last close before the day of the release to that of {moved.figures[0].end}, {listing(returns)}.")
+    return say.result(reading=moved.reading)

@@ -1,7 +1,7 @@
 """A question of the user's own: planned, worked on by specialists in parallel, calculated, drafted and reviewed."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -9,12 +9,13 @@ from sql_market_agent.agents.models import Models
 from sql_market_agent.agents.research.drafting import reviewed_draft
 from sql_market_agent.agents.research.extractors import EXTRACTORS, Reading, agreed_value, extract, share_of
 from sql_market_agent.agents.research.paper import joined
-from sql_market_agent.agents.research.planner import SPECIALISTS, Plan, PlannedStep, make_plan
+from sql_market_agent.agents.research.planner import SPECIALISTS, Formula, Plan, PlannedStep, make_plan
 from sql_market_agent.agents.research.plans import run_plan
 from sql_market_agent.agents.research.team import Job, Team, reading
 from sql_market_agent.errors import AssistantError, InputError, NoDataError
 from sql_market_agent.evidence import Figure, Result, Step, escape
 from sql_market_agent.evidence.markup import MARK
+from sql_market_agent.evidence.units import FRACTION, NUMBER
 from sql_market_agent.evidence.wording import in_own_words
 from sql_market_agent.tools.calculator import calculator
 from sql_market_agent.tools.context import Context, Turn
@@ -22,30 +23,33 @@ from sql_market_agent.tools.definition import Tool
 from sql_market_agent.tools.guards import keep_files_private, support_in
 from sql_market_agent.tools.running import run_step
 
+EXTRACT = "extract"
+
 
 def inquire(team: Team, models: Models, question: str) -> Result:
     outer = team.context
     plan = team.do("planner", "Plan the work", lambda: make_plan(outer, models, question), _outline).needed()
-    if plan.ready:
-        keep_files_private(outer, "research", {"companies": plan.companies})
-        return run_plan(team, plan.ready, plan.companies)
+    if report := plan.report:
+        keep_files_private(outer, "research", {"companies": report.companies})
+        return run_plan(team, report.plan, report.companies)
     if not plan.steps:
-        raise InputError(f"That can't be researched here. {' '.join(str(plan.decline).split())[:300]}")
+        raise InputError("The planner found nothing to look up for that. Ask about a company, a price or the economy.")
     # The specialists' steps are a turn of their own, so that the answer shows one result and not each of theirs.
     desk = replace(outer, by="model", turn=Turn(outer.turn.question, lambda: outer.turn.earlier, outer.turn.stop))
     jobs = {step.name: _assigned(team, desk, step) for step in plan.steps}
     team.run(*jobs.values())
     jobs |= _extracted(team, models, desk, [step for step in plan.steps if step.extract], jobs)
     if formula := plan.formula:
-        team.do("code", f"Calculate {formula[:200]}", lambda: _calculated(desk, formula, jobs), reading("calculator"))
-    steps = desk.turn.steps
+        work = partial(_calculated, desk, formula, jobs)
+        _recorded(desk, "formula", team.do("code", f"Calculate {formula.expression}", work, reading("calculator")))
+    steps = [step for step in desk.turn.steps if step.tool != calculator.name]  # the formula's step restates it
     results = [step.result for step in steps if step.result]
     if not results:
         raise NoDataError(str(in_own_words(steps).error))
     evidence = joined(*results)
     gaps = tuple(escape(f"Not available: {step.error}") for step in steps if step.error)
     try:
-        draft = reviewed_draft(team, models, question, steps, support_in(desk))
+        draft = reviewed_draft(team, models, question, _for_the_writer(steps, plan), support_in(desk))
     except AssistantError as error:
         draft = Result(text=evidence.text, notes=(escape(f"These are the findings, with no conclusion. {error}"),))
     whole = joined(draft, evidence.model_copy(update={"text": ""}), Result(text="", notes=gaps))
@@ -53,12 +57,21 @@ def inquire(team: Team, models: Models, question: str) -> Result:
 
 
 def _outline(plan: Plan) -> str:
-    return plan.decline or plan.ready or ", ".join(step.name for step in plan.steps)
+    return ", ".join(f"{step.name} ({step.tool})" for step in plan.steps)
+
+
+def _for_the_writer(steps: Sequence[Step], plan: Plan) -> list[Step]:
+    """Passages that the extractors have read are left out: the value found stands for them."""
+    is_settled = all(step.result and step.result.text for step in steps if step.tool == EXTRACT)
+    read = [step.args for step in plan.steps if step.extract] if is_settled else []
+    return [step for step in steps if step.args not in read]
 
 
 def _assigned(team: Team, desk: Context, step: PlannedStep) -> Job[Result]:
     role, tool = SPECIALISTS[step.tool]
-    return team.plan(role, step.purpose[:120] or step.name, partial(_run, desk, tool, step.args), reading(tool.name))
+    return team.plan(
+        role, f"Look up {step.name.replace('_', ' ')}", partial(_run, desk, tool, step.args), reading(tool.name)
+    )
 
 
 def _run(desk: Context, tool: Tool, args: Mapping[str, object]) -> Result:
@@ -91,7 +104,7 @@ def _extracted(
         job = team.do(
             "code", f"Compare the readings of {step.name}", partial(settle, str(step.extract)[:200], readers[step.name])
         )
-        settled[step.name] = _recorded(desk, "extract", job)
+        settled[step.name] = _recorded(desk, EXTRACT, job)
     return settled
 
 
@@ -101,14 +114,20 @@ def _recorded(desk: Context, name: str, job: Job[Result]) -> Job[Result]:
     return job
 
 
-def _calculated(desk: Context, formula: str, jobs: Mapping[str, Job[Result]]) -> Result:
+def _calculated(desk: Context, formula: Formula, jobs: Mapping[str, Job[Result]]) -> Result:
     """The calculator vets any number that the planner put in the formula."""
-    try:
-        expression = re.sub(r"[A-Za-z]\w*", lambda n: _value(n[0], jobs[n[0]]).id if n[0] in jobs else n[0], formula)
-    except NoDataError as error:
-        desk.turn.record(Step(handle=desk.turn.new_handle(), tool=calculator.name, args={}, error=str(error)))
-        raise
-    return _run(desk, calculator, {"expression": expression})
+    values = re.sub(r"[A-Za-z]\w*", lambda n: _value(n[0], jobs[n[0]]).id if n[0] in jobs else n[0], formula.expression)
+    worked = _run(desk, calculator, {"expression": values})
+    if not worked.figures:  # it rests on the planner's own number, and is marked so
+        return worked
+    number = worked.figures[0]
+    # A planner that multiplies by 100 has made a percentage already.
+    is_share = formula.is_percent and number.unit == NUMBER and not re.search(r"\b100\b", formula.expression)
+    figure = Figure(
+        label=formula.label, value=number.value, unit=FRACTION if is_share else number.unit, source=number.source
+    )
+    text = f"{escape(formula.label)}: {figure.mark}, as {escape(formula.expression)}."
+    return Result(text=text, reading=worked.reading, figures=(figure,))
 
 
 def _value(name: str, job: Job[Result]) -> Figure:

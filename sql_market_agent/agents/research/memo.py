@@ -2,31 +2,35 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from sql_market_agent.agents.research import business, cases, news, risks
 from sql_market_agent.agents.research.business import Mix
-from sql_market_agent.agents.research.cases import Case, Facts
-from sql_market_agent.agents.research.paper import Paper, showing, unavailable
-from sql_market_agent.agents.research.record import current_period, during, financial_record, tax_swing, with_growth
+from sql_market_agent.agents.research.cases import Facts
+from sql_market_agent.agents.research.paper import Paper, found, showing, unavailable
+from sql_market_agent.agents.research.record import current_period, financial_record
 from sql_market_agent.agents.research.shares import share_record, usual_pe
+from sql_market_agent.agents.research.summary import summary
 from sql_market_agent.agents.research.team import Job, Team, reading
 from sql_market_agent.documents.terms import sentences
-from sql_market_agent.evidence import Figure, Result, escape
-from sql_market_agent.evidence.markup import link, listing
-from sql_market_agent.evidence.writing import Writing
+from sql_market_agent.evidence import Result, escape
+from sql_market_agent.evidence.markup import link
 from sql_market_agent.finance.statements import Statements
 from sql_market_agent.market.directory import Company
 from sql_market_agent.market.quotes import Quotes
-from sql_market_agent.market.statements import Loaded, load_statements, newer_release
+from sql_market_agent.market.statements import Loaded, load_statements
 from sql_market_agent.tools.context import Context
 from sql_market_agent.tools.filing.source import Opened, open_source
 from sql_market_agent.tools.macro.tool import macro
 from sql_market_agent.tools.overview import overview
-from sql_market_agent.tools.valuation.dcf import LATE, YEARS, Valued, discounted_cash_flow, financial_kind
+from sql_market_agent.tools.valuation.dcf import YEARS, Valued, discounted_cash_flow, financial_kind, is_landlord
 from sql_market_agent.tools.valuation.peers import compare_with_peers
 from sql_market_agent.tools.valuation.tables import ASSUMPTIONS, GROWTH_SENSITIVITY
 
-SUMMARY_POINTS = 3
+LANDLORD = (
+    "A REIT's net income is after depreciation of its property and includes gains on sales, so its P/E says little. "
+    "Funds from operations are not a tagged figure: search for them with /filing."
+)
 METHOD = (
     "This memo was assembled by rule from filings and prices, with no model. The two cases are the points that the "
     "figures bear out; they weigh no product, competitor or management, and are not a recommendation."
@@ -58,6 +62,15 @@ class Work:
         mixes = [job.value for job in (self.products, self.segments) if job.value]
         return list({tuple(part.revenue.value for part in mix.parts): mix for mix in mixes}.values())
 
+    @property
+    def missing(self) -> list[str]:
+        jobs: dict[str, Job[Any]] = {
+            "the annual report": self.report,
+            "prices": self.shares,
+            "press coverage": self.articles,
+        }
+        return [name for name, job in jobs.items() if job.error]
+
 
 def company_memo(team: Team, company: str, peers: Sequence[str]) -> Result:
     market = team.context.market
@@ -74,17 +87,17 @@ def company_memo(team: Team, company: str, peers: Sequence[str]) -> Result:
     bull, bear = (cases.make_case(side, facts, work.valued.value) for side in ("bull", "bear"))
     name = str(Company(statements.company, statements.name))
     paper = Paper(f"{name}: company memo", f"As of {market.today} · results to {current_period(statements).end}")
-    paper.section("Summary", _summary(team.context, loaded, work, bull, bear))
+    caution = escape(LANDLORD) if is_landlord(market, statements) else ""
+    paper.section("Summary", summary(market, loaded, facts, work.valued.value, (bull, bear), work.missing))
     paper.section("Business", *_business(work))
-    paper.section("Financials", work.record.value or unavailable("the financial record", work.record))
-    paper.section("Share price", work.shares.value or unavailable("its prices", work.shares))
+    paper.section("Financials", found("the financial record", work.record), Result(text=caution))
+    paper.section("Share price", found("its prices", work.shares))
     paper.section("Valuation", _valuation(work.valued))
-    paper.section("Peers", _without_charts(work.peers))
-    paper.section("Risks", work.risks.value or unavailable("its risk factors", work.risks))
+    paper.section("Peers", found("multiples", work.peers).model_copy(update={"charts": ()}))
+    paper.section("Risks", found("its risk factors", work.risks))
     if work.report.value:
-        paper.section("What changed", work.changes.value or unavailable("last year's risks", work.changes), level=3)
-    announced = work.announced.value or unavailable("its announcements", work.announced)
-    paper.section("News", announced, work.articles.value or unavailable("press coverage", work.articles))
+        paper.section("What changed", found("last year's risks", work.changes), level=3)
+    paper.section("News", found("its announcements", work.announced), found("press coverage", work.articles))
     paper.section("Bull case", bull.result)
     paper.section("Bear case", bear.result, Result(text="", notes=(*map(escape, loaded.notes), METHOD)))
     return paper.result("Basis and limits")
@@ -130,52 +143,6 @@ def _facts(context: Context, statements: Statements, is_financial: bool) -> Fact
     return facts | {"is_financial": is_financial} | ({"pe_usual": usual} if usual else {})
 
 
-def _summary(context: Context, loaded: Loaded, work: Work, bull: Case, bear: Case) -> Result:
-    say, statements = Writing(), loaded.statements
-    period, facts = current_period(statements), work.facts.value or {}
-    size = list(filter(None, (with_growth(say, statements, name, period) for name in ("revenue", "net_income"))))
-    points = (
-        [f"**Results.** In {during(period)} it had {listing(size)}. {tax_swing(say, statements, period)}".strip()]
-        if size
-        else []
-    )
-    if priced := _priced(say, work.valued.value, facts):
-        points.append(f"**Price.** {priced}")
-    for name, case in (("For", bull), ("Against", bear)):
-        points += [f"**{name}.** {'. '.join(case.leads[:SUMMARY_POINTS])}."] if case.leads else []
-    if release := newer_release(context.market, loaded):
-        newer = link(f"an earnings release filed on {release.filed}", release.index_url)
-        points.append(f"**Newer results exist.** The figures here don't include {newer}.")
-    elif context.market.today - period.end > LATE:
-        points.append(f"**These results are old.** No later statements could be had than those to {period.end}.")
-    errors = {
-        "the annual report": work.report.error,
-        "prices": work.shares.error,
-        "press coverage": work.articles.error,
-    }
-    if missing := [name for name, error in errors.items() if error]:
-        points.append(f"**Not available:** {listing(missing)}.")
-    say.bullets(points)
-    return say.result()
-
-
-def _priced(say: Writing, valued: Valued | None, facts: Facts) -> str:
-    named = {"cap": "a market cap of", "pe": "a P/E of", "price_to_book": "a price to book of"}
-    if not facts.get("is_financial"):
-        del named["price_to_book"]
-    stated = [
-        f"{words} {say(figure)}" for name, words in named.items() if isinstance(figure := facts.get(name), Figure)
-    ]
-    said = [f"It has {listing(stated)}."] if stated else []
-    if valued and valued.price and valued.implied and valued.dcf.value.value > 0:
-        dcf = valued.dcf
-        said.append(
-            f"The close of {say(valued.price)} implies revenue growth of {say(valued.implied)} a year for {dcf.years} "
-            f"years. At an assumed {say(dcf.growth)}, drawn from its record, a DCF gives {say(dcf.value)} a share."
-        )
-    return " ".join(said)
-
-
 def _business(work: Work) -> list[Result]:
     """Yahoo's profile stands in for an annual report that can't be read."""
     described = work.described.value
@@ -187,10 +154,6 @@ def _business(work: Work) -> list[Result]:
     if work.mixes:
         return [*parts, *(mix.result for mix in work.mixes)]
     return [*parts, unavailable("revenue by segment", work.segments)] if described or work.report.value else parts
-
-
-def _without_charts(job: Job[Result]) -> Result:
-    return job.value.model_copy(update={"charts": ()}) if job.value else unavailable("multiples", job)
 
 
 def _valuation(job: Job[Valued]) -> Result:

@@ -7,6 +7,8 @@ from typing import Any
 from sql_market_agent.agents.research.team import Job
 from sql_market_agent.evidence import Result, escape
 
+_ADVICE = re.compile(r"(?<=\.) (?:Check the (?:address|ticker)|Try |Search it |Funds and |See what there is).*")
+
 
 class Paper:
     def __init__(self, title: str, reading: str) -> None:
@@ -41,13 +43,19 @@ def joined(*results: Result) -> Result:
     )
 
 
+def found(what: str, job: Job[Result]) -> Result:
+    return job.value or unavailable(what, job)
+
+
 def unavailable(what: str, job: Job[Any]) -> Result:
-    """Said in the place of what a job would have given. Advice on retyping is dropped, since nobody typed its call."""
-    reason = re.sub(
-        r"(?<=\.) (?:Check the (?:address|ticker)|Try |Search it |Funds and |See what there is).*", "", str(job.error)
-    )
-    reason = re.sub(r"has nothing at https?://\S+?\.(?= |$)", "did not serve the document.", reason)
-    return Result(text=f"*Not available: {escape(what)}. {escape(reason)}*")
+    """Said in the place of what a job would have given."""
+    return Result(text=f"*Not available: {escape(what)}. {escape(reason(job))}*")
+
+
+def reason(job: Job[Any]) -> str:
+    """Why it failed. Advice on retyping is dropped, since nobody typed its call."""
+    said = _ADVICE.sub("", str(job.error))
+    return re.sub(r"has nothing at https?://\S+?\.(?= |$)", "did not serve the document.", said)
 
 
 def showing(result: Result, titles: Collection[str]) -> Result:

@@ -37,8 +37,8 @@ def risk_changes(context: Context, opened: Opened) -> Result:
     counted, comparison, say = changes(later, earlier), compare(earlier[1], later[1]), Writing()
     added, dropped, reworded, unchanged = map(say, counted.figures)
     say.add(
-        f"Against the report for {earlier[0].period_end}, its {'risks' if comparison.by_heading else 'paragraphs'}",
-        f"number {added} new, {reworded} reworded and {unchanged} unchanged, with {dropped} dropped.",
+        f"{'Risk factors' if comparison.by_heading else 'Paragraphs'}, against the report for {earlier[0].period_end}:",
+        f"{added} added, {dropped} dropped, {reworded} reworded and {unchanged} unchanged.",
     )
     shown = [*comparison.of("added")[:3], *comparison.of("dropped")[:2]]
     quoted = _new_wording(comparison, earlier[1], MOST_CHANGES - len(shown[:3]))

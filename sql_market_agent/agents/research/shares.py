@@ -6,9 +6,9 @@ from contextlib import suppress
 from sql_market_agent.errors import AssistantError
 from sql_market_agent.evidence import Figure, Result, escape
 from sql_market_agent.evidence.markup import listing
+from sql_market_agent.evidence.prose import Prose
 from sql_market_agent.evidence.table import headed
 from sql_market_agent.evidence.units import MULTIPLE
-from sql_market_agent.evidence.writing import Writing
 from sql_market_agent.finance.arithmetic import derive
 from sql_market_agent.tools.context import Context
 from sql_market_agent.tools.financials.tool import financials
@@ -37,7 +37,7 @@ def share_record(context: Context, symbols: Sequence[str]) -> Result:
     held = {name: {figure.company: figure for figure in result.figures} for name, result in results.items()}
     priced = [symbol for symbol in everyone if any(symbol in figures for figures in held.values())]
     rows = [(name, *map(figures.get, priced)) for name, figures in held.items()]
-    say, long = Writing(), results["Total return, 5 years"]
+    say, long = Prose(), results["Total return, 5 years"]
     year = [f"{escape(str(symbol))} returned {say(figure)}" for symbol, figure in held["Total return, 1 year"].items()]
     say.add(f"Over the past year, with dividends, {listing(year)}.")
     return say.result(

@@ -4,11 +4,12 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from statistics import fmean, median_low
+from statistics import median, median_low
 from typing import Any
 
 from sql_market_agent.errors import InputError, NoDataError, ServiceError
 from sql_market_agent.evidence import Figure, Stated
+from sql_market_agent.evidence.markup import listing
 from sql_market_agent.evidence.units import FRACTION
 from sql_market_agent.finance.fiscal import FiscalPeriod
 from sql_market_agent.finance.statements import Statements
@@ -89,12 +90,12 @@ def default_margin(company: str, flows: Sequence[CashFlow]) -> Assumption:
     if not flows:
         raise NoDataError(f"its operating cash flow or its capex is not reported. Try /valuation {company} margin=15%")
     margins = tuple(flow.margin for flow in flows)
-    words = f"the average of {', '.join(flow.period.label for flow in flows)}"
-    figure = assumed(company, "cash flow margin", fmean(margin.value for margin in margins), words)
+    words = f"the median of {listing(flow.period.label for flow in flows)}"
+    figure = assumed(company, "cash flow margin", median(margin.value for margin in margins), words)
     if figure.value <= 0 or margins[-1].value <= 0:
         raise NoDataError(
-            "its unlevered cash flow, after stock compensation, is negative lately or on average, so its history "
-            f"gives no margin to project. Give the one that you expect, as in /valuation {company} margin=15%"
+            "its unlevered cash flow, after stock compensation, is negative now or has often been, so its "
+            f"history gives no margin to project. Give the one that you expect, as in /valuation {company} margin=15%"
         )
     return Assumption(figure, margins)
 

@@ -8,13 +8,13 @@ from datetime import timedelta
 from sql_market_agent.errors import InputError, NoDataError, ServiceError
 from sql_market_agent.evidence import Figure, Result, escape
 from sql_market_agent.evidence.markup import listing
-from sql_market_agent.evidence.writing import Writing
+from sql_market_agent.evidence.prose import Prose
 from sql_market_agent.finance import unlevered
 from sql_market_agent.finance.catalogue import catalogue
 from sql_market_agent.finance.dcf import FADE, Dcf
 from sql_market_agent.finance.fiscal import FiscalPeriod
 from sql_market_agent.finance.statements import Statements
-from sql_market_agent.finance.unlevered import CashFlow
+from sql_market_agent.finance.unlevered import COSTS, CashFlow
 from sql_market_agent.market.directory import Company
 from sql_market_agent.market.market import Market
 from sql_market_agent.market.peers import industry
@@ -34,6 +34,7 @@ from sql_market_agent.tools.valuation.assumptions import (
 YEARS = 5
 LATE = timedelta(days=200)  # after a period's end, by when a newer report would be usual
 FAR_FROM_LATEST = 0.25  # of the latest margin
+MATERIAL = 0.02
 _BANKING = re.compile(r"(?i)\bbank|consumer finance|mortgage")
 _INSURING = re.compile(r"(?i)insurance(?! brokers)|managed health|healthcare plans")
 
@@ -57,10 +58,18 @@ def discounted_cash_flow(context: Context, loaded: Loaded, given: Mapping[str, A
 
 def financial_kind(market: Market, statements: Statements) -> str | None:
     """ "a bank" or "an insurer", by its statements or by its industry."""
-    trade = (statements.symbol and industry(market, statements.symbol)) or ""
+    trade = _trade(market, statements)
     if statements.is_bank or _BANKING.search(trade):
         return "a bank"
     return "an insurer" if unlevered.is_insurer(statements) or _INSURING.search(trade) else None
+
+
+def is_landlord(market: Market, statements: Statements) -> bool:
+    return "REIT" in _trade(market, statements)
+
+
+def _trade(market: Market, statements: Statements) -> str:
+    return (statements.symbol and industry(market, statements.symbol)) or ""
 
 
 def _valued(context: Context, loaded: Loaded, given: Mapping[str, Assumption], years: int) -> Valued:
@@ -78,7 +87,7 @@ def _valued(context: Context, loaded: Loaded, given: Mapping[str, Assumption], y
         raise NoDataError(f"it reports no revenue for {latest.label}, so there is none to project")
     statements.quote = Quotes(market, statements, current=True)
     price, unpriced = _price(statements)
-    flows = unlevered.cash_flows(statements, latest, default_tax(company))
+    flows = _comparable(unlevered.cash_flows(statements, latest, default_tax(company)))
     rate, terminal = default_rates(context, statements, latest, is_priced=bool(price))
     chosen = {
         "growth": given.get("growth") or default_growth(statements, latest),
@@ -96,7 +105,7 @@ def _valued(context: Context, loaded: Loaded, given: Mapping[str, Assumption], y
     shares = unlevered.diluted_shares(statements, latest) if price else None
     dcf = Dcf(revenue, claims, shares, growth, margin, rate_used, terminal_used, years)
     price = price if shares else None
-    say, title = Writing(), str(Company(company, statements.name))
+    say, title = Prose(), str(Company(company, statements.name))
     implied = price and dcf.implied_growth(price)
     _conclude(say, dcf, escape(title), price, implied, unpriced)
     result = say.result(
@@ -109,6 +118,15 @@ def _valued(context: Context, loaded: Loaded, given: Mapping[str, Assumption], y
         partial=isinstance(unpriced, ServiceError) or any(each.failed for each in chosen.values()),
     )
     return Valued(result, dcf, flows, price, implied)
+
+
+def _comparable(flows: list[CashFlow]) -> list[CashFlow]:
+    """Some report stock pay or lease payments only yearly. Twelve months without them would flatter it."""
+    if len(flows) > 1 and flows[-1].period.kind == "ttm":
+        unreported = [flows[-2].parts[name].value for name in COSTS if name in flows[-2].parts.keys() - flows[-1].parts]
+        if sum(unreported) > MATERIAL * abs(flows[-2].unlevered.value):
+            return flows[:-1]
+    return flows
 
 
 def _price(statements: Statements) -> tuple[Figure | None, Exception]:
@@ -124,7 +142,7 @@ def _price(statements: Statements) -> tuple[Figure | None, Exception]:
 
 
 def _conclude(
-    say: Writing, dcf: Dcf, title: str, price: Figure | None, implied: Figure | None, unpriced: Exception
+    say: Prose, dcf: Dcf, title: str, price: Figure | None, implied: Figure | None, unpriced: Exception
 ) -> None:
     if dcf.equity_value.value <= 0:
         verdict = (
@@ -132,9 +150,10 @@ def _conclude(
             f"than its net debt and other claims of {say(dcf.claims)}. That leaves nothing for the shares."
         )
     elif price:
+        gap = dcf.against(price)
         verdict = (
             f"On the assumptions below, {title} is worth {say(dcf.value)} a share, against a close of {say(price)} on "
-            f"{price.end}: a gap of {say(dcf.against(price))}."
+            f"{price.end}. That is {say.size(gap)} {'below' if gap.value < 0 else 'above'} the price."
         )
     else:
         verdict = (
@@ -143,7 +162,7 @@ def _conclude(
         )
     say.add(
         verdict,
-        f"All else equal, that price implies revenue growth of {say(implied)} a year." if implied else None,
+        f"All else equal, the price implies revenue growth of {say(implied)} a year." if implied else None,
         "No growth rate from −50% to 100% gives that price." if price and not implied else None,
     )
     say.add(
@@ -158,6 +177,8 @@ def _cautions(market: Market, statements: Statements, latest: FiscalPeriod, flow
     said = [f"The DCF discounts year-end cash flows to {latest.end}, and leaves lease liabilities out of debt."]
     if market.today - latest.end > LATE:
         said.append("No later statements could be had, so it is well behind the price.")
+    if is_landlord(market, statements):
+        said.append("A REIT buys its growth with capex and acquisitions, so a fixed cash flow margin suits it poorly.")
     if flows:
         wanted = ["stock_compensation"]
         if unlevered.has_interest_in_operations(statements):

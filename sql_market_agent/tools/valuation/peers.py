@@ -6,10 +6,10 @@ from datetime import date, timedelta
 
 from sql_market_agent.errors import AssistantError, NoDataError, ServiceError
 from sql_market_agent.evidence import Cell, Figure, Plot, Result, Series, Table, escape
-from sql_market_agent.evidence.markup import capital, listing
+from sql_market_agent.evidence.markup import listing
+from sql_market_agent.evidence.prose import Prose
 from sql_market_agent.evidence.table import headed
 from sql_market_agent.evidence.units import MULTIPLE, is_money
-from sql_market_agent.evidence.writing import Writing
 from sql_market_agent.finance.arithmetic import derive
 from sql_market_agent.finance.catalogue import catalogue
 from sql_market_agent.finance.fiscal_phrases import Periods
@@ -21,6 +21,7 @@ from sql_market_agent.market.statements import Loaded, load_statements
 from sql_market_agent.tools.context import Context
 from sql_market_agent.tools.financials.request import Request, find
 from sql_market_agent.tools.valuation.dcf import financial_kind
+from sql_market_agent.tools.valuation.tables import caption
 
 MOST_NAMED = 10
 FAR_APART = timedelta(days=140)  # more than a quarter and its reporting
@@ -64,7 +65,7 @@ def compare_with_peers(context: Context, loaded: Loaded, named: Sequence[str], m
     peers = _peers(market, own.company, named, names)
     everyone = [own, *peers.found]
     medians = {name: median for name in names if (median := _median(name, own.company, peers.found))}
-    say = Writing()
+    say = Prose()
     say.add(escape(peers.rule), _standing(say, own, medians, peers.found))
     return say.result(
         reading=f"{Company(own.company, statements.name)} · peers · latest twelve months",
@@ -82,7 +83,7 @@ def _peers(market: Market, company: str, named: Sequence[str], names: Sequence[s
     def measure(words: str) -> Measured:
         return _measure(market, load_statements(market, words), names)
 
-    best = Peers([], "" if named else "No peers with data were found. Name some after the company.", {})
+    best = Peers([], "" if named else "No peers with data were found: name some after the company.", {})
     absent: dict[str, AssistantError] = {}
     for tried, group in enumerate([PeerGroup("", tuple(named))] if named else peer_groups(market, company)):
         outcomes = dict(market.each("Loading peers", measure, group.symbols))
@@ -124,18 +125,16 @@ def _median(name: str, company: str, peers: Sequence[Measured]) -> Figure | None
     return derive(f"average({', '.join(parts)})", parts, label=label, unit=middle[0].unit, metric=f"peer_{name}")
 
 
-def _standing(say: Writing, own: Measured, medians: dict[str, Figure], peers: Sequence[Measured]) -> str:
+def _standing(say: Prose, own: Measured, medians: dict[str, Figure], peers: Sequence[Measured]) -> str:
     others = medians or (peers[0].figures if peers else {})
-    shown = [name for name in STATED if name in own.figures]
-    compared = [name for name in shown if name in others]
-    clauses = [
-        f"its {catalogue()[name].label} is {say(own.figures[name])}"
-        + (f" against {say(others[name])}" if name in others else "")
-        for name in shown
-    ]
-    whose = "the peer median" if medians or not peers else peers[0].company
-    opening = f"Setting {own.company} beside {whose}" if compared else f"For {own.company}"
-    return f"{escape(opening)}, {listing(clauses)}." if clauses else ""
+    whose = " for the peer median" if medians or not peers else f" for {escape(peers[0].company)}"
+    clauses = []
+    for name in (name for name in STATED if name in own.figures):
+        clauses.append(f"{catalogue()[name].label} is {say(own.figures[name])}")
+        if name in others:
+            clauses[-1] += f" against {say(others[name])}{whose}"
+            whose = ""
+    return f"{escape(own.company)}'s {listing(clauses)}." if clauses else ""
 
 
 def _gaps(everyone: Sequence[Measured], peers: Peers, named: bool) -> list[str]:
@@ -161,7 +160,7 @@ def _table(everyone: Sequence[Measured], medians: dict[str, Figure], names: Sequ
     columns = [(each.company, each.figures, str(each.end)) for each in everyone]
     if medians:
         columns.insert(1, (MEDIAN, medians, ""))
-    rows: list[tuple[Cell, ...]] = [(_caption(name), *(held.get(name) for _, held, _ in columns)) for name in names]
+    rows: list[tuple[Cell, ...]] = [(caption(name), *(held.get(name) for _, held, _ in columns)) for name in names]
     rows = [*(row for row in rows if any(row[1:])), ("Twelve months to", *(period for _, _, period in columns))]
     return headed("Beside its peers" if everyone[1:] else "Multiples", ["Measure", *(c[0] for c in columns)], rows)
 
@@ -174,8 +173,3 @@ def _chart(everyone: Sequence[Measured]) -> tuple[Plot, ...]:
         if len(bars) > 2
         else ()
     )
-
-
-def _caption(name: str) -> str:
-    label = catalogue()[name].label
-    return capital(label)

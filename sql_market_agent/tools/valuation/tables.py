@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from sql_market_agent.evidence import Cell, Figure, Stated, Table
+from sql_market_agent.evidence.markup import capital
 from sql_market_agent.evidence.table import headed
 from sql_market_agent.evidence.units import FRACTION
 from sql_market_agent.finance.arithmetic import derive
@@ -50,7 +51,7 @@ def _assumption(name: str, assumption: Assumption) -> tuple[Cell, ...]:
 def _history(flows: Sequence[CashFlow]) -> Table:
     names = dict.fromkeys(name for flow in flows for name in flow.parts)
     rows: list[tuple[Cell, ...]] = [
-        *((_caption(name), *(flow.parts.get(name) for flow in flows)) for name in names),
+        *((_signed(name), *(flow.parts.get(name) for flow in flows)) for name in names),
         ("Unlevered cash flow", *(flow.unlevered for flow in flows)),
         ("Revenue", *(flow.revenue for flow in flows)),
         ("Margin", *(flow.margin for flow in flows)),
@@ -58,8 +59,12 @@ def _history(flows: Sequence[CashFlow]) -> Table:
     return headed("Unlevered cash flow", ["Item", *(flow.period.label for flow in flows)], rows if flows else [])
 
 
-def _caption(name: str) -> str:
-    return (SIGNS.get(name, "Less ") + catalogue()[name].label).capitalize()
+def caption(name: str) -> str:
+    return capital(catalogue()[name].label)
+
+
+def _signed(name: str) -> str:
+    return capital(SIGNS.get(name, "Less ") + catalogue()[name].label)
 
 
 def _forecast(dcf: Dcf) -> Table:
