@@ -21,7 +21,7 @@ from sql_market_agent.exports import export
 from sql_market_agent.store import query
 from sql_market_agent.store.backup import back_up
 from sql_market_agent.store.database import all_tables, close_databases
-from sql_market_agent.store.query_guard import Query
+from sql_market_agent.store.parsed_query import Query
 from sql_market_agent.store.reader import as_reader, require_reader
 from sql_market_agent.store.screens import delete_screen, load_screens, save_screen
 from sql_market_agent.store.secrets import shared_secret

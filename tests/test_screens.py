@@ -64,7 +64,7 @@ def test_multiples_agree_with_financials_across_a_split(world, database, as_of):
         values, answer = ranked(assistant, measure)
         assert values.keys() == {"ACME", "BOLT"}
         assert values == given(assistant, "financials", ["ACME", "BOLT"], measure)
-    assert "its share count is unsure" in answer.text
+    assert "1 of them lacked a value" in answer.text
     assert ranked(assistant, "market_cap")[1].figures[0].unit == "USD"
 
 

@@ -6,7 +6,8 @@ import sqlglot
 from sql_market_agent import Assistant
 from sql_market_agent.errors import InputError
 from sql_market_agent.store import query as store_query
-from sql_market_agent.store.query_guard import Query, dialect
+from sql_market_agent.store.parsed_query import Query
+from sql_market_agent.store.query_guard import dialect
 from tests.scripted import call
 
 ENDLESS = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT count(*) FROM n"
@@ -23,6 +24,7 @@ def test_a_single_number_is_a_figure_with_its_query_and_unit(sql, world):
     (figure,) = sql(query).figures
     assert (figure.value, figure.unit, figure.source.code) == (world.stocks["ACME"].closes.max(), "USD", query)
     assert sql("SELECT total_return * 100 AS total_return FROM yearly LIMIT 1").figures[0].unit == "number"
+    assert ": 2020." in sql("SELECT min(year) FROM yearly").text
 
 
 def test_a_ranking_names_its_tickers_and_its_universe_and_agrees_with_prices(sql, assistant):

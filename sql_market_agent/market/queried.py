@@ -11,7 +11,7 @@ from sql_market_agent.market.profiles import fill_sectors
 from sql_market_agent.store.companies import COMPANIES, StoredCompany, stored_companies
 from sql_market_agent.store.facts import FINANCIALS, FINANCIALS_TTM, visible_reporters
 from sql_market_agent.store.multiples import MULTIPLES
-from sql_market_agent.store.query_guard import Query
+from sql_market_agent.store.parsed_query import Query
 
 MOST_LOADED = 50
 MOST_LISTED = 10

@@ -126,7 +126,7 @@ def _local(moments: Sequence[int] | np.ndarray, zone: str) -> np.ndarray:
 
 
 def _days(moments: Sequence[int] | np.ndarray, zone: str) -> np.ndarray:
-    return (_local(moments, zone) // DAY).astype("datetime64[D]")
+    return np.array(_local(moments, zone) // DAY, "datetime64[D]")
 
 
 def _mend_midnights(moments: Sequence[int], zone: str) -> np.ndarray:

@@ -29,8 +29,9 @@ listings = sa.Table(
 
 _ALL = companies.select().order_by(companies.c.symbol)
 _IS_NAMED = companies.c.symbol.in_(sa.bindparam("symbols"))
-_ALIKE = (*companies.c["kind", "currency", "last_date"], (companies.c.first_date < sa.bindparam("day")).label("began"))
-_COHORTS = sa.select(*_ALIKE, sa.func.count()).group_by(*_ALIKE)
+_BEGAN_BEFORE = (companies.c.first_date < sa.bindparam("day")).label("began_before")
+_ALIKE: list[sa.ColumnElement[Any]] = [*companies.c["kind", "currency", "last_date"], _BEGAN_BEFORE]
+_COHORTS = sa.select(*_ALIKE, sa.func.count().label("count")).group_by(*_ALIKE)
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,7 @@ def stored_cohorts(database: Database, symbols: Sequence[str] | None, year: int 
     values = {"symbols": symbols, "day": date(year or date.max.year, 1, 1)}
     with database.read() as connection:
         rows = connection.execute(_COHORTS if symbols is None else _COHORTS.where(_IS_NAMED), values)
-        return [Cohort(*row) for row in rows]
+        return [Cohort(**row._asdict()) for row in rows]
 
 
 def save_company(database: Database, symbol: str, **columns: str | None) -> None:

@@ -9,6 +9,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from sql_market_agent.evidence import Fact
+from sql_market_agent.evidence.units import YEAR
 from sql_market_agent.finance.catalogue import catalogue
 from sql_market_agent.finance.reported import Reported
 from sql_market_agent.finance.summary import AMOUNTS, RATIOS, Summary
@@ -142,7 +143,7 @@ FINANCIALS = View(
     "in whole units of currency; capex, buybacks and dividends_paid are positive. Margins, growth and returns are "
     "fractions. A value that is not reported is NULL.",
     lambda as_of: _summary(as_of, summaries.c.fiscal_year).where(summaries.c.fiscal_year.is_not(None)),
-    _UNITS,
+    _UNITS | {"fiscal_year": YEAR},
 )
 FINANCIALS_TTM = View(
     "financials_ttm",

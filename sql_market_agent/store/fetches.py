@@ -46,7 +46,9 @@ def last_fetch(database: Database, name: str) -> Fetch:
 def last_success(database: Database, ending: str) -> float | None:
     """When anything whose name ends so was last fetched."""
     with database.read() as connection:
-        return connection.scalar(sa.select(sa.func.max(fetches.c.fetched)).where(fetches.c.name.endswith(ending)))
+        newest = sa.select(sa.func.max(fetches.c.fetched)).where(fetches.c.name.endswith(ending))
+        fetched: float | None = connection.scalar(newest)
+    return fetched
 
 
 def all_fetches(database: Database) -> list[Fetch]:

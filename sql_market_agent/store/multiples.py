@@ -42,6 +42,15 @@ def outdated_multiples(database: Database, as_of: date | None) -> dict[str, str]
     return {symbol: digest for symbol, digest in inputs.items() if stored.get(symbol) != digest}
 
 
+def count_gaps(database: Database, day: date, measures: Sequence[str], priced_since: date) -> tuple[int, int]:
+    """How many of a day's rows lack one of the measures, and how many rest on an older close."""
+    lacks = sa.or_(sa.false(), *(multiples.c[name].is_(None) for name in measures))
+    counts = (sa.func.count().filter(test) for test in (lacks, multiples.c.price_date < priced_since))
+    with database.read() as connection:
+        lacking, old = connection.execute(sa.select(*counts).where(multiples.c.day == day)).one()
+    return lacking, old
+
+
 def drop_multiples(database: Database, symbols: Sequence[str], day: date) -> None:
     with database.write() as connection:
         connection.execute(multiples.delete().where(multiples.c.symbol.in_(symbols), multiples.c.day == day))

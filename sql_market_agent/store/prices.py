@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 import sqlalchemy as sa
 
-from sql_market_agent.evidence.units import FRACTION, SHARES
+from sql_market_agent.evidence.units import FRACTION, SHARES, YEAR
 from sql_market_agent.finance.flaws import Flaw
 from sql_market_agent.finance.history import BAR_COLUMNS, YEARLY_COLUMNS, bases, iso_days, yearly_summary
 from sql_market_agent.finance.returns import daily_returns
@@ -195,5 +195,5 @@ YEARLY = View(
     "shares a day. Use it instead of prices for any question about whole years.",
     _yearly,
     dict.fromkeys(("total_return", "price_return", "volatility", "max_drawdown"), FRACTION)
-    | {"close": PRICE, "avg_volume": SHARES},
+    | {"year": YEAR, "close": PRICE, "avg_volume": SHARES},
 )

@@ -16,7 +16,7 @@ from sql_market_agent.errors import InputError, ServiceError, StoppedError
 from sql_market_agent.evidence.table import Plain, plain
 from sql_market_agent.store.aggregates import add_aggregates
 from sql_market_agent.store.database import Database
-from sql_market_agent.store.query_guard import Query
+from sql_market_agent.store.parsed_query import Query
 from sql_market_agent.store.query_rewrite import among_large_moves, rewrite
 from sql_market_agent.store.reader import as_reader
 from sql_market_agent.store.view import stored_tables

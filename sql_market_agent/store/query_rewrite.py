@@ -9,8 +9,9 @@ from sqlglot import exp
 
 from sql_market_agent.store.attached import TEMPORARY_SCHEMAS
 from sql_market_agent.store.database import Database
+from sql_market_agent.store.parsed_query import Query, column_name
 from sql_market_agent.store.prices import LARGE_MOVE, PRICES
-from sql_market_agent.store.query_guard import Query, column_name, dialect, named_tables
+from sql_market_agent.store.query_guard import dialect, named_tables
 from sql_market_agent.store.view import View
 
 _CLOCKS = (exp.CurrentDate, exp.CurrentTimestamp, exp.Localtimestamp)

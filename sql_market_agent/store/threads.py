@@ -44,7 +44,7 @@ uploads = sa.Table(
 )
 
 # Built once, since every question runs them and building one takes longer than running it.
-_THREAD = sa.bindparam("thread_id")
+_THREAD = sa.bindparam("thread_id", type_=sa.Text)
 _LAST = sa.bindparam("last", type_=sa.Integer)
 _ANSWERS = sa.select(answers.c.body).where(answers.c.thread == _THREAD)
 _NEWEST_ANSWERS = _ANSWERS.order_by(answers.c.id.desc()).limit(_LAST)

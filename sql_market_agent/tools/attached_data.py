@@ -10,7 +10,7 @@ from sql_market_agent.market.companies import TICKER
 from sql_market_agent.market.uploads import NamedTable, named_tables
 from sql_market_agent.sandbox.messages import Grid
 from sql_market_agent.store.attached import Attached
-from sql_market_agent.store.query_guard import Query
+from sql_market_agent.store.parsed_query import Query
 from sql_market_agent.store.threads import Thread
 
 

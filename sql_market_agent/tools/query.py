@@ -1,7 +1,7 @@
 """A SQL query as a Result: load what it names, run it, and say what it found and over which companies."""
 
 from collections.abc import Mapping, Sequence
-from datetime import date
+from datetime import date, timedelta
 
 from sql_market_agent.errors import NoDataError
 from sql_market_agent.evidence import Code, Column, Result, Table, escape
@@ -15,15 +15,18 @@ from sql_market_agent.market.prices import flag_flaws
 from sql_market_agent.market.queried import load_named, reads_statements
 from sql_market_agent.store.companies import Cohort, stored_cohorts
 from sql_market_agent.store.facts import visible_reporters
-from sql_market_agent.store.multiples import MULTIPLES
+from sql_market_agent.store.multiples import MEASURES, MULTIPLES, count_gaps
+from sql_market_agent.store.parsed_query import Query
 from sql_market_agent.store.prices import PRICES, YEARLY
 from sql_market_agent.store.query import MOST_ROWS, run_query
-from sql_market_agent.store.query_guard import Query, guard
+from sql_market_agent.store.query_guard import guard
 from sql_market_agent.store.view import PRICE, REPORTED, SERIES
 from sql_market_agent.store.views import VIEWS
 from sql_market_agent.tools.context import Context
 from sql_market_agent.tools.macro.sql import load_series, series_unit
 from sql_market_agent.tools.query_wording import is_worded_whole, word_rows
+
+WEEK = timedelta(days=7)
 
 
 def query_result(context: Context, sql: str) -> Result:
@@ -38,6 +41,8 @@ def query_result(context: Context, sql: str) -> Result:
     if _is_priced(query):
         year = query.year()
         flag_flaws(market, named, *((date(year, 1, 1), date(year, 12, 31)) if year else (date.min, date.max)))
+    if MULTIPLES in query.views:
+        flag_flaws(market, named, market.today - WEEK, market.today)
     if found.cut_off:
         notes.append(f"Only the first {MOST_ROWS:,} rows are given.")
     reporters = _reporters(market, named) if reads_statements(query) else {}
@@ -104,15 +109,21 @@ def _universe(market: Market, query: Query, cohorts: list[Cohort], filers: int) 
         counts.append(f"the {counted(sum(each.count for each in cohorts), 'symbol')}")
     note = f"This covers {listing(counts)} stored today, not the whole market or an index's past members."
     if MULTIPLES in query.views:
-        note += " A stock has no multiple where it would be meaningless, as on a loss, or its share count is unsure."
+        note += _gaps_in_multiples(market, query)
     if not _is_priced(query):
         return note
     ends = [(min(each.last_date, market.today), each.count) for each in cohorts if each.last_date]
     if ends and (query.names("date") or query.names("year")):
         newest, _ = max(ends)
         note += f" Prices run to {newest}."
-        if behind := sum(count for end, count in ends if (newest - end).days > 7):
+        if behind := sum(count for end, count in ends if newest - end > WEEK):
             note += f" Those of {behind} end earlier; /sync refreshes them."
     if (year := query.year()) and (lacking := sum(each.count for each in cohorts if not each.traded_through(year))):
         note += f" {lacking} of them lacked a whole year of prices for {year}."
     return note
+
+
+def _gaps_in_multiples(market: Market, query: Query) -> str:
+    lacking, old = count_gaps(market.database, market.today, [*filter(query.names, MEASURES)], market.today - WEEK)
+    note = f" {lacking} of them lacked a value, as on a loss or with an unsure share count." if lacking else ""
+    return note + (f" The prices of {old} are over a week old; /sync refreshes them." if old else "")

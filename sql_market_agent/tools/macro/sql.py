@@ -7,7 +7,7 @@ from sql_market_agent.market.indicators import CURVE, find_series, indicator
 from sql_market_agent.market.macro import ensure_series
 from sql_market_agent.market.market import Market
 from sql_market_agent.store.macro import MACRO, stored_series
-from sql_market_agent.store.query_guard import Query
+from sql_market_agent.store.parsed_query import Query
 from sql_market_agent.tools.macro.tool import caveats
 
 MOST_SERIES_LOADED = 30

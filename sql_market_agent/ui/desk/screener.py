@@ -18,7 +18,7 @@ from sql_market_agent.ui.session import Session
 from sql_market_agent.ui.source import open_figure
 from sql_market_agent.ui.tables import show_tables
 
-MULTIPLES = ["market_cap", "pe_ratio", "ev_to_ebitda", "fcf_yield"]  # worked out company by company, so not in SQL
+MULTIPLES = ["market_cap", "pe_ratio", "ev_to_ebitda", "fcf_yield"]
 MOST_VALUED = 20
 MOST_NAME_CHARACTERS = 60
 
