@@ -6,7 +6,7 @@ from benchmarks.stock_build import market
 from benchmarks.stock_build.compare import QUERIES, our_assistant, timed
 from tests.world import TODAY
 
-COUNTS = (500, 5000)
+FEW, MANY = 500, 5000
 
 
 def costs(mirror, count):
@@ -26,7 +26,8 @@ def main():
     with market.yahoo(years=3) as (mirror, control):
         control(TODAY, 0)
         costs(mirror, 10)
-        few, many = (costs(mirror, count) for count in COUNTS)
+        before, many, after = (costs(mirror, count) for count in (FEW, MANY, FEW))
+    few = {work: (before[work] + after[work]) / 2 for work in many}  # which evens out a drift in the machine's speed
     for work in few:
         print(f"| {work} | {few[work]:.3g} s | {many[work]:.3g} s | {many[work] / few[work]:.1f}x |")
 

@@ -13,6 +13,7 @@ from langchain_openai import ChatOpenAI
 
 with warnings.catch_warnings(action="ignore"):  # it announces that it is no longer maintained
     from langchain_community.agent_toolkits import create_sql_agent
+    from langchain_community.tools import QuerySQLDatabaseTool
     from langchain_community.utilities import SQLDatabase
 
 QUERIES = {
@@ -47,7 +48,11 @@ def load(url, mirror, symbols):
     with sa.create_engine(url).begin() as connection:
         rows.to_sql("prices", connection, if_exists="replace", index=False)
         connection.exec_driver_sql("CREATE INDEX prices_by_symbol ON prices (symbol, date)")
-        connection.exec_driver_sql("ANALYZE")
+
+
+def query_tool(url):
+    """What its SQL agent runs a query with."""
+    return QuerySQLDatabaseTool(db=SQLDatabase.from_uri(url))
 
 
 def assistant(url, model_url):

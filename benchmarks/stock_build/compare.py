@@ -26,9 +26,10 @@ from tests.world import TODAY, World
 
 REQUEST_SECONDS = 0.1
 MODEL_SECONDS = 1
+RUNS = 5
 QUERIES = {
     "best returns of a year": "SELECT symbol, total_return FROM yearly WHERE year = 2024 ORDER BY 2 DESC LIMIT {}",
-    "worst days ever": "SELECT symbol, daily_return FROM prices WHERE daily_return < 0 ORDER BY 2 LIMIT {}",
+    "worst days ever": "SELECT symbol, daily_return FROM prices ORDER BY daily_return LIMIT {}",
     "highest average volume of a year": (
         "SELECT symbol, avg_volume FROM yearly WHERE year = 2024 ORDER BY 2 DESC LIMIT {}"
     ),
@@ -82,17 +83,39 @@ def loading(urls, mirror, control):
     row("the next day's refresh", *next(load_both(urls, mirror, market.symbols(100))), "s")
 
 
-def querying(name, urls, mirror, control, count):
-    control(TODAY, 0)
-    load_both(urls, mirror, market.symbols(count))
-    assistant = our_assistant(urls[1], mirror)
+def median_ms(run):
+    """The median time of `run(n)`, and what its first run gave."""
+    runs = [timed(run, n) for n in range(RUNS)]
+    return statistics.median(seconds for seconds, _ in runs) * 1000, runs[0][1]
+
+
+def analyse(url):
+    """Postgres does this itself within a minute of a load. SQLite must be told to."""
+    with sa.create_engine(url, isolation_level="AUTOCOMMIT").connect() as connection:
+        connection.exec_driver_sql("ANALYZE" if url.startswith("sqlite") else "VACUUM ANALYZE")
+
+
+def querying(name, urls, mirror):
+    """Each query against the usual build as it is built, and against its bare SQL after ANALYZE."""
+    for url in urls if name == "Postgres" else ():
+        analyse(url)
+    assistant, usual_tool = our_assistant(urls[1], mirror), baseline.query_tool(urls[0])
+    as_built = {work: median_ms(lambda _, sql=sql: usual_tool.invoke(sql)) for work, sql in baseline.QUERIES.items()}
+    analyse(urls[0])
     with sa.create_engine(urls[0]).connect() as connection:
         for work, query in QUERIES.items():
-            usual = [timed(lambda: connection.exec_driver_sql(baseline.QUERIES[work]).all()) for _ in range(3)]  # noqa: B023
+            tuned, rows = median_ms(lambda _, work=work: connection.exec_driver_sql(baseline.QUERIES[work]).all())
             # A different limit each time, or the stored result would be given again.
-            ours = [timed(lambda: assistant.call("sql", query=query.format(10 + n)).tables[0].rows) for n in range(3)]  # noqa: B023
-            assert [round(value, 8) for _, value in usual[0][1]] == [round(value, 8) for _, value in ours[0][1]]
-            row(f"{work}, {name}", *(statistics.median(t for t, _ in runs) * 1000 for runs in (usual, ours)), "ms")
+            ours, answer = median_ms(lambda n, query=query: assistant.call("sql", query=query.format(10 + n)))
+            usual, printed = as_built[work]
+            assert values(rows) == values(answer.tables[0].rows)
+            assert printed.count("SYN") == len(rows), printed
+            row(f"{work}, {name}", usual, ours, "ms")
+            row("the same, hand-tuned", tuned, ours, "ms")
+
+
+def values(rows):
+    return [round(float(value), 8) for _, value in rows]
 
 
 def asking(urls, mirror):
@@ -148,15 +171,19 @@ def main():
         urls = [f"sqlite:///{folder}/{name}.db" for name in ("usual", "ours")]
         loading(urls, mirror, control)
         asking(urls, mirror)
+        control(TODAY, 0)
         if count:
-            querying("SQLite", urls, mirror, control, count)
+            load_both(urls, mirror, market.symbols(count))
+            querying("SQLite", urls, mirror)
         if count and (programs := find_programs()):
             postgres = Postgres(programs)
             try:
                 with psycopg.connect(postgres.url, autocommit=True) as connection:
                     connection.execute("CREATE DATABASE usual")
                 address = postgres.url.replace("postgresql", "postgresql+psycopg")
-                querying("Postgres", [f"{address}/usual", f"{address}/postgres"], mirror, control, count)
+                urls = [f"{address}/usual", f"{address}/postgres"]
+                load_both(urls, mirror, market.symbols(count))
+                querying("Postgres", urls, mirror)
             finally:
                 postgres.close()
 

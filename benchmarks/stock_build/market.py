@@ -2,6 +2,7 @@
 
 import json
 import multiprocessing
+import threading
 import time
 from contextlib import contextmanager
 from datetime import timedelta
@@ -55,4 +56,4 @@ def _serve(started, years):
     world.serve("/chart/SYN", chart)
     world.serve("^control", lambda request: state.append(json.loads(request.body)) or "ok")
     started.put(world.url)
-    time.sleep(3600)
+    threading.Event().wait()
