@@ -23,8 +23,8 @@ from sql_market_agent import Assistant
 from sql_market_agent.documents.chunks import chunks
 from sql_market_agent.documents.question import read_question
 from sql_market_agent.documents.reading import read_document
+from sql_market_agent.documents.scoring import bm25
 from sql_market_agent.documents.sections import sections
-from sql_market_agent.documents.terms import bm25
 
 QUERY = "What could disrupt the supply chain?"
 

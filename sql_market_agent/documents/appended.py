@@ -38,15 +38,14 @@ def owners(title: str, held: Sequence[Paragraph], elsewhere: Collection[str]) ->
         is_listed = owner == title and paragraph.page == held[0].page and size < LONGEST_LIST
         started = next((other for other in elsewhere if STARTS[other].fullmatch(words)), None)
         exhibit = _EXHIBIT.fullmatch(paragraph.text)
-        if exhibit and paragraph.page > above.page:
-            in_other_exhibit = exhibit["number"] != _ANNUAL_REPORT
+        is_other_exhibit = exhibit is not None and exhibit["number"] != _ANNUAL_REPORT
+        if exhibit and paragraph.page > above.page:  # lower on a page, it may be an entry in the list
+            in_other_exhibit = is_other_exhibit
         if in_other_exhibit or letters(words) in _SIGNATURES:
             owner = None
         elif started and not is_listed:
             owner = started
-        elif owner != title and (
-            letters(words) in _EXHIBIT_INDEXES or (exhibit and exhibit["number"] != _ANNUAL_REPORT)
-        ):
+        elif owner != title and (is_other_exhibit or letters(words) in _EXHIBIT_INDEXES):
             owner = None
         size += len(paragraph.text)
         yield owner

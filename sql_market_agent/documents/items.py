@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from importlib.resources import files
 from itertools import groupby, pairwise, takewhile
+from typing import NamedTuple
 
 from sql_market_agent.documents.document import Block, Body
 
@@ -61,6 +62,11 @@ class Mention:
         return lines[:-1] if len(lines) > 2 and lines[-1].isdigit() else lines
 
 
+class _Line(NamedTuple):
+    block: int
+    text: str
+
+
 @cache
 def topics() -> tuple[Topic, ...]:
     table = tomllib.loads((files(__package__) / "topics.toml").read_text("utf-8"))
@@ -79,23 +85,26 @@ def topic_of(title: str) -> Topic | None:
 def mentions(body: Body) -> list[Mention]:
     """Every line that starts by naming an Item, other than in the middle of a sentence."""
     lines = list(_lines(body))
-    named = [(at, item) for at, (_, line) in enumerate(lines) if (item := _ITEM.match(line))]
-    named = [(at, item) for at, item in named if _stands_alone(body.blocks[lines[at][0]], item, lines[at - 1][1])]
-    ends = [*(at for at, _ in named[1:]), len(lines)]
-    found = [_mention(item, body, lines[at:end]) for (at, item), end in zip(named, ends, strict=False)]
+    items = {
+        at: item
+        for at, line in enumerate(lines)
+        if (item := _ITEM.match(line.text)) and _stands_alone(body.blocks[line.block], item, lines[at - 1].text)
+    }
+    found = [_mention(items[at], body, lines[at:end]) for at, end in pairwise([*items, len(lines)])]
     is_8k = 2 * sum("." in mention.number for mention in found) > len(found)
     return list(_with_contents_marked([mention for mention in found if ("." in mention.number) == is_8k], body))
 
 
-def _lines(body: Body) -> Iterator[tuple[int, str]]:
-    """Each line with the place of its block. Some PDFs give each word of a heading as a line."""
+def _lines(body: Body) -> Iterator[_Line]:
+    """Some PDFs give each word of a heading as a line."""
     for are_words, run in groupby(enumerate(body.blocks), lambda pair: pair[1].is_line and " " not in pair[1].text):
         if not are_words:
-            yield from ((place, line) for place, block in run for line in block.text.split("\n"))
+            yield from (_Line(place, line) for place, block in run for line in block.text.split("\n"))
             continue
         places, words = zip(*((place, block.text) for place, block in run), strict=True)
         starts = [at for at, word in enumerate(words) if at == 0 or word.lower() == "item"]
-        yield from ((places[start], " ".join(words[start:end])) for start, end in pairwise([*starts, len(words)]))
+        for start, end in pairwise([*starts, len(words)]):
+            yield _Line(places[start], " ".join(words[start:end]))
 
 
 def _stands_alone(block: Block, item: re.Match[str], line_above: str) -> bool:
@@ -109,21 +118,24 @@ def _stands_alone(block: Block, item: re.Match[str], line_above: str) -> bool:
     return len(title) <= LONGEST_HEADING or bool(re.match(r"[^.]{3,120}\. ", title) and topic_of(title))
 
 
-def _mention(item: re.Match[str], body: Body, lines: Sequence[tuple[int, str]]) -> Mention:
-    place, block = lines[0][0], body.blocks[lines[0][0]]
-    on_page = takewhile(lambda line: body.blocks[line[0]].page == block.page, lines)
-    words = tuple(takewhile(lambda line: not line.lower().startswith("signature"), (line for _, line in on_page)))
-    title = item["title"] or "".join(words[1:2])
+def _mention(item: re.Match[str], body: Body, lines: Sequence[_Line]) -> Mention:
+    """`lines` run from its own to the next mention."""
+    place, block = lines[0].block, body.blocks[lines[0].block]
+    on_page = [line.text for line in lines if body.blocks[line.block].page == block.page]
+    below = tuple(takewhile(lambda text: not text.lower().startswith("signature"), on_page))
+    title = item["title"] or "".join(below[1:2])
     topic = topic_of(title)
-    number = re.sub(r"\.(?=[A-K])", "", item["number"].upper())
-    own_title = _PAGES.sub("", title).split(". ")[0].strip(" .")[:LONGEST_HEADING]
-    is_numbered = bool(_PAGES.search(title.strip()[-80:])) or title.endswith("N/A")
-    in_list = len(block.rows) > 2 and sum(bool(_ITEM.match(line)) for line in block.text.split("\n")) > 2
-    if in_list:
-        words = tuple(line for at, line in lines if at == place)
-    is_listed = is_numbered or (in_list and len(block.text) < CROWDED * len(block.rows))
-    size = sum(len(line) for _, line in lines[1:])
-    return Mention(number, topic.name if topic else own_title, bool(topic), place, words, size, is_listed)
+    has_page_number = bool(_PAGES.search(title.strip()[-80:])) or title.endswith("N/A")
+    in_table_of_items = len(block.rows) > 2 and sum(bool(_ITEM.match(row)) for row in block.text.split("\n")) > 2
+    return Mention(
+        number=re.sub(r"\.(?=[A-K])", "", item["number"].upper()),
+        title=topic.name if topic else _PAGES.sub("", title).split(". ")[0].strip(" .")[:LONGEST_HEADING],
+        is_known=bool(topic),
+        block=place,
+        lines=tuple(line.text for line in lines if line.block == place) if in_table_of_items else below,
+        size=sum(len(line.text) for line in lines[1:]),
+        is_listed=has_page_number or (in_table_of_items and len(block.text) < CROWDED * len(block.rows)),
+    )
 
 
 def _with_contents_marked(found: list[Mention], body: Body) -> Iterator[Mention]:

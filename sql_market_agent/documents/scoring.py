@@ -1,7 +1,7 @@
 """How well each chunk of some documents answers a question, by word and by meaning."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -12,8 +12,10 @@ from sql_market_agent.documents.document import Document
 from sql_market_agent.documents.meaning import shortlist_likeness
 from sql_market_agent.documents.question import Question
 from sql_market_agent.documents.sections import is_report
-from sql_market_agent.documents.terms import bm25, stemmed
+from sql_market_agent.documents.terms import stemmed
 
+SATURATION = 1.2  # BM25's k1
+LENGTH_WEIGHT = 0.6  # its b
 PAGE_WEIGHT = 0.5  # of the page's words, beside 1 for the chunk's
 MEANING_WEIGHT = 2.5
 LEAST_LIKENESS = 0.3  # for a chunk that has none of the words
@@ -34,6 +36,18 @@ def scores(held: Sequence[Held], question: Question, by_meaning: bool) -> Scores
     alike = shortlist_likeness([one.chunk for one in held], question, by_word) if by_meaning else np.zeros(len(held))
     is_relevant = (by_word > 0) | (alike >= LEAST_LIKENESS)
     return (by_word + MEANING_WEIGHT * alike) * is_relevant * _weights(held, question)
+
+
+def bm25(texts: Sequence[str], terms: Mapping[str, float]) -> Scores:
+    """Scores for stemmed texts, from stemmed words and phrases with their weights. The best is 1, unless all are 0."""
+    lengths = np.array([len(text) for text in texts], float)
+    damping = SATURATION * (1 - LENGTH_WEIGHT + LENGTH_WEIGHT * lengths / lengths.mean())
+    scores = np.zeros(len(texts))
+    for term, weight in terms.items():
+        counts = np.array([text.count(term) for text in texts], float)
+        holding = np.count_nonzero(counts)
+        scores += weight * np.log(1 + (len(texts) - holding + 0.5) / (holding + 0.5)) * counts / (counts + damping)
+    return scores / (float(scores.max()) or 1.0)
 
 
 def _by_word(held: Sequence[Held], question: Question) -> Scores:

@@ -12,9 +12,9 @@ from sql_market_agent.documents.document import Document
 from sql_market_agent.documents.figures.locating import statement_pages
 from sql_market_agent.documents.meaning import has_model, kindred_terms, likeness
 from sql_market_agent.documents.question import Question, read_question
-from sql_market_agent.documents.scoring import MEANING_WEIGHT, Held, Scores, scores
+from sql_market_agent.documents.scoring import MEANING_WEIGHT, Held, Scores, bm25, scores
 from sql_market_agent.documents.sections import Section
-from sql_market_agent.documents.terms import bm25, sentences, stemmed
+from sql_market_agent.documents.terms import sentences, stemmed
 from sql_market_agent.evidence import Passage
 from sql_market_agent.evidence.events import Progress
 

@@ -113,17 +113,23 @@ def _lines(document: Document, number: int) -> list[str]:
 
 def _titles(document: Document, number: int) -> list[_Found]:
     lines = _lines(document, number)
+    titles = [(at, title) for at, line in enumerate(lines) if (title := read_title(line))]
+    following = "".join(page.text for page in document.pages[number : number + 1])
     found = []
-    for at, title in [(at, title) for at, line in enumerate(lines) if (title := read_title(line))][:MOST_TITLES]:
+    for at, title in titles[:MOST_TITLES]:
         if title.kind and is_other_set(lines[max(at - 5, 0) : at + 3]):
             continue
         below = "\n".join(lines if document.kind == "pdf" else lines[at : at + 150])  # a PDF's title may come last
-        following = "".join(page.text for page in document.pages[number : number + 1])
-        first, *rest = _CONTENT[title.kind] if title.kind else ("",)
-        has_words = re.search(first, _squeezed(below)) and all(re.search(w, _squeezed(below + following)) for w in rest)
-        if has_words and _has_amounts(below):
+        if _has_amounts(below) and (not title.kind or _has_content(title.kind, below, following)):
             found.append(_Found(title, number, "consolidated" in lines[at].lower()))
     return found
+
+
+def _has_content(kind: Statement, below: str, next_page: str) -> bool:
+    """It starts under its title, and may end on the next page."""
+    first, *rest = _CONTENT[kind]
+    both = _squeezed(below + next_page)
+    return bool(re.search(first, _squeezed(below))) and all(re.search(words, both) for words in rest)
 
 
 def _has_amounts(text: str) -> bool:

@@ -105,28 +105,30 @@ def _printed(kind: Statement, grid: Grid, dates: list[Dates | None]) -> Printed:
 
 
 def _measures(rows: list[Row], kind: Statement) -> list[Measure | None]:
-    """Amounts per share are known by their words and their cents: "Basic" alone could be a count of shares."""
-    usual = median_low([cell.places for row in rows for cell in row.cells if cell and not cell.is_dash] or [0])
+    usual_places = median_low([cell.places for row in rows for cell in row.cells if cell and not cell.is_dash] or [0])
     measures: list[Measure | None] = []
     context = ""  # the words since the last row of money
     for row in rows:
-        cells = [cell for cell in row.cells if cell and not cell.is_dash]
         context += f" {row.section if row.opens_section else ''} {row.caption}"
-        has_cents = bool(cells) and all(cell.places >= 2 for cell in cells)
-        is_minor = is_in_minor_units(row)
-        counted = SHARE_COUNT.search(row.caption) or (SHARE_COUNT.search(row.section) and _is_class(row.caption))
-        if any(cell.suffix for cell in cells):
-            measures.append(None)
-        elif kind == "income" and counted and not any(cell.sign for cell in cells) and not (has_cents and usual < 2):
-            measures.append("shares")
-        elif kind == "income" and PER_SHARE.search(context) and (has_cents or is_minor or not cells):
-            measures.append("per_share")
-        elif has_cents and usual < 2:
-            measures.append(None)
-        else:
-            measures.append("money")
+        measures.append(_measure(row, kind, context, usual_places))
+        if measures[-1] == "money":
             context = ""
     return measures
+
+
+def _measure(row: Row, kind: Statement, context: str, usual_places: int) -> Measure | None:
+    """Amounts per share are known by their words and their cents: "Basic" alone could be a count of shares."""
+    cells = [cell for cell in row.cells if cell and not cell.is_dash]
+    if any(cell.suffix for cell in cells):
+        return None
+    has_cents = bool(cells) and all(cell.places >= 2 for cell in cells)
+    stands_out = has_cents and usual_places < 2
+    is_counted = SHARE_COUNT.search(row.caption) or (SHARE_COUNT.search(row.section) and _is_class(row.caption))
+    if kind == "income" and is_counted and not any(cell.sign for cell in cells) and not stands_out:
+        return "shares"
+    if kind == "income" and PER_SHARE.search(context) and (has_cents or is_in_minor_units(row) or not cells):
+        return "per_share"
+    return None if stands_out else "money"
 
 
 def is_in_minor_units(row: Row) -> bool:

@@ -83,13 +83,15 @@ def _frame(book: Workbook, sheet: Sheet, notes: list[str]) -> pd.DataFrame:
     frame["price_currency"] = _currencies(book, sheet, sizes["price"], "price_currency")
     frame["currency"] = _currencies(book, sheet, sizes["value"], "value_currency")
     frame["currency"] = frame["currency"].mask(frame["value"].isna() & frame["price"].notna(), frame["price_currency"])
-    # Beside a price in pence, a value is in pounds unless it is the quantity times that price.
-    in_pounds = (frame["quantity"] * frame["price"] / frame["value"]).between(90, 110)
-    for amount, currency in (("price", "price_currency"), ("value", "currency")):
-        pence = frame[currency] == PENCE
-        frame.loc[pence & ~(in_pounds & (amount == "value")), amount] /= 100
-        frame.loc[pence, currency] = "GBP"
-    return frame
+    return _in_pounds(frame)
+
+
+def _in_pounds(frame: pd.DataFrame) -> pd.DataFrame:
+    """Beside a price in pence, a value may be in pounds already, which the quantity times that price shows."""
+    is_in_pounds = (frame["quantity"] * frame["price"] / frame["value"]).between(90, 110)
+    frame.loc[frame["price_currency"] == PENCE, "price"] /= 100
+    frame.loc[(frame["currency"] == PENCE) & ~is_in_pounds, "value"] /= 100
+    return frame.replace({"price_currency": PENCE, "currency": PENCE}, "GBP")
 
 
 def _currencies(book: Workbook, sheet: Sheet, money: Column | None, role: str) -> "pd.Series[str]":

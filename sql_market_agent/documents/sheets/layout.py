@@ -90,14 +90,21 @@ def _is_heading(row: Row, following: Row, block: Block | None, after_gap: bool) 
     if _has_value(row):
         return not block and _is_periods(row)
     names = set(row) - {""}
-    if len(names) < 2 or not block:
-        return not block and (len(names) > 1 or (len(row) > 1 and not row[0] and bool(row[-1])))
-    if block.rows and not after_gap and not _has_value(block.rows[-1]):  # a table of text goes on
-        return row == block.headings
-    roles = count_roles(names)
+    if not block:
+        is_over_an_index = len(row) > 1 and not row[0] and bool(row[-1])  # as pandas writes a series
+        return len(names) > 1 or is_over_an_index
+    if len(names) < 2:
+        return False
     if not block.rows:  # a title or a row of group names, then the real heading
-        return (roles, len(names)) > (count_roles(block.headings), len(set(block.headings) - {""}))
-    if row == block.headings or (roles >= 2 and roles * 4 >= len(names)):
+        return (count_roles(names), len(names)) > (count_roles(block.headings), len(set(block.headings) - {""}))
+    return row == block.headings or _heads_another_table(names, following, block, after_gap)
+
+
+def _heads_another_table(names: set[str], following: Row, block: Block, after_gap: bool) -> bool:
+    if not after_gap and not _has_value(block.rows[-1]):  # a table of text goes on
+        return False
+    roles = count_roles(names)
+    if roles >= 2 and roles * 4 >= len(names):
         return True
     is_wider = len(names) > max(len(block.headings), _filled(block.rows[-1]))
     is_named = not any(name.lower() in MISSING for name in names)

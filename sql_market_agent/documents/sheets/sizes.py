@@ -39,10 +39,9 @@ def short_rows(sheet: Sheet) -> "pd.Series[bool]":
 
 
 def _scale_in_title(book: Workbook, sheet: Sheet) -> str:
-    above = (
-        one.text for one in book.asides if one.use == "note" and one.sheet == sheet.title and one.line < sheet.lines[0]
-    )
-    return stated[0] if (stated := _SCALE_IN_TITLE.search(" ".join(above))) else ""
+    notes = [aside for aside in book.asides if aside.use == "note" and aside.sheet == sheet.title]
+    stated = _SCALE_IN_TITLE.search(" ".join(note.text for note in notes if note.line < sheet.lines[0]))
+    return stated[0] if stated else ""
 
 
 def _scaled(value: Column, stated: str, quantity: Column | None, price: Column | None, file: str) -> Column:

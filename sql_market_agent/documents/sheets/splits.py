@@ -14,19 +14,17 @@ LEAST_SURPRISE = 5  # usual moves, for a fall to stand out
 MOST_OWN_MOVE = 4  # usual moves, on top of a split's
 LEAST_USUAL_MOVE = 0.01
 NEWS_VOLUME = 3  # times the usual: a fall on news brings far more trading than a small split does
-ROUNDING = 0.005  # of a ratio of prices
+MOST_DIVIDEND = 0.02  # of the price: a monthly row may hold one beside a split
+
+_RATIOS = pd.Index(sorted(set(RATIOS)))
 
 
 def on_last_basis(bars: pd.DataFrame) -> tuple[pd.DataFrame, list[date]]:
     """The bars adjusted for the splits that show between closes and adjusted closes, and the days of those."""
-    basis = (bars["close"] / bars["adj_close"]).dropna()
-    steps = basis.shift() / basis
-    splits = {day: ratio for day, step in steps[(steps - 1).abs() > 0.1].items() if (ratio := _split_ratio(step))}
-    later = pd.Series(1.0, bars.index)
-    for day, ratio in splits.items():
-        later[bars.index < day] *= ratio
+    splits = _split_ratios((bars["close"] / bars["adj_close"]).dropna())
+    later = splits.reindex(bars.index, fill_value=1.0)[::-1].cumprod()[::-1].shift(-1, fill_value=1.0)
     adjusted = bars.assign(**{name: bars[name] / later for name in PRICES}, volume=bars["volume"] * later)
-    return adjusted, _days(pd.Index(splits))
+    return adjusted, _days(splits.index)
 
 
 def split_like_days(bars: pd.DataFrame) -> list[date]:
@@ -36,10 +34,11 @@ def split_like_days(bars: pd.DataFrame) -> list[date]:
     return _days(bars.index[_by_a_multiple(bars["close"]) | _by_a_small_split(bars)])
 
 
-def _split_ratio(step: float) -> float | None:
-    """A spin-off or a special dividend makes a step of any size."""
-    nearest = min(RATIOS, key=lambda ratio: abs(step / ratio - 1))
-    return nearest if abs(step / nearest - 1) <= ROUNDING else None
+def _split_ratios(basis: "pd.Series[float]") -> "pd.Series[float]":
+    """By day. A special dividend also makes a step in the basis, of any size."""
+    steps = (basis.shift() / basis).dropna()
+    nearest = pd.Series(_RATIOS[_RATIOS.get_indexer(pd.Index(steps), method="nearest")], steps.index)
+    return nearest[(steps / nearest - 1).abs() <= MOST_DIVIDEND]
 
 
 def _by_a_multiple(closes: "pd.Series[float]") -> "pd.Series[bool]":
