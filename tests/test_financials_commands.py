@@ -1,5 +1,7 @@
 """/financials as people type it: stray words, groups of metrics, and the shape of the answer."""
 
+from datetime import date
+
 import pytest
 
 from tests.reports import MILLION, SHARES, Filer
@@ -69,6 +71,31 @@ def test_a_table_is_shown_only_where_it_adds_to_the_text(assistant):
     (grid,) = assistant.ask("/financials ACME CRUD net margin last 2 years").tables
     assert not grid.detail
     assert grid.values() == [["ACME", 0.25, 0.25], ["CRUD", 0.25, 0.25]]
+
+
+def test_the_latest_years_are_compared_by_their_dates_and_named_ones_by_their_names(assistant, world):
+    Filer(1002, "BOLT MOTORS CORP", year_end=date(2019, 1, 31), last=(2025, 4)).serve(world)
+    latest = assistant.ask("/financials ACME BOLT revenue last 2 years")
+    assert [column.name for column in latest.tables[0].columns] == ["Company", "2023", "2024"]
+    assert [cell.period for cell in latest.tables[0].rows[1][1:]] == ["FY2024", "FY2025"]
+    assert latest.charts[0].series[1].x == ("2023", "2024")
+    named = assistant.ask("/financials ACME BOLT revenue 2023 to 2024")
+    assert [cell.period for cell in named.tables[0].rows[1][1:]] == ["FY2023", "FY2024"]
+
+
+def test_peers_are_worded_in_a_line_for_each_metric(assistant, world):
+    Filer(1002, "BOLT MOTORS CORP", last=(2024, 4)).serve(world)
+    lines = assistant.ask("/financials ACME BOLT CRUD net margin, total assets").text.splitlines()
+    assert lines[0] == "- Net margin in each one's latest twelve months: ACME 25.00%, BOLT 25.00% and CRUD 25.00%."
+    assert lines[1].startswith("- Total assets on each one's latest balance sheet: ACME")
+    assert "BOLT on 2024-12-31" in lines[3]
+
+
+def test_periods_of_unequal_length_are_not_charted_together(assistant, world):
+    Filer(1002, "BOLT MOTORS CORP", last=(2025, 3)).serve(world)
+    answer = assistant.ask("/financials ACME BOLT revenue YTD")
+    assert "can't be compared" in answer.text
+    assert answer.charts == []
 
 
 def test_a_report_that_tagged_shares_in_thousands_is_passed_over(assistant, acme):

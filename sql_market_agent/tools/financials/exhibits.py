@@ -1,15 +1,27 @@
 """Values from statements as tables and charts."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from itertools import chain
 
 from sql_market_agent.evidence import Cell, Figure, Plot, Series, Table
 from sql_market_agent.evidence.markup import capital
 from sql_market_agent.evidence.table import headed
+from sql_market_agent.finance.alignment import calendar_labels
 from sql_market_agent.finance.catalogue import STATEMENT_NAMES, Metric
-from sql_market_agent.finance.value import Value
-from sql_market_agent.tools.financials.request import Findings, Request
+from sql_market_agent.finance.fiscal import FiscalPeriod
+from sql_market_agent.tools.financials.request import Findings, Request, is_like_for_like, is_snapshot
 
 MOST_CHARTS = 2
+
+Labels = dict[FiscalPeriod, str]
+
+
+@dataclass(frozen=True)
+class Axis:
+    labels: dict[str, Labels]  # by company
+    names: list[str]  # in order
+    remark: str = ""  # for a title
 
 
 def tables(found: Sequence[Findings], request: Request, stated: Collection[str]) -> tuple[Table, ...]:
@@ -17,10 +29,10 @@ def tables(found: Sequence[Findings], request: Request, stated: Collection[str])
     groups = {"Financials": list(request.metrics or (() if request.statements else request.extras))}
     for name in request.statements:
         groups[STATEMENT_NAMES[name][0].capitalize()] = [line for line in request.extras if line.statement == name]
-    if len(found) > 1 and all(len(values) == 1 for each in found for values in each.values.values()):
+    if len(found) > 1 and is_snapshot(found):
         made = [_side_by_side(title, found, metrics) for title, metrics in groups.items()]
     elif not request.extras and len(found) > len(request.metrics):
-        made = [_by_company(metric, found) for metric in request.metrics]
+        made = [_by_company(metric, found, _axis(found, request)) for metric in request.metrics]
     else:
         made = [_by_period(title, each, metrics) for each in found for title, metrics in groups.items()]
     made = [table for table in made if table.figures()]
@@ -36,15 +48,19 @@ def _only_repeats(table: Table, stated: Collection[str]) -> bool:
 
 
 def _by_period(title: str, findings: Findings, metrics: Sequence[Metric]) -> Table:
-    labels = [period.label for period in findings.periods]
-    rows = [(_heading(metric), *_cells(findings, metric, labels)) for metric in metrics if metric in findings.values]
-    return headed(f"{findings.statements.company} {title.lower()}", ["Metric", *labels], rows)
+    labels = {period: period.label for period in findings.periods}
+    names = [*labels.values()]
+    rows = [(_heading(one), *_cells(findings, one, labels, names)) for one in metrics if one in findings.values]
+    return headed(f"{findings.statements.company} {title.lower()}", ["Metric", *names], rows)
 
 
-def _by_company(metric: Metric, found: Sequence[Findings]) -> Table:
-    labels = _labels(each.values.get(metric, []) for each in found)
-    rows = [(each.statements.company, *_cells(each, metric, labels)) for each in found if metric in each.values]
-    return headed(_heading(metric), ["Company", *labels], rows)
+def _by_company(metric: Metric, found: Sequence[Findings], axis: Axis) -> Table:
+    rows = [
+        (each.statements.company, *_cells(each, metric, axis.labels[each.statements.company], axis.names))
+        for each in found
+        if metric in each.values
+    ]
+    return headed(_heading(metric) + axis.remark, ["Company", *axis.names], rows)
 
 
 def _side_by_side(title: str, found: Sequence[Findings], metrics: Sequence[Metric]) -> Table:
@@ -66,48 +82,55 @@ def _side_by_side(title: str, found: Sequence[Findings], metrics: Sequence[Metri
     return headed(title, ["Metric", *companies], [(name, *cells) for name, cells in lines.items()])
 
 
-def _cells(findings: Findings, metric: Metric, labels: Sequence[str]) -> list[Cell]:
-    figures = {value.period.label: findings.statements.as_figure(value) for value in findings.values[metric]}
-    return [figures.get(label) for label in labels]
+def _cells(findings: Findings, metric: Metric, labels: Labels, names: Sequence[str]) -> list[Cell]:
+    figures = {labels[value.period]: findings.statements.as_figure(value) for value in findings.values[metric]}
+    return [figures.get(name) for name in names]
 
 
-def _labels(series: Iterable[Sequence[Value]]) -> tuple[str, ...]:
-    """The periods of several companies by their names, in order."""
-    periods = sorted((value.period for values in series for value in values), key=lambda p: (p.year, p.quarter))
-    return tuple(dict.fromkeys(period.label for period in periods))
+def _axis(found: Sequence[Findings], request: Request) -> Axis:
+    """Years that were named keep each company's own names. The latest ones are set side by side by their dates."""
+    companies, periods = [each.statements.company for each in found], [each.periods for each in found]
+    is_named = request.periods and (request.periods.first or request.periods.number)
+    if not is_named and (labels := calendar_labels(periods)):
+        names = sorted({name for own in labels for name in own.values()})
+        return Axis(dict(zip(companies, labels, strict=True)), names, f", by nearest calendar {periods[0][0].kind}")
+    ordered = sorted(chain(*periods), key=lambda period: (period.year, period.quarter))
+    own_names = {period: period.label for period in ordered}
+    return Axis(dict.fromkeys(companies, own_names), [*dict.fromkeys(own_names.values())])
 
 
 def charts(found: Sequence[Findings], request: Request) -> tuple[Plot, ...]:
     """One for each metric across companies, or for each unit of one company's metrics. Currencies are never mixed."""
     groups: dict[tuple[str, str], list[tuple[Findings, Metric]]] = {}
-    for metric in request.stated:
+    for metric in (metric for metric in request.stated if is_like_for_like(found, metric)):
         for each in found:
             if metric in each.values:
                 key = (metric.label if len(found) > 1 else metric.unit, each.statements.unit(each.values[metric][0]))
                 groups.setdefault(key, []).append((each, metric))
-    plots = (_plot(unit, members, len(found) > 1) for (_, unit), members in groups.items())
+    axis = _axis(found, request)
+    plots = (_plot(unit, members, axis) for (_, unit), members in groups.items())
     # Where the table is the answer, more charts would only push it out of sight.
-    is_snapshot = all(len(values) == 1 for each in found for values in each.values.values())
-    most = 1 if is_snapshot or request.statements else MOST_CHARTS
+    most = 1 if is_snapshot(found) or request.statements else MOST_CHARTS
     return tuple(plot for plot in plots if len(plot.series[0].x) > 1)[:most]
 
 
-def _plot(unit: str, members: Sequence[tuple[Findings, Metric]], compared: bool) -> Plot:
-    title = ", ".join(dict.fromkeys(metric.label for _, metric in members))
-    values = {each.statements.company if compared else metric.label: each.values[metric] for each, metric in members}
-    if compared and all(len(series) == 1 for series in values.values()):
-        bars = Series(name=title, x=tuple(values), y=tuple(series[0].number for series in values.values()))
-        return Plot(kind="bar", title=_heading(members[0][1]), unit=unit, series=(bars,))
-    labels = _labels(values.values())
-    lines = [
-        Series(name=name, x=labels, y=tuple(map({value.period.label: value.number for value in series}.get, labels)))
-        for name, series in values.items()
-    ]
+def _plot(unit: str, members: Sequence[tuple[Findings, Metric]], axis: Axis) -> Plot:
+    is_comparison, (first, metric) = len(axis.labels) > 1, members[0]
+    points = {}  # each series' numbers, by the names of their periods
+    for each, own in members:
+        company = each.statements.company
+        numbers = {axis.labels[company][value.period]: value.number for value in each.values[own]}
+        points[company if is_comparison else own.label] = numbers
+    if is_comparison and all(len(numbers) == 1 for numbers in points.values()):
+        heights = tuple(number for numbers in points.values() for number in numbers.values())
+        bars = Series(name=metric.label, x=tuple(points), y=heights)
+        return Plot(kind="bar", title=_heading(metric), unit=unit, series=(bars,))
+    names = tuple(name for name in axis.names if any(name in numbers for numbers in points.values()))
     return Plot(
-        kind="bar" if members[0][1].unit == "money" else "line",
-        title=_heading(members[0][1]) if compared else f"{members[0][0].statements.company} {title}",
+        kind="bar" if metric.unit == "money" else "line",
+        title=_heading(metric) + axis.remark if is_comparison else f"{first.statements.company} {', '.join(points)}",
         unit=unit,
-        series=tuple(lines),
+        series=tuple(Series(name=name, x=names, y=tuple(map(numbers.get, names))) for name, numbers in points.items()),
     )
 
 

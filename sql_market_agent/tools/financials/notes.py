@@ -12,7 +12,7 @@ from sql_market_agent.finance.catalogue import catalogue
 from sql_market_agent.finance.evaluation import DERIVED
 from sql_market_agent.finance.line_item import Version
 from sql_market_agent.finance.value import Value
-from sql_market_agent.tools.financials.request import Findings, Request
+from sql_market_agent.tools.financials.request import Findings, Request, is_like_for_like, is_snapshot
 
 DAYS_APART = 45
 LONG_YEAR = 368
@@ -25,14 +25,15 @@ BESIDE_FREE_CASH_FLOW = ("stock_compensation", "finance_lease_payments", "financ
 
 def notes(found: Sequence[Findings], request: Request, figures: list[Figure]) -> list[str]:
     """Markdown. Figures that it states are added to `figures`."""
-    said = [escape(note) for note in _across(found)]
+    said: dict[str, list[str]] = {}  # each note, with the companies that it is about
     for findings in found:
         own = [escape(capital(note)) for note in dict.fromkeys(_about(findings))]
         if len(found) <= 2:
             own += [*_restated(findings, request, figures), *_beside_free_cash_flow(findings, request, figures)]
         if own:
-            said.append(f"{escape(findings.statements.company)}: " * (len(found) > 1) + " ".join(own))
-    return said
+            said.setdefault(" ".join(own), []).append(findings.statements.company)
+    named = (note if len(about) == len(found) else f"{escape(listing(about))}: {note}" for note, about in said.items())
+    return [*map(escape, _across(found)), *named]
 
 
 def _across(found: Sequence[Findings]) -> Iterator[str]:
@@ -42,6 +43,8 @@ def _across(found: Sequence[Findings]) -> Iterator[str]:
         if len(ends) > MOST_DATED:
             dates = f"the ends run from {min(ends.values())} to {max(ends.values())}"
         yield f"These periods end on different dates, so they cover different months: {dates}."
+    if len(found) > 1 and is_snapshot(found) and any(not is_like_for_like(found, metric) for metric in found[0].values):
+        yield "Some of these are for longer periods than the others, so their sizes can't be compared."
     units = (each.statements.unit(values[0]) for each in found for values in each.values.values())
     if len(currencies := dict.fromkeys(filter(is_money, units))) > 1:
         yield f"Amounts are in different currencies ({listing(currencies)}), and are not converted."

@@ -15,7 +15,7 @@ from sql_market_agent.finance.catalogue import (
     find_metric,
     find_statement,
 )
-from sql_market_agent.finance.fiscal import FiscalPeriod
+from sql_market_agent.finance.fiscal import QUARTER_DAYS, FiscalPeriod
 from sql_market_agent.finance.fiscal_phrases import Periods, parse_periods
 from sql_market_agent.finance.formulas import parse_formula, read_metric, years_in
 from sql_market_agent.finance.statements import Statements
@@ -80,6 +80,17 @@ class Findings:
     def periods(self) -> list[FiscalPeriod]:
         found = {value.period for values in self.values.values() for value in values}
         return sorted(found, key=lambda period: (period.end, period.start))
+
+
+def is_snapshot(found: Sequence[Findings]) -> bool:
+    """Whether each company has one value of each metric."""
+    return all(len(values) == 1 for each in found for values in each.values.values())
+
+
+def is_like_for_like(found: Sequence[Findings], metric: Metric) -> bool:
+    """Whether the companies' latest values are for periods of the same length, or for a day."""
+    latest = (each.values[metric][-1] for each in found if metric in each.values)
+    return len({round(value.period.days / QUARTER_DAYS) for value in latest if not value.is_at_a_day}) < 2
 
 
 def read_request(metrics: Sequence[str] | None, period: str | None, today: date) -> Request:

@@ -5,20 +5,24 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from sql_market_agent.evidence import Figure, Formula, escape
-from sql_market_agent.evidence.markup import listing
+from sql_market_agent.evidence.markup import capital, listing
+from sql_market_agent.finance.fiscal_phrases import Periods
 from sql_market_agent.finance.statements import Statements
 from sql_market_agent.finance.value import Value
-from sql_market_agent.tools.financials.request import Findings, Request
+from sql_market_agent.tools.financials.request import Findings, Request, is_snapshot
 
 MOST_STATED = 30  # which leaves room for the figures in notes
 MOST_OF_A_COMPANY = 12  # past this, several metrics are stated by their two ends, and the table has the rest
 MOST_WORKING = 4
+FEWEST_PEERS = 3
 
 _SIGNS = {"-": "−", "*": "×", "/": "÷"}
 
 
 def sentences(found: Sequence[Findings], request: Request) -> tuple[str, list[Figure]]:
     """The text, and the figures that it states."""
+    if len(found) >= FEWEST_PEERS and is_snapshot(found) and (compared := _by_metric(found, request)):
+        return compared
     figures: list[Figure] = []
     share = max(MOST_STATED // len(found), 1)
     said = [(each, _clauses(_stated(each, request, share), each.statements, figures)) for each in found[:MOST_STATED]]
@@ -28,6 +32,36 @@ def sentences(found: Sequence[Findings], request: Request) -> tuple[str, list[Fi
     if len(figures) == 1:
         lines[0] += _working(figures[0])
     return " ".join(lines) if len(lines) < 3 else "\n".join(f"- {line}" for line in lines), figures
+
+
+def _by_metric(found: Sequence[Findings], request: Request) -> tuple[str, list[Figure]] | None:
+    """Peers in a line for each metric, if one phrase can say when all of its values are for."""
+    lines, figures = [], list[Figure]()
+    for metric in request.stated[: max(MOST_STATED // len(found), 1)]:
+        having = [(each.statements, each.values[metric][0]) for each in found[:MOST_STATED] if metric in each.values]
+        own = [(value, statements.as_figure(value)) for statements, value in having]
+        if not own:
+            continue
+        if not (when := _shared_time(own, request)):
+            return None
+        figures += [figure for _, figure in own]
+        values = listing(f"{escape(figure.company or '')} {figure.mark}" for _, figure in own)
+        lines.append(f"{escape(capital(metric.label))} {when}: {values}.")
+    return ("\n".join(f"- {line}" for line in lines) if lines[1:] else lines[0], figures) if lines else None
+
+
+def _shared_time(own: Sequence[tuple[Value, Figure]], request: Request) -> str | None:
+    for wording in (_when, _briefly) if request.periods else (_when,):
+        if len(times := {wording(value, figure) for value, figure in own}) == 1:
+            return times.pop()
+    if request.periods and request.periods != Periods("ttm"):
+        return None
+    value, figure = own[0]
+    if value.metric.kind == "market":
+        return f"at the close of {figure.end}" if all(other.end == figure.end for _, other in own) else None
+    if value.is_at_a_day:
+        return "on each one's latest balance sheet"
+    return "in each one's latest twelve months" if all(one.period.kind in ("year", "ttm") for one, _ in own) else None
 
 
 def title(statements: Statements) -> str:
