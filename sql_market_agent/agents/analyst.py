@@ -48,7 +48,8 @@ def decline(reason: str) -> str:
 def answer_question(context: Context, models: Models, tools: Mapping[str, Tool]) -> Wording:
     analyst = models.for_role("analyst")
     has_use = analyst.is_embedded or context.thread.uploads()  # for the tool that only shows an attached file
-    callable_tools = as_langchain_tools(context, [tool for name, tool in tools.items() if has_use or name != "table"])
+    offered = [tool for name, tool in tools.items() if has_use or name != "table"]
+    callable_tools = as_langchain_tools(context, offered, only_quotes=analyst.is_embedded)
     for tool in callable_tools:
         tool.return_direct = tool.name == REPORT
     remembered = context.turn.earlier[-REMEMBERED_ANSWERS:]

@@ -13,13 +13,20 @@ from sql_market_agent.tools.context import Context
 from sql_market_agent.tools.definition import Tool
 from sql_market_agent.tools.running import run_step
 
+TAKE_AMOUNTS = ("calculator", "prices", "portfolio", "valuation")
 FOR_FILES = ("file", "read_as")  # arguments that would only cost tokens until a file is attached
 
 
-def as_langchain_tools(context: Context, tools: Iterable[Tool]) -> list[BaseTool]:
+def as_langchain_tools(context: Context, tools: Iterable[Tool], only_quotes: bool = False) -> list[BaseTool]:
+    """A model that `only_quotes` can't write a number of its own, so those in its calls are the user's."""
     unused = () if context.thread.uploads() else FOR_FILES
     return [
-        _as_langchain_tool(replace(context, by="model"), tool, unused if tool.name in PLAIN else ()) for tool in tools
+        _as_langchain_tool(
+            replace(context, by="user" if only_quotes and tool.name in TAKE_AMOUNTS else "model"),
+            tool,
+            unused if tool.name in PLAIN else (),
+        )
+        for tool in tools
     ]
 
 

@@ -32,6 +32,7 @@ NAMED = {
     "present_value": Named("amount rate years", "amount / (1 + rate) ** years"),
     "split": Named("amount ways", "amount / ways"),
 }
+CONSTANTS = {"months_a_year": "12", "quarters_a_year": "4"}  # they need no source
 _SPELLINGS = {
     r"[{}]|^=|^(?:what(?: is|['’]s)|calculate) |=\s*$|\?$": "",
     r"[−–]|\bminus\b": "-",
@@ -56,7 +57,7 @@ def read_calculation(
 
     def read(match: re.Match[str]) -> str:
         if not match["digits"]:
-            return name(known[match[0]]) if match[0] in known else match[0].lower()
+            return name(known[match[0]]) if match[0] in known else CONSTANTS.get(match[0].lower(), match[0].lower())
         return "1" if match[0] == "1" else f" {name(state(read_amount(match)))} "
 
     text = re.sub(rf"{AMOUNT.pattern} | \b[A-Za-z]\w*", read, text, flags=re.VERBOSE)

@@ -91,7 +91,7 @@ def misspelt(known: Directory, key: str) -> Company | None:
     """The one well-known company whose name is a slip of the keyboard away, spaces aside."""
     from rapidfuzz.distance import OSA
 
-    if len(key) < 5:
+    if len(key) < 4:
         return None
     names = {alias: known.by_symbol.get(symbol, Company(symbol, symbol, rank=1)) for alias, symbol in aliases().items()}
     for name, symbol in (entry for entries in known.by_first_word.values() for entry in entries):
@@ -104,6 +104,7 @@ def misspelt(known: Directory, key: str) -> Company | None:
         # The start of a name alone is a slip away from many other words, so it counts only for household names.
         for start in (name.replace(" ", ""), "".join(name.split()[: words if _is_household(known, company) else None]))
         if start[0] == squeezed[0] and OSA.distance(squeezed, start, score_cutoff=slips) <= slips
+        if len(key) > 4 or (len(start) > len(key) and _is_household(known, company))  # Merk, but not Mike
     }
     return near.popitem()[1] if len(near) == 1 else None
 
