@@ -7,6 +7,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
     drawn.set(root, data.html)
     root.innerHTML = data.html
     root.querySelectorAll(".rows th").forEach(makeSortable)
+    root.querySelectorAll(".rows:has(th)").forEach(watchOverflow)
     root.querySelectorAll(".excerpt").forEach(centreCitedRow)
   }
   if ((root.dataset.inView ?? "") !== (data.inView ?? "")) follow(root, data.inView)
@@ -50,6 +51,19 @@ function focusBox() {
 
 function centreCitedRow(excerpt) {
   excerpt.scrollTop = (excerpt.querySelector(".cited")?.offsetTop ?? 0) - excerpt.clientHeight / 2
+}
+
+// A table too wide for the page shows on which side there is more. One of periods opens on its last.
+function watchOverflow(rows) {
+  const ofPeriods = /\d{4}$/.test(rows.querySelector("th:last-child").textContent)
+  rows.onscroll = () => {
+    rows.classList.toggle("more-before", rows.scrollLeft > 1)
+    rows.classList.toggle("more-after", rows.scrollLeft + rows.clientWidth < rows.scrollWidth - 1)
+  }
+  new ResizeObserver(() => {
+    if (ofPeriods) rows.scrollLeft = rows.scrollWidth
+    rows.onscroll()
+  }).observe(rows)
 }
 
 function makeSortable(heading) {
