@@ -92,7 +92,7 @@ def test_peers_are_worded_in_a_line_for_each_metric(assistant, world):
 
 
 def test_periods_of_unequal_length_are_not_charted_together(assistant, world):
-    Filer(1002, "BOLT MOTORS CORP", last=(2025, 3)).serve(world)
+    Filer(1002, "BOLT MOTORS CORP", last=(2024, 3)).serve(world)
     answer = assistant.ask("/financials ACME BOLT revenue YTD")
     assert "can't be compared" in answer.text
     assert answer.charts == []

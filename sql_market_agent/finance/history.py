@@ -12,9 +12,17 @@ BAR_COLUMNS = ("open", "high", "low", "close", "adj_close", "volume", "dividend"
 YEARLY_COLUMNS = ("total_return", "price_return", "volatility", "max_drawdown", "close", "avg_volume")
 LONGEST_YEAR_END = np.timedelta64(14, "D")  # between two years' closes; over a longer halt, neither year is whole
 
+DatedRows = tuple[tuple[str | float | None, ...], ...]
+
 
 def iso_days(index: pd.Index) -> tuple[str, ...]:
     return tuple(np.datetime_as_string(index.to_numpy(), "D").tolist())
+
+
+def dated_rows(days: pd.Index, values: np.ndarray) -> DatedRows:
+    """Each day in ISO form with its row of values, and None for one that is missing."""
+    cells = np.where(np.isfinite(values), values.astype(object), np.array(None))
+    return tuple(zip(iso_days(days), *cells.T.tolist(), strict=True))
 
 
 def bases(bars: pd.DataFrame) -> list[tuple[str, str, float, float]]:

@@ -1,9 +1,10 @@
 """Price histories: loaded when first asked for, and kept right across splits and dividends."""
 
+import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
-from functools import partial
+from functools import lru_cache, partial
 
 import pandas as pd
 
@@ -14,11 +15,16 @@ from sql_market_agent.finance.history import continues
 from sql_market_agent.market.market import Market, Save
 from sql_market_agent.sources import sample, yahoo
 from sql_market_agent.store.companies import StoredCompany, stored_companies
+from sql_market_agent.store.database import Database
+from sql_market_agent.store.fetches import last_fetch
 from sql_market_agent.store.prices import append_prices, load_flaws, load_prices, replace_prices
 
 MAX_AGE = timedelta(hours=1)
 OVERLAP = timedelta(days=10)
 MOST_FLAWS = 4
+MOST_KEPT = 128  # histories in memory
+
+_READING = threading.Lock()  # threads that read rows at once are slower than in turn
 
 
 @dataclass(frozen=True)
@@ -40,7 +46,9 @@ class History:
 def price_history(market: Market, symbol: str) -> History:
     """All of a symbol's prices up to the market's day, on that day's split basis."""
     company = ensure_prices(market, symbol)
-    bars = load_prices(market.database, symbol, market.as_of)
+    version = last_fetch(market.database, f"prices of {symbol}").fetched
+    with _READING:
+        bars = _bars(market.database, symbol, market.as_of, version).copy(deep=False)
     if bars.empty:
         raise NoDataError(f"{symbol} has no prices by {market.today}: its first close is on {company.first_date}.")
     unit = price_unit(company.kind, company.currency)
@@ -52,6 +60,11 @@ def price_history(market: Market, symbol: str) -> History:
     elif company.kind == "INDEX":
         caveat = f"{company.name} is an index: unless it is a total-return one, its returns leave out dividends."
     return History(symbol, company.name, unit, yahoo.PROVIDER, bars, yahoo.page(symbol, "history"), caveat)
+
+
+@lru_cache(maxsize=MOST_KEPT)
+def _bars(database: Database, symbol: str, as_of: date | None, version: object) -> pd.DataFrame:
+    return load_prices(database, symbol, as_of)
 
 
 def flag_flaws(market: Market, symbols: Sequence[str] | None, start: date, end: date) -> None:

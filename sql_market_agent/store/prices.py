@@ -90,9 +90,8 @@ def load_flaws(database: Database, symbols: Sequence[str] | None, start: date, e
 
 def rows_query(symbol: str, start: date, end: date) -> str:
     """What a user can run to see the rows behind a figure."""
-    picks = (prices.c.symbol == symbol, prices.c.date.between(start, end))
-    query = sa.select(sa.text("*")).select_from(prices).where(*picks).order_by(prices.c.date)
-    return " ".join(str(query.compile(compile_kwargs={"literal_binds": True})).replace("prices.", "").split())
+    quoted = symbol.replace("'", "''")
+    return f"SELECT * FROM prices WHERE symbol = '{quoted}' AND date BETWEEN '{start}' AND '{end}' ORDER BY date"
 
 
 def replace_prices(

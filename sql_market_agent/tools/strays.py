@@ -48,10 +48,12 @@ def _next_step(name: str, terms: Collection[str], advice: str) -> str:
 
 
 def _is_stray(market: Market, name: str, terms: Collection[str], is_first: bool, has_capitals: bool) -> bool:
+    if name.isupper() and name.lower() not in QUALIFIERS:
+        return False
     known = directory(market)
     listed = known.by_symbol.get(name.upper())
     if name.isupper():
-        return name.lower() in QUALIFIERS and not (listed and (is_first or listed.rank <= WELL_KNOWN))
+        return not (listed and (is_first or listed.rank <= WELL_KNOWN))
     named = known.named(name_key(name))
     if name.lower() in aliases() or any(is_exact and company.rank <= WELL_KNOWN for company, is_exact in named):
         return False

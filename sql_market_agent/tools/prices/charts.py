@@ -7,9 +7,8 @@ import pandas as pd
 
 from sql_market_agent.errors import NoDataError
 from sql_market_agent.evidence import Candles, Chart, Column, Plot, Series, Table
-from sql_market_agent.evidence.table import plain_rows
 from sql_market_agent.evidence.units import NUMBER, SHARES
-from sql_market_agent.finance.history import iso_days
+from sql_market_agent.finance.history import dated_rows, iso_days
 from sql_market_agent.tools.prices.measures import outlying
 from sql_market_agent.tools.prices.metrics import Metric
 from sql_market_agent.tools.prices.subject import Subject
@@ -44,9 +43,11 @@ def price_rows(subjects: Sequence[Subject]) -> Table:
         frame = pd.DataFrame({subject.history.symbol: subject.window.run[subject.basis] for subject in subjects})
         columns = [Column(name=subject.history.symbol, unit=subject.history.unit) for subject in subjects]
         title = f"{'Closes' if subjects[0].history.price_only else 'Adjusted closes'}, from the last before the period"
-    rows = plain_rows(frame.reset_index())
+    rows = dated_rows(frame.index, frame.to_numpy(float))
     source = subjects[0].source("daily prices", subjects[0].window.days, ["close"]) if len(subjects) == 1 else None
-    return Table(title=title, columns=(Column(name="date"), *columns), rows=rows, source=source, detail=True)
+    heads = (Column(name="date"), *columns)
+    # The cells are known to be plain, and checking tens of thousands takes longer than the rest of the answer.
+    return Table.model_construct(title=title, columns=heads, rows=rows, source=source, detail=True)
 
 
 def _shown(subject: Subject, bars: pd.DataFrame) -> tuple[pd.DataFrame, str]:

@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from sql_market_agent.errors import NoDataError
 from sql_market_agent.evidence import Figure, Rows
-from sql_market_agent.evidence.table import plain_rows
+from sql_market_agent.finance.history import DatedRows, dated_rows
 from sql_market_agent.finance.window import Window, day_of, is_daily
 from sql_market_agent.market.prices import History
 from sql_market_agent.store.prices import rows_query
@@ -37,46 +39,33 @@ class Subject:
 
     def source(self, method: str, bars: pd.DataFrame, columns: Sequence[str]) -> Rows:
         """A long run of rows is shown by its two ends."""
-        history, start, end = self.history, day_of(bars, 0), day_of(bars, -1)
-        half = MOST_SOURCE_ROWS // 2
-        shown = bars if len(bars) <= MOST_SOURCE_ROWS else pd.concat([bars.head(half), bars.tail(half)])
-        return Rows(
-            provider=history.provider,
-            method=method.replace("total return", "price return") if history.price_only else method,
-            start=start,
-            end=end,
-            count=len(bars),
-            columns=("date", *columns),
-            rows=plain_rows(shown[list(columns)].reset_index()),
-            query=rows_query(history.symbol, start, end) if history.stored else None,
-            url=history.url,
-        )
+        count, half = len(bars), MOST_SOURCE_ROWS // 2
+        shown = [*range(count)] if count <= MOST_SOURCE_ROWS else [*range(half), *range(count - half, count)]
+        return self._rows(method, columns, _picked(bars, shown, columns), count)
 
     def price(self, column: str, bars: pd.DataFrame, position: int) -> Figure:
         """One day's value in a column."""
-        day, label = day_of(bars, position), {"adj_close": "adjusted close"}.get(column, column)
-        source = self.source(f"the {label} on {day}", bars.iloc[[position]], [column])
+        rows = _picked(bars, [position], [column])
+        ((day, value),) = rows
+        if not isinstance(value, float):
+            raise self._lacking(column)
+        label = {"adj_close": "adjusted close"}.get(column, column)
+        source = self._rows(f"the {label} on {day}", [column], rows, 1)
         fields = self.about(column, label, str(day))
-        return Figure(
-            value=self.values(column, bars.iloc[[position]]).iloc[0],
-            unit=self.history.unit,
-            source=source,
-            end=day,
-            **fields,
-        )
+        return Figure(value=value, unit=self.history.unit, source=source, end=source.end, **fields)
 
     def values(self, column: str, bars: pd.DataFrame) -> "pd.Series[float]":
-        if bars[column].isna().any():
-            lacking = {"adj_close": "dividend-adjusted close"}.get(column, column)
-            raise NoDataError(f"{self.history.provider} has no {lacking} for some or all of those days.")
-        return bars[column]
+        values = bars[column]
+        if np.isnan(values.to_numpy(float)).any():
+            raise self._lacking(column)
+        return values
 
     def run(self, column: str, fewest: int = 1) -> "pd.Series[float]":
         """Closes from the one before the period, which must give at least `fewest` returns."""
         closes = self.values(column, self.window.run)
         if len(closes) <= fewest:
             raise NoDataError(f"It needs at least {fewest + 1} closes, and {self.window.label} has {len(closes)}.")
-        if (closes <= 0).any():
+        if (closes.to_numpy() <= 0).any():
             raise NoDataError("The price was zero or negative on some of those days, so it has no return.")
         if breaks := [day for day in self.history.breaks if day_of(self.window.run, 0) < day <= self.window.end]:
             raise NoDataError(
@@ -93,3 +82,28 @@ class Subject:
     def need_every_day(self) -> None:
         if not self.history.stored and not is_daily(self.history.bars):
             raise NoDataError(f"It needs a price for each trading day, and {self.history.provider} has fewer.")
+
+    def _rows(self, method: str, columns: Sequence[str], rows: DatedRows, count: int) -> Rows:
+        history = self.history
+        start, end = (date.fromisoformat(str(row[0])) for row in (rows[0], rows[-1]))
+        return Rows(
+            provider=history.provider,
+            method=method.replace("total return", "price return") if history.price_only else method,
+            start=start,
+            end=end,
+            count=count,
+            columns=("date", *columns),
+            rows=rows,
+            query=rows_query(history.symbol, start, end) if history.stored else None,
+            url=history.url,
+        )
+
+    def _lacking(self, column: str) -> NoDataError:
+        name = {"adj_close": "dividend-adjusted close"}.get(column, column)
+        return NoDataError(f"{self.history.provider} has no {name} for some or all of those days.")
+
+
+def _picked(bars: pd.DataFrame, positions: list[int], columns: Sequence[str]) -> DatedRows:
+    """In numpy, since pandas takes a millisecond to pick a row."""
+    values = np.column_stack([bars[column].to_numpy(float)[positions] for column in columns])
+    return dated_rows(bars.index[positions], values)

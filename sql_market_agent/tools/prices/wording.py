@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 from sql_market_agent.evidence import Column, Figure, Table, escape
 from sql_market_agent.evidence.markup import capital, listing
-from sql_market_agent.evidence.table import headed, plain_rows
+from sql_market_agent.evidence.table import headed
+from sql_market_agent.finance.history import dated_rows
 from sql_market_agent.tools.prices.measures import outlying
 from sql_market_agent.tools.prices.metrics import Metric
 from sql_market_agent.tools.prices.subject import Subject
@@ -46,21 +47,22 @@ def tables(measured: Measured, metrics: Sequence[Metric]) -> list[Table]:
         rows = [(one.history.symbol, one.history.name, *map(figures.get, metrics)) for one, figures in measured]
         title = min((subject.window for subject, _ in measured), key=lambda window: window.start).label
         found.append(headed(capital(title), heads, rows))
-    names = {metric.name for metric in metrics}
-    for subject, _ in measured[:MOST_STATED]:
-        days, symbol = subject.window.days, subject.history.symbol
-        listed = {"outliers": (outlying(days), "close"), "dividends": (days[days["dividend"] > 0], "dividend")}
-        for name, (bars, column) in listed.items():
-            if name in names and not bars.empty:
-                found.append(
-                    Table(
-                        title=f"{symbol} {name}",
-                        columns=(Column(name="date"), Column(name=column, unit=subject.history.unit)),
-                        rows=plain_rows(bars[[column]].reset_index()),
-                        source=subject.source(f"the period's {name}", bars, [column]),
-                    )
-                )
-    return found
+    listed = [metric.name for metric in metrics if metric.name in ("outliers", "dividends")]
+    return found + [table for one, _ in measured[:MOST_STATED] for name in listed if (table := _days_of(one, name))]
+
+
+def _days_of(subject: Subject, name: str) -> Table | None:
+    """The days of a period's outliers or dividends."""
+    days = subject.window.days
+    bars, column = (outlying(days), "close") if name == "outliers" else (days[days["dividend"] > 0], "dividend")
+    if bars.empty:
+        return None
+    return Table(
+        title=f"{subject.history.symbol} {name}",
+        columns=(Column(name="date"), Column(name=column, unit=subject.history.unit)),
+        rows=dated_rows(bars.index, bars[[column]].to_numpy(float)),
+        source=subject.source(f"the period's {name}", bars, [column]),
+    )
 
 
 def correlation_sentence(pairs: Pairs) -> str:
