@@ -43,9 +43,11 @@ def draw(as_of: date | None = None, sample: bool = False) -> None:
 
 
 def _commands(_: Request) -> JSONResponse:
-    """For the box's hints."""
+    """For the box's hints. The page asks as soon as the box is drawn."""
     from sql_market_agent.assistant import Assistant
+    from sql_market_agent.ui.warming import page_drawn
 
+    page_drawn.set()
     tools = Assistant(settings=access.at_start()).toolbox.values()
     return JSONResponse([{"name": tool.name, "summary": tool.summary, "examples": tool.examples} for tool in tools])
 

@@ -23,7 +23,7 @@ def show_html(html: str, key: str, in_view: str | None = None) -> str | None:
 
 
 def show_hints() -> None:
-    """The commands that the chat's box suggests. The page fetches them at the first slash."""
+    """The commands that the chat's box suggests. The page fetches them itself, since they import every tool."""
     _component("hints")(key="hints")
 
 

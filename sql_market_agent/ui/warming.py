@@ -11,15 +11,15 @@ from sql_market_agent.agents.small.weights import stored_weights
 from sql_market_agent.agents.toolbox import Toolbox
 from sql_market_agent.errors import AssistantError
 
-PAUSE_SECONDS = 1  # in which the browser fetches the rest of the page from a server with nothing else to do
+MOST_WAIT_SECONDS = 10  # a page with no chat never says that it is drawn
+
+page_drawn = threading.Event()  # until then, the browser needs the processor and the server's attention
 
 
 @st.cache_resource(show_spinner=False, hash_funcs={Models: lambda models: models.name})
 def warm(models: Models) -> None:
     """Once for each model."""
-    timer = threading.Timer(PAUSE_SECONDS, _warm, (models,))
-    timer.daemon = True
-    timer.start()
+    threading.Thread(target=_warm, args=(models,), daemon=True).start()
 
 
 def needs_download(models: Models) -> bool:
@@ -28,6 +28,7 @@ def needs_download(models: Models) -> bool:
 
 def _warm(models: Models) -> None:
     """In the order in which they are likely to be wanted."""
+    page_drawn.wait(MOST_WAIT_SECONDS)
     from sql_market_agent import sandbox
 
     for tool in Toolbox(models).values():

@@ -12,11 +12,19 @@ export default function ({ parentElement }) {
   on("keydown", (event) => steer(list, event))
   on("focusout", () => (list.hidden = true))
   list.onpointerdown = (event) => event.preventDefault() // the box keeps the focus
+  fetchCommands(composer)
   return () => listening.abort()
 }
 
+// This also tells the server that the chat is drawn, so that it can start loading the model.
+function fetchCommands(composer) {
+  if (composer.querySelector(BOX)) commands ??= fetch("/commands").then((reply) => reply.json())
+  else if (composer.isConnected) setTimeout(fetchCommands, 100, composer)
+}
+
 async function suggest(list, box) {
-  const all = box.value.startsWith("/") ? await (commands ??= fetch("/commands").then((reply) => reply.json())) : []
+  fetchCommands(list.closest(".st-key-composer"))
+  const all = box.value.startsWith("/") ? await commands : []
   const typed = box.value.toLowerCase()
   const chosen = all.find(({ name }) => typed.startsWith(`/${name} `))
   const offered = chosen ? chosen.examples.map((text) => [text, ""]) : all.map((one) => [`/${one.name} `, one.summary])
