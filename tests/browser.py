@@ -26,6 +26,7 @@ class App:
         # West of Greenwich, where a date read as local time would slip by a day.
         self.context = browser.new_context(viewport={"width": 1280, "height": 900}, timezone_id="America/New_York")
         self.context.set_default_timeout(PATIENCE_MS)
+        expect.set_options(timeout=PATIENCE_MS)
         self.page = self.context.new_page()
         self.requested = []
         self.context.on("request", lambda request: self.requested.append(request.url))
@@ -105,7 +106,6 @@ def chromium():
     program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
     if not program:
         pytest.skip("Chromium is not installed")
-    expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program)
 

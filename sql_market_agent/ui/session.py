@@ -94,7 +94,8 @@ class Session:
 
     def ask(self, question: str, files: Sequence[tuple[str, bytes]] = ()) -> None:
         self.go(CHAT)
-        self.read_threads()
+        if self.thread:
+            self.read_threads()
         if not self.opened:
             self.open(self.assistant.new_thread(question or files[0][0]).id)
             self.read_threads()
@@ -120,8 +121,9 @@ class Session:
                 self.opened.unfold(job.position)
             return job
         jobs.JOBS.pop(self.opened.heading.id, None)
-        self.read_threads()
         self.just_answered = True
+        if len(self.opened.stored) == job.position:  # it finished during this redraw
+            self.read_threads()
         if self.opened and len(self.opened.stored) == job.position:  # it could not be saved
             self.opened.answers = [*self.opened.stored, job.answer]
         return None
