@@ -37,7 +37,8 @@ QUERIES = {
 
 
 def row(work, usual, ours, unit):
-    print(f"| {work} | {usual:,.4g} {unit} | {ours:,.4g} {unit} | {usual / ours:.1f}x |", flush=True)
+    cells = (f"{value:,.0f} {unit}" if value >= 100 else f"{value:.3g} {unit}" for value in (usual, ours))
+    print(f"| {work} | {' | '.join(cells)} | {usual / ours:.1f}x |", flush=True)
 
 
 def timed(work, *arguments):

@@ -2,7 +2,6 @@
 
 import atexit
 import pkgutil
-import sqlite3
 import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
@@ -13,9 +12,9 @@ from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
-from tenacity import retry, retry_if_exception_message, stop_after_delay, wait_random
 
-from sql_market_agent.errors import InputError, ServiceError
+from sql_market_agent.errors import ServiceError
+from sql_market_agent.store.engines import open_engine
 from sql_market_agent.store.locks import Locks
 from sql_market_agent.store.migrate import migrate
 
@@ -26,7 +25,7 @@ ROWS_AT_ONCE = 250
 
 class Database:
     def __init__(self, url: str) -> None:
-        self.engine = _engine(url)
+        self.engine = open_engine(url)
         self.is_sqlite = self.engine.dialect.name == "sqlite"
         self._locks = Locks(self.engine)
         self._writing = threading.local()  # its `connection` is the thread's open transaction
@@ -152,44 +151,3 @@ def insert_many(connection: sa.Connection, table: sa.Table, rows: Sequence[Seque
 
 def _quoted(names: Iterable[str]) -> str:
     return ", ".join(f'"{name}"' for name in names)
-
-
-def postgres_engine(address: sa.URL) -> sa.Engine:
-    """As on SQLite, a transaction starts only at BEGIN, so that a read is one round trip and not three."""
-    return sa.create_engine(
-        address.set(drivername="postgresql+psycopg"),
-        isolation_level="AUTOCOMMIT",
-        pool_pre_ping=True,
-        max_overflow=25,
-        connect_args={"connect_timeout": 10},
-    )
-
-
-def _engine(url: str) -> sa.Engine:
-    try:
-        address = sa.make_url(url)
-    except (sa.exc.ArgumentError, ValueError):
-        address = sa.make_url("unknown://")
-    if address.get_backend_name() in ("postgres", "postgresql"):
-        return postgres_engine(address)
-    if address.get_backend_name() != "sqlite" or address.database in (None, "", ":memory:"):
-        raise InputError("MARKET_AGENT_DATABASE_URL must look like sqlite:///FILE or postgresql://USER@HOST/NAME.")
-    folder = Path(str(address.database)).parent
-    try:
-        folder.mkdir(parents=True, exist_ok=True, mode=0o700)
-    except OSError as error:
-        raise InputError(f"Can't create the data folder {folder}: {error.strerror}. Set MARKET_AGENT_HOME.") from None
-    engine = sa.create_engine(address, max_overflow=-1, connect_args={"timeout": 60})
-    sa.event.listen(engine, "connect", _configure_sqlite)
-    return engine
-
-
-# SQLite doesn't wait its turn to switch a new file to WAL, so processes that start together can collide.
-@retry(
-    retry=retry_if_exception_message("database is locked"),
-    stop=stop_after_delay(10),
-    wait=wait_random(0, 0.05),
-    reraise=True,
-)
-def _configure_sqlite(connection: sqlite3.Connection, _: object) -> None:
-    connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON")

@@ -9,7 +9,8 @@ from weakref import WeakKeyDictionary
 import sqlalchemy as sa
 
 from sql_market_agent.errors import ServiceError
-from sql_market_agent.store.database import Database, postgres_engine
+from sql_market_agent.store.database import Database
+from sql_market_agent.store.engines import postgres_engine
 from sql_market_agent.store.secrets import shared_secret
 from sql_market_agent.store.view import stored_tables
 from sql_market_agent.store.views import VIEWS
