@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from textwrap import wrap
 
-from sql_market_agent.documents.citing import passage as passage
 from sql_market_agent.documents.document import Body
 from sql_market_agent.documents.layout import LONGEST_TITLE, Paragraph, paragraphs
 from sql_market_agent.documents.sections import Section, section_names

@@ -24,7 +24,7 @@ _PERCENT = re.compile(r"(?i)(?<!\d)(?<!\d )%|percent")
 _COUNT = re.compile(
     r"(?i)\(in (?:years|days)|\b(?:number|qty|quantity|employees|headcount|stores|warehouses|members(?:hips)?"
     r"|subscribers|users|customers$|units|shares|awards|options|volumes?|count|square f\w+|branches|barrels|tons|tonnes"
-    r"|connections|net (?:\w+ )?additions|share equivalents|average common stock)\b"
+    r"|connections|net (?:\w+ )?additions(?! to|/)|share equivalents|average common stock)\b"
 )
 # Among amounts of money, a row about shares is more often their cost than their number.
 _SHARES_COUNTED = re.compile(r"(?i)average|number of|dilut|basic|equivalents|shares (?:used|outstanding)|^shares$")

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from sql_market_agent.documents.currencies import document_currency as document_currency
 from sql_market_agent.documents.currencies import named_currency
 
 PARAGRAPH = 160  # characters: a longer line is no heading

@@ -8,7 +8,6 @@ from functools import lru_cache
 from importlib.resources import files
 
 from sql_market_agent.documents.currencies import CURRENCIES, currency_code
-from sql_market_agent.documents.currencies import PENCE as PENCE
 from sql_market_agent.finance.amounts import SCALES
 
 # Yahoo's page pastes a tooltip after "Close", and R's quantmod writes AAPL.Close.

@@ -54,7 +54,8 @@ def _by_a_small_split(bars: pd.DataFrame) -> "pd.Series[bool]":
     usual = (1.48 * _nearby_median(falls.abs())).clip(lower=LEAST_USUAL_MOVE)  # a deviation, unswayed by the fall
     own_move = pd.concat([(falls - np.log(ratio)).abs() for ratio in SMALL_SPLITS], axis=1).min(axis=1)
     is_news = bars["volume"] > NEWS_VOLUME * _nearby_median(bars["volume"])
-    return ~is_news & falls.gt(LEAST_SURPRISE * usual) & own_move.lt(MOST_OWN_MOVE * usual)
+    fits: pd.Series[bool] = (falls > LEAST_SURPRISE * usual) & (own_move < MOST_OWN_MOVE * usual)
+    return fits & ~is_news
 
 
 def _nearby_median(values: "pd.Series[float]") -> "pd.Series[float]":

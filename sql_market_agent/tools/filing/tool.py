@@ -1,3 +1,5 @@
+from collections.abc import Callable
+from functools import partial
 from typing import Annotated
 
 from sql_market_agent.documents.figures.report import NoStatementsError
@@ -5,11 +7,9 @@ from sql_market_agent.errors import InputError, NoDataError
 from sql_market_agent.evidence import Result, escape
 from sql_market_agent.tools.context import Context
 from sql_market_agent.tools.definition import Names, define
-from sql_market_agent.tools.filing.changes import changes
 from sql_market_agent.tools.filing.figures import filing_figures
 from sql_market_agent.tools.filing.listing import filing_list
 from sql_market_agent.tools.filing.source import Opened, is_company, open_other, open_source
-from sql_market_agent.tools.filing.text import outline, searched, section_in, section_opening
 from sql_market_agent.tools.filing.words import read_words
 
 
@@ -40,13 +40,21 @@ def filing(
             raise InputError("Name the company whose filings to list. Try /filing MSFT list.")
         return filing_list(context.market, source, form, period)
     opened = open_source(context, source, form, period)
+    if (metrics or segment) and not (query or compare):
+        return _noted(_figures(context, opened, metrics, segment), opened)
+    # These load numpy, which a figure doesn't need.
+    from sql_market_agent.tools.filing.changes import changes
+    from sql_market_agent.tools.filing.text import outline, searched, section_in, section_opening
+
     if compare:
         other, section = open_other(context, opened, compare, form), section or "risk factors"
         result = _noted(changes(section_in(opened, section), section_in(other, section)), other)
-    elif metrics or segment:
-        result = _figures_and_words(context, opened, metrics, segment, query, section)
     elif query:
-        result = searched(context.market, opened, query, section)
+        words = partial(searched, context.market, opened, query, section)
+        figures = partial(_figures, context, opened, metrics, segment)
+        # In "deferred tax assets", the segment was only a guess at what the query means.
+        is_guess = bool(segment and query.removeprefix("the ").startswith(segment))
+        result = _figures_and_words(figures, words, is_guess) if metrics or segment else words()
     else:
         result = section_opening(opened, section) if section else outline(opened)
     return _noted(result, opened)
@@ -61,20 +69,14 @@ def _noted(result: Result, opened: Opened) -> Result:
     return result.model_copy(update={"notes": notes, "partial": result.partial or bool(opened.unread)})
 
 
-def _figures_and_words(
-    context: Context, opened: Opened, metrics: Names | None, segment: str | None, query: str | None, section: str | None
-) -> Result:
+def _figures_and_words(read: Callable[[], Result], search: Callable[[], Result], is_guess: bool) -> Result:
     """With both metrics and a query, either is an answer if the other fails."""
-    if not query:
-        return _figures(context, opened, metrics, segment)
     try:
-        figures = _figures(context, opened, metrics, segment)
+        figures = read()
     except (InputError, NoDataError) as error:
-        words = searched(context.market, opened, query, section)
-        is_guess = segment and query.removeprefix("the ").startswith(segment)  # "deferred tax assets" names no segment
-        return words if is_guess else _with_note(words, error)
+        return search() if is_guess else _with_note(search(), error)
     try:
-        words = searched(context.market, opened, query, section)
+        words = search()
     except NoDataError as error:
         return _with_note(figures, error)
     both = {"text": f"{figures.text}\n\n{words.text}", "notes": figures.notes + words.notes}
