@@ -45,9 +45,9 @@ def outdated_multiples(database: Database, as_of: date | None) -> dict[str, str]
 def count_gaps(database: Database, day: date, measures: Sequence[str], priced_since: date) -> tuple[int, int]:
     """How many of a day's rows lack one of the measures, and how many rest on an older close."""
     lacks = sa.or_(sa.false(), *(multiples.c[name].is_(None) for name in measures))
-    counts = (sa.func.count().filter(test) for test in (lacks, multiples.c.price_date < priced_since))
+    query = sa.select(sa.func.count().filter(lacks), sa.func.count().filter(multiples.c.price_date < priced_since))
     with database.read() as connection:
-        lacking, old = connection.execute(sa.select(*counts).where(multiples.c.day == day)).one()
+        lacking, old = connection.execute(query.where(multiples.c.day == day)).one()
     return lacking, old
 
 

@@ -40,7 +40,7 @@ class Query:
     def year(self) -> int | None:
         """The calendar year that it picks, if it picks one."""
         picks = [pick.expression for pick in self._picks_of("year") if isinstance(pick, exp.EQ)]
-        years = {int(pick.name) for pick in picks if pick.is_int and len(pick.name) == 4}
+        years = {int(pick.to_py()) for pick in picks if pick.is_int and 1000 <= int(pick.to_py()) <= 9999}
         return years.pop() if len(years) == 1 else None
 
     def units(self, columns: Sequence[str]) -> list[str | None]:

@@ -38,11 +38,8 @@ def query_result(context: Context, sql: str) -> Result:
     if query.reads("symbol") and not (named or cohorts or reads_statements(query)):
         raise NoDataError("No companies are stored yet. Load some with /sync starter, or name them: /sync AAPL MSFT.")
     found = run_query(market.database, query, market.as_of, context.turn.stop)
-    if _is_priced(query):
-        year = query.year()
-        flag_flaws(market, named, *((date(year, 1, 1), date(year, 12, 31)) if year else (date.min, date.max)))
-    if MULTIPLES in query.views:
-        flag_flaws(market, named, market.today - WEEK, market.today)
+    if days := _days_priced(query, market.today):
+        flag_flaws(market, named, *days)
     if found.cut_off:
         notes.append(f"Only the first {MOST_ROWS:,} rows are given.")
     reporters = _reporters(market, named) if reads_statements(query) else {}
@@ -77,6 +74,14 @@ def _guarded(context: Context, sql: str) -> tuple[Query, list[str], list[str]]:
 
 def _is_priced(query: Query) -> bool:
     return PRICES in query.views or YEARLY in query.views
+
+
+def _days_priced(query: Query, today: date) -> tuple[date, date] | None:
+    """Those whose prices it may rest on. A year's return starts from the close before it."""
+    if not _is_priced(query):
+        return (today - WEEK, today) if MULTIPLES in query.views else None
+    year = None if MULTIPLES in query.views else query.year()
+    return (date(year, 1, 1) - WEEK, date(year, 12, 31)) if year else (date.min, date.max)
 
 
 def _columns(

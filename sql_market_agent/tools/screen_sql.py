@@ -124,7 +124,8 @@ def _sources(screen: Screen, today: date) -> list[_Source]:
 def _prices(screen: Screen, measures: list[str], today: date) -> _Source:
     span = read_span(screen.period, measures, today)
     join = f"JOIN priced ON priced.symbol = c.symbol{_in_dollars('c', measures)}"
-    return _Source(span.label, join, ("priced.opening", "priced.closing"), span.tables(measures, _universe(screen)))
+    label = f"{span.label}, beta against SPY" if "beta" in measures else span.label
+    return _Source(label, join, ("priced.opening", "priced.closing"), span.tables(measures, _universe(screen)))
 
 
 def _statements(screen: Screen, measures: list[str], today: date) -> _Source:
