@@ -1,5 +1,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import date
 from typing import Annotated
 
 from sql_market_agent.errors import AssistantError, InputError, NoDataError, ServiceError
@@ -61,14 +62,8 @@ def prices(
     if not 0 < len(own.histories) + len(companies) <= MOST_COMPANIES:
         raise InputError(f"Name from 1 to {MOST_COMPANIES} companies; SQL covers more. {prices.usage}")
     asked = _metrics([*(metrics or ()), *(["growth"] if amount else ())])
-    at_a_point = asked and all(metric.name.startswith(_AT_A_POINT) for metric in asked)
-    today = context.market.today
-    usual = "today" if at_a_point else "past year"
-    spans = [own.period(bool(at_a_point))] if own.is_whole else parse_period_list(period or usual, today)
-    chosen = asked or _metrics(_usual_metrics(spans))
-    if own.price_only:
-        chosen = _metrics(["price_return" if metric.name == "total_return" else metric.name for metric in chosen])
-
+    spans = _periods(period, asked, own, context.market.today)
+    chosen = _chosen(asked, spans, own)
     if len(spans) > 1 and len(companies) > 1 and not benchmark and chosen == _metrics(["correlation"]):
         benchmark = companies.pop()  # a matrix for each period would be too much, so the others are set against it
 
@@ -84,7 +79,7 @@ def prices(
     causes = [*dict.fromkeys(map(str, failures))]
     try:
         if len(spans) > 1:
-            result = by_period(subjects, chosen, spans, today)
+            result = by_period(subjects, chosen, spans, context.market.today)
         else:
             result = in_one_period(subjects, chosen, each, chart, is_asked=bool(asked))
     except NoDataError as error:
@@ -98,10 +93,17 @@ def prices(
     return with_left_out(result.model_copy(update=update), causes)
 
 
-def _usual_metrics(spans: Sequence[Period]) -> list[str]:
-    if all(span.is_day for span in spans):
-        return ["close"]
-    return ["total_return"] if len(spans) > 1 else ["total_return", "close"]
+def _periods(phrase: str | None, asked: Sequence[Metric], own: PriceFile, today: date) -> list[Period]:
+    at_a_point = bool(asked) and all(metric.name.startswith(_AT_A_POINT) for metric in asked)
+    if own.is_whole:
+        return [own.period(at_a_point)]
+    return parse_period_list(phrase or ("today" if at_a_point else "past year"), today)
+
+
+def _chosen(asked: Sequence[Metric], spans: Sequence[Period], own: PriceFile) -> list[Metric]:
+    usual = ["total_return"] if len(spans) > 1 else ["total_return", "close"]
+    names = [metric.name for metric in asked] or (["close"] if all(span.is_day for span in spans) else usual)
+    return _metrics(["price_return" if own.price_only and name == "total_return" else name for name in names])
 
 
 def _covering(spans: Sequence[Period]) -> Period:
