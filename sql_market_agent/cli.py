@@ -24,7 +24,9 @@ if TYPE_CHECKING:
 
 EXPORTS = (".xlsx", ".pdf", ".md")
 
-as_of_option = click.option("--as-of", type=click.DateTime(["%Y-%m-%d"]), help="Answer as on this day.")
+as_of_option = click.option(
+    "--as-of", type=click.DateTime(["%Y-%m-%d"]), metavar="YYYY-MM-DD", help="Answer as on this day."
+)
 sample_option = click.option("--sample", is_flag=True, help="Use the bundled sample prices, with no network.")
 
 
@@ -37,7 +39,7 @@ class _Commands(click.Group):
 
 
 @click.group(cls=_Commands, invoke_without_command=True)
-@click.option("--port", type=click.IntRange(1, 65535), help="The app's port on this machine.")
+@click.option("--port", type=click.IntRange(1, 65535), metavar="N", help="The app's port on this machine.")
 @as_of_option
 @sample_option
 @click.version_option(package_name="sql-market-agent")
@@ -53,7 +55,7 @@ def main(context: click.Context, port: int | None, as_of: datetime | None, sampl
         launch(port, as_of.date() if as_of else None, sample)
 
 
-@main.command()
+@main.command(short_help="Answer a question or a slash command.")
 @click.argument("text", nargs=-1, required=True)
 @click.option("--json", "as_json", is_flag=True, help="Print the whole answer as JSON.")
 @click.option("--file", "files", multiple=True, type=click.Path(path_type=Path), help="Attach a file.")
@@ -100,7 +102,7 @@ def sync(symbols: tuple[str, ...], list_name: str | None, financials: bool) -> N
     sys.exit(any(result.notes for result in answer.results))
 
 
-@main.command()
+@main.command(short_help="Refresh stored data after each market close.")
 @click.option("--check", is_flag=True, help="Only report whether a scheduler is running and reaches its database.")
 def schedule(check: bool) -> None:
     """Keep refreshing stored prices, statements, filing lists and macro series after each market close."""
@@ -115,7 +117,7 @@ def schedule(check: bool) -> None:
         raise click.ClickException("No scheduler has reached the database lately. Start one, or read its log.")
 
 
-@main.command()
+@main.command(short_help="Serve the tools to another assistant.")
 @click.option("--file", "files", multiple=True, type=click.Path(exists=True, path_type=Path), help="Offer a file.")
 @as_of_option
 @sample_option
@@ -126,7 +128,7 @@ def mcp(files: tuple[Path, ...], as_of: datetime | None, sample: bool) -> None:
     serve(_assistant(as_of, sample), files)
 
 
-@main.command()
+@main.command(short_help="Save everything that is stored to one file.")
 @click.argument("path", type=click.Path(dir_okay=False, path_type=Path))
 def backup(path: Path) -> None:
     """Save threads, files, watchlists, screens and market data to a new file. The app can keep running."""
@@ -135,7 +137,7 @@ def backup(path: Path) -> None:
     click.echo(f"Saved {_held(back_up(_assistant().database, path))} to {path}.")
 
 
-@main.command()
+@main.command(short_help="Load a backup into the database.")
 @click.argument("path", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option("--replace", is_flag=True, help="Discard the threads and settings that the database holds now.")
 def restore(path: Path, replace: bool) -> None:

@@ -1,4 +1,5 @@
 import json
+import re
 import runpy
 import subprocess
 import sys
@@ -17,7 +18,7 @@ def run(*arguments):
 def test_ask_prints_the_answer_with_footnotes():
     output = " ".join(run("ask", "/prices ACME return 2024").output.split())
     assert "ACME's total return was" in output
-    assert "ACME adjusted close, 2023-12-29" in output
+    assert re.search(r"ACME adjusted close, 2023-12-29: \S+ · 1 row from Yahoo", output)
     assert "1 figure, traced" in output
 
 
@@ -32,6 +33,10 @@ def test_an_answer_is_exported_beside_its_json():
     printed = json.loads(run("ask", "--json", "--export", "sum.md", "/calculator 6 * 7").output)
     assert printed["figures"][0]["value"] == 42
     assert "42" in Path("sum.md").read_text("utf-8")
+
+
+def test_the_list_of_commands_cuts_no_description_short():
+    assert "..." not in run("--help").output.partition("Commands:")[2]
 
 
 def test_help_lists_every_command_with_its_examples(assistant):

@@ -113,8 +113,10 @@ def footnote(figure: Figure, numbers: Mapping[str, int]) -> str:
         return f"{named} · a long formula over {escape(inputs)}"
     if isinstance(source, Code) and source.inputs:
         named += " · using " + escape(", ".join(f"{part}{note(part)}" for part in source.inputs))
-    url = address(source)
-    return f"{named} · {escape(describe(source))}" + (f" · {link('source', url)}" if url else "")
+    url, line = address(source), describe(source)
+    if isinstance(source, Rows) and _words(source.method) <= _words(f"the {figure.label} on"):
+        line = line.removeprefix(f"{source.method} · ")  # the label has just said it
+    return f"{named} · {escape(line)}" + (f" · {link('source', url)}" if url else "")
 
 
 def footnotes(answer: Answer) -> str:
@@ -152,6 +154,10 @@ def summary(answer: Answer) -> str:
 
 def _joined(*parts: object) -> str:
     return " · ".join(str(part) for part in parts if part)
+
+
+def _words(text: str) -> set[str]:
+    return set(text.replace(",", "").split())
 
 
 def _shortened(text: str) -> str:
