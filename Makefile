@@ -1,13 +1,18 @@
-# Needs only Python 3.11 or later. uv is installed into .uv/, and everything else from uv.lock into .venv/.
+# Needs only Python 3.11 or later; name another with PYTHON=python3.12. ARGS goes to the program: make run ARGS=--sample.
+# uv is installed into .uv/, and everything else from uv.lock into .venv/.
 
 PYTHON ?= python3
 UV = .uv/bin/uv
 RUN = $(UV) run --locked --python $(PYTHON)
 
-.PHONY: run test lint bench
+.PHONY: run notebook test lint bench
 
 run: $(UV)
-	$(RUN) --no-dev market-agent $(ARGS)
+	@$(RUN) --no-dev market-agent $(ARGS)
+
+# A notebook runs in its own folder, where it wouldn't find .env.
+notebook: $(UV)
+	@$(RUN) --no-dev --group notebook $(if $(wildcard .env),--env-file .env) jupyter lab notebooks $(ARGS)
 
 test: $(UV)
 	$(RUN) pytest $(ARGS)
@@ -23,5 +28,6 @@ bench: $(UV)
 
 # Debian's Python comes without ensurepip, so pip there installs uv with no virtual environment.
 $(UV):
-	($(PYTHON) -m venv .uv && .uv/bin/pip install --quiet 'uv>=0.14,<0.15') \
+	@echo "Setting up in .uv/ and .venv/. This happens once, and takes a few minutes."
+	@($(PYTHON) -m venv .uv >/dev/null && .uv/bin/pip install --quiet 'uv>=0.14,<0.15') \
 		|| $(PYTHON) -m pip install --quiet --target .uv --upgrade 'uv>=0.14,<0.15'
