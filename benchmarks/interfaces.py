@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 from statistics import median
 
@@ -28,21 +29,22 @@ from sql_market_agent.store.results import results
 AS_OF = "2025-10-31"
 COMMAND = str(Path(sys.executable).with_name("market-agent"))
 MANY = "ABBV ADBE AMD AVGO BA BAC CAT COP COST CRM CSCO CVX DIS DUK GS IBM INTC MCD MRK NFLX"
-CASES = [
-    "/date last trading day",
-    "/calculator cagr($4.2B, $9.7B, 7)",
-    "/prices COST 2023",
-    f"/prices {MANY} return volatility drawdown all",
-    "/sql SELECT symbol, max(daily_return) FROM prices GROUP BY symbol ORDER BY 2 DESC LIMIT 5",
-    "/financials NKE revenue FY2023",
-    "/financials NKE WMT HD LLY income statement last 5 years",
-    "/filing NVDA FY2025 free cash flow",
-    "/filing NVDA FY2025 who are the main competitors",
-    "/macro 2-year treasury since 2015",
-    "/python pd.Series(range(1000)).cumsum().plot()",
-    "/portfolio COST 50% CAT 30% MRK 20%",
-    "/valuation NKE peers=HD,WMT",
-]
+CASES = {
+    "a date": "/date last trading day",
+    "a calculation": "/calculator cagr($4.2B, $9.7B, 7)",
+    "one company's year of prices": "/prices COST 2023",
+    "three metrics of 20 companies over six years": f"/prices {MANY} return volatility drawdown all",
+    "SQL over all prices": "/sql SELECT symbol, max(daily_return) FROM prices GROUP BY symbol ORDER BY 2 DESC LIMIT 5",
+    "one value from statements": "/financials NKE revenue FY2023",
+    "four companies' income statements for five years": "/financials NKE WMT HD LLY income statement last 5 years",
+    "a figure from a 10-K": "/filing NVDA FY2025 free cash flow",
+    "a search of a 10-K": "/filing NVDA FY2025 who are the main competitors",
+    "a ten-year economic series": "/macro 2-year treasury since 2015",
+    "a plot in Python": "/python pd.Series(range(1000)).cumsum().plot()",
+    "a portfolio of three": "/portfolio COST 50% CAT 30% MRK 20%",
+    "a valuation with two peers": "/valuation NKE peers=HD,WMT",
+}
+COMMANDS = list(CASES.values())
 ROUNDS = 3
 
 
@@ -95,23 +97,24 @@ def in_the_app(assistant, folder):
         bare_echo = median(echo() for _ in range(ROUNDS))
         launch = median(seconds_to_chat(app, lambda: app.launch(as_of=AS_OF)) for _ in range(ROUNDS))
         wait_until_warm(app)
-        return launch, bare_launch, bare_echo, [median(ask(case) for _ in range(ROUNDS)) for case in CASES]
+        return launch, bare_launch, bare_echo, [median(ask(case) for _ in range(ROUNDS)) for case in COMMANDS]
 
 
 def main():
     with tempfile.TemporaryDirectory() as home:
         os.environ["MARKET_AGENT_HOME"] = home
         assistant = Assistant(as_of=AS_OF)
-        answers = [assistant.ask(case) for case in CASES]
+        answers = [assistant.ask(case) for case in COMMANDS]
         assert not [answer.error for answer in answers if answer.error]
-        python = [timed(assistant, lambda case=case: assistant.ask(case)) for case in CASES]
+        python = [timed(assistant, lambda case=case: assistant.ask(case)) for case in COMMANDS]
         mcp = over_mcp(assistant, [answer.steps[0] for answer in answers])
         ask = [COMMAND, "ask", "--as-of", AS_OF]
-        cli = [timed(assistant, lambda c=c: subprocess.run([*ask, c], check=True, capture_output=True)) for c in CASES]
+        run = partial(subprocess.run, check=True, capture_output=True)
+        cli = [timed(assistant, partial(run, [*ask, case])) for case in COMMANDS]
         launch, bare_launch, bare_echo, app = in_the_app(assistant, Path(home))
     print("| milliseconds | Python | MCP | app | command line |\n|---|---|---|---|---|")
     for case, *times in zip(CASES, python, mcp, app, cli, strict=True):
-        print(f"| `{case.replace(MANY, '(20 companies)')[:60]}` |", *(f"{one:,.0f} |" for one in times))
+        print(f"| {case} |", *(f"{one:,.0f} |" for one in times))
     print(f"The chat is usable {launch:.2f} s after launch.")
     print(f"A one-line Streamlit chat is usable after {bare_launch:.2f} s, and echoes in {bare_echo:.0f} ms.")
 

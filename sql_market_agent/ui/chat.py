@@ -16,7 +16,9 @@ from sql_market_agent.ui.opened import Opened
 from sql_market_agent.ui.session import Session, current
 
 
+@st.fragment
 def draw() -> None:
+    """A fragment, so that an answer waits for no redraw of what is around it."""
     session = current()
     job = session.running_job()
     above = st.container()
@@ -26,6 +28,8 @@ def draw() -> None:
             _thread(session, session.opened, job)
         else:
             welcome.draw(session)
+    if session.place() != session.framed:
+        st.rerun()
 
 
 def _composer(session: Session, job: Job | None) -> None:

@@ -39,6 +39,7 @@ def draw(as_of: date | None, sample: bool) -> None:
     with st.sidebar:
         sidebar.draw(session)
     session.write_address()
+    session.framed = session.place()
     page.run()
     warm(session.assistant.models)
 

@@ -31,6 +31,7 @@ class Session:
     opened: Opened | None = None
     headings: list[Heading] = field(default_factory=list)
     just_answered: bool = False  # until the new answer's text is sent
+    framed: tuple[str | None, ...] = ()  # `place()` when the sidebar and the address were last drawn
     page: str = CHAT
     going: str | None = None  # the page that a click has asked for
     company: str | None = None  # on the company page, as it was typed
@@ -77,6 +78,10 @@ class Session:
     def show_company(self, words: str) -> None:
         self.company = words
         self.go("company")
+
+    def place(self) -> tuple[str | None, ...]:
+        """The open thread and the newest."""
+        return self.thread, *(heading.id for heading in self.headings[:1])
 
     def thread_in_view(self) -> Thread:
         """The one whose documents the page can cite."""
