@@ -20,7 +20,10 @@ Report = Callable[[Progress], None]
 GB = 10**9
 WORKING_BYTES = GB  # what a running model needs beyond its weights
 QUANTISATIONS = ("q4_k_m", "q8_0", "q4_0", "")  # of a repository's GGUF files, in order of preference
-OTHER_MODELS = "Or set OPENAI_API_KEY, or OPENAI_BASE_URL for your own server. Slash commands need no model."
+OTHER_MODELS = (
+    "Or choose OpenAI or your own server, in the app's settings or with OPENAI_API_KEY or OPENAI_BASE_URL. "
+    "Slash commands need no model."
+)
 
 
 def stored_weights(name: str) -> Path | None:
