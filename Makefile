@@ -7,8 +7,8 @@ RUN = $(UV) run --locked --python $(PYTHON)
 
 .PHONY: run notebook test lint bench
 
-run: $(UV)
-	@$(RUN) --no-dev market-agent $(ARGS)
+run: .venv/installed
+	@.venv/bin/market-agent $(ARGS)
 
 # A notebook runs in its own folder, where it wouldn't find .env.
 notebook: $(UV)
@@ -25,6 +25,11 @@ lint: $(UV)
 
 bench: $(UV)
 	$(RUN) --group bench python -m benchmarks.stock_build.compare $(ARGS)
+
+# `uv run` would spend a second of every launch checking the libraries' bytecode.
+.venv/installed: pyproject.toml uv.lock | $(UV)
+	@$(UV) sync --locked --python $(PYTHON) --no-dev --inexact
+	@touch $@
 
 # Debian's Python comes without ensurepip, so pip there installs uv with no virtual environment.
 $(UV):
