@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 from datetime import date
@@ -252,7 +253,7 @@ def test_a_jump_in_net_income_that_operations_do_not_explain_is_pointed_out(repo
 
 
 def formula(expression, label="Share"):
-    return {"expression": expression, "label": label, "is_percent": True}
+    return step("result", "calculate", expression=expression, label=label, is_percent=True)
 
 
 def step(name, tool, extract=None, **args):
@@ -263,7 +264,7 @@ def item(metric, period="FY2024"):
     return step(metric, "financials", companies=["ACME"], metrics=[metric], period=period)
 
 
-def play(model, plan, drafts, faults=(), found=lambda passages: []):
+def play(model, plan, drafts, faults=(), found=lambda passages: [], kind="money"):
     """Each role answers by its prompt, since extractors call in any order."""
     drafts = iter(drafts)
 
@@ -272,7 +273,7 @@ def play(model, plan, drafts, faults=(), found=lambda passages: []):
         if prompt.startswith("You plan"):
             return f"```json\n{json.dumps(plan)}\n```"
         if prompt.startswith("Find one value"):
-            return json.dumps({"found": found(last.split("<passage ")[1:])})
+            return json.dumps({"kind": kind, "found": found(last.split("<passage ")[1:])})
         return json.dumps({"faults": faults}) if prompt.startswith("You check") else next(drafts)
 
     model.play(reply)
@@ -284,7 +285,7 @@ def roles(answer):
 
 def test_code_calculates_and_the_critic_sends_the_draft_back_once(reports, model, monkeypatch):
     monkeypatch.setenv("MARKET_AGENT_CRITIC_MODEL", "openai:stern")
-    plan = {"steps": [item("capex"), item("revenue")], "formula": formula("capex / revenue")}
+    plan = {"steps": [item("capex"), item("revenue"), formula("capex / revenue")]}
     play(
         model,
         plan,
@@ -302,7 +303,7 @@ def test_code_calculates_and_the_critic_sends_the_draft_back_once(reports, model
 
 def test_at_the_cap_the_findings_stand_without_a_draft(reports, model, monkeypatch):
     monkeypatch.setenv("MARKET_AGENT_MAX_MODEL_CALLS", "1")
-    plan = {"steps": [item("capex"), item("revenue", "last 2 years")], "formula": formula("capex / revenue")}
+    plan = {"steps": [item("capex"), item("revenue", "last 2 years"), formula("capex / revenue")]}
     play(model, plan, [])
     answer = Assistant(as_of=TODAY).ask("/research how much of revenue did ACME invest?")
     assert answer.figures[0].value == 210 * M
@@ -311,7 +312,7 @@ def test_at_the_cap_the_findings_stand_without_a_draft(reports, model, monkeypat
 
 
 def test_a_planners_own_number_supports_nothing(reports, model, assistant):
-    play(model, {"steps": [item("capex")], "formula": formula("capex / 7351")}, ["", ""])
+    play(model, {"steps": [item("capex"), formula("capex / 7351")]}, ["", ""])
     assert "7351" in assistant.ask("/research what is ACME's capex for each employee?").unverified
 
 
@@ -321,14 +322,11 @@ def test_a_malformed_plan_gets_one_more_try(model, assistant):
     assert len(model.requests) == 2
 
 
-def test_a_formula_over_a_step_that_is_not_planned_is_sent_back(reports, model, assistant):
-    wrong, right = (
-        {"steps": [item("capex"), item("revenue")], "formula": formula(f"capex / {name}")}
-        for name in ("sales", "revenue")
-    )
-    model.play(json.dumps(wrong), f"<think>{{}}</think>{json.dumps(right)}", "")
+def test_a_formula_may_name_the_metrics_of_one_step(reports, model, assistant):
+    both = step("lines", "financials", companies=["ACME"], metrics=["capex", "revenue"], period="FY2024")
+    plan = json.dumps({"steps": [both, formula("capex / revenue")]})
+    model.play("<think>I will send {}.</think>" + plan, "")
     assert 0.1 in [figure.value for figure in assistant.ask("/research how much of revenue did ACME invest?").figures]
-    assert "the formula uses sales" in model.requests[1]["messages"][-1]["content"]
 
 
 def test_a_server_is_asked_to_enforce_the_form_and_may_refuse(reports, world, model, assistant):
@@ -340,7 +338,7 @@ def test_a_server_is_asked_to_enforce_the_form_and_may_refuse(reports, world, mo
 
 
 def test_a_planners_label_cannot_state_a_number(reports, model, assistant):
-    model.play(json.dumps({"steps": [item("capex")], "formula": formula("capex / capex", "Capex of $74.5 billion")}))
+    model.play(json.dumps({"steps": [item("capex"), formula("capex / capex", "Capex of $74.5 billion")]}))
     assert "did not reply in the form" in assistant.ask("/research what did ACME invest?").error
 
 
@@ -350,7 +348,7 @@ def backlog(world, model, assistant, blocks, printed):
 
     def found(passages):
         held = [(n, digits) for n, text in enumerate(passages, 1) for digits in printed if digits in text]
-        return [{"passage": n, "printed": digits, "kind": "money"} for n, digits in [*held, (1, "777")]]
+        return [{"passage": n, "printed": digits} for n, digits in [*held, (1, "777")]]
 
     play(
         model,
@@ -391,3 +389,32 @@ def test_the_teams_own_replies_are_not_shown_as_the_analysts_draft(reports, mode
     answer = assistant.ask(question, on_event=events.append)
     assert (answer.text, answer.usage.model_calls) == ("ACME's capex was $210 million.", 4)
     assert not [event for event in events if isinstance(event, Draft)]
+
+
+@pytest.mark.usefixtures("no_embedding")
+def test_a_value_that_no_statement_has_goes_to_the_extractors(acme, world, model, assistant):  # noqa: F811
+    file_with_sec(world, ("10-K", "2025-02-19", "2024-12-31", annual_report(RISKS, "We had 4,200 employees.")))
+    plan = {"steps": [item("revenue"), item("employees"), formula("revenue / employees", "Revenue a head")]}
+
+    def found(passages):
+        return [{"passage": n, "printed": "4,200"} for n, text in enumerate(passages, 1) if "4,200" in text]
+
+    play(model, plan, [""], found=found, kind="count")
+    assert "Revenue a head: $500,000" in assistant.ask("/research what was ACME's revenue per employee in FY2024?").text
+
+
+@pytest.mark.usefixtures("no_embedding")
+def test_a_number_from_a_sentence_about_something_else_is_refused(world, model, assistant):
+    blocks = [["Our backlog was $1.2 billion."], ["The backlog is firm. We paid $1.8 billion in tax."]]
+    assert "$1,200M (one passage states it)" in backlog(world, model, assistant, blocks, ["1.2", "1.8"]).text
+
+
+def test_a_writer_that_copies_a_mark_with_its_value_states_it_once(reports, model, assistant):
+    def reply(request):
+        prompt, evidence = request["messages"][0]["content"], request["messages"][-1]["content"]
+        if prompt.startswith("You write"):
+            return f"Capex was {re.search(r'{{.{7}}}=[$0-9.]+M', evidence)[0]}."
+        return json.dumps({"steps": [item("capex")], "faults": []})
+
+    model.play(reply)
+    assert assistant.ask("/research what did ACME invest in FY2024?").text == "Capex was $210.0M."

@@ -63,6 +63,6 @@ def ask_for(context: Context, models: Models, role: Role, prompt: str, request: 
         try:
             return shape.model_validate(json_repair.loads(reply))
         except ValidationError as error:
-            problems = [f"{'.'.join(map(str, one['loc']))}: {one['msg']}" for one in error.errors()[:5]]
+            problems = [" ".join(map(str, ["-", *one["loc"], one["msg"]])) for one in error.errors()[:5]]
             said += [reply, "\n".join(["Send the whole JSON again, with these put right:", *problems])]
     raise ServiceError(f"The {role}'s model did not reply in the form asked for. Ask again, or choose another model.")

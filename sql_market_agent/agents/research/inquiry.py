@@ -24,6 +24,7 @@ from sql_market_agent.tools.guards import keep_files_private, support_in
 from sql_market_agent.tools.running import run_step
 
 EXTRACT = "extract"
+_NAME = re.compile(r"\b[A-Za-z]\w*\b(?!\()")
 
 
 def inquire(team: Team, models: Models, question: str) -> Result:
@@ -32,16 +33,17 @@ def inquire(team: Team, models: Models, question: str) -> Result:
     if report := plan.report:
         keep_files_private(outer, "research", {"companies": report.companies})
         return run_plan(team, report.plan, report.companies)
-    if not plan.steps:
+    if not (lookups := plan.lookups):
         raise InputError("The planner found nothing to look up for that. Ask about a company, a price or the economy.")
     # The specialists' steps are a turn of their own, so that the answer shows one result and not each of theirs.
     desk = replace(outer, by="model", turn=Turn(outer.turn.question, lambda: outer.turn.earlier, outer.turn.stop))
-    jobs = {step.name: _assigned(team, desk, step) for step in plan.steps}
+    jobs = {step.name: _assigned(team, desk, step) for step in lookups}
     team.run(*jobs.values())
-    jobs |= _extracted(team, models, desk, [step for step in plan.steps if step.extract], jobs)
-    if formula := plan.formula:
+    jobs |= _extracted(team, models, desk, [step for step in lookups if step.extract], jobs)
+    for name, formula in plan.formulas.items():
         work = partial(_calculated, desk, formula, jobs)
-        _recorded(desk, "formula", team.do("code", f"Calculate {formula.expression}", work, reading("calculator")))
+        job = team.do("code", f"Calculate {formula.expression}", work, reading(calculator.name))
+        jobs[name] = _recorded(desk, "formula", job)
     steps = [step for step in desk.turn.steps if step.tool != calculator.name]  # the formula's step restates it
     results = [step.result for step in steps if step.result]
     if not results:
@@ -61,10 +63,16 @@ def _outline(plan: Plan) -> str:
 
 
 def _for_the_writer(steps: Sequence[Step], plan: Plan) -> list[Step]:
-    """Passages that the extractors have read are left out: the value found stands for them."""
-    is_settled = all(step.result and step.result.text for step in steps if step.tool == EXTRACT)
-    read = [step.args for step in plan.steps if step.extract] if is_settled else []
-    return [step for step in steps if step.args not in read]
+    """Without what it would read twice: passages whose value has been extracted, and a search's own tables."""
+    is_settled = all(step.result for step in steps if step.tool == EXTRACT)
+    read = [step.args for step in plan.lookups if step.extract] if is_settled else []
+    return [
+        step.model_copy(update={"result": step.result.model_copy(update={"tables": ()})})
+        if step.result and step.args.get("query") and not step.args.get("metrics")
+        else step
+        for step in steps
+        if step.args not in read
+    ]
 
 
 def _assigned(team: Team, desk: Context, step: PlannedStep) -> Job[Result]:
@@ -116,7 +124,7 @@ def _recorded(desk: Context, name: str, job: Job[Result]) -> Job[Result]:
 
 def _calculated(desk: Context, formula: Formula, jobs: Mapping[str, Job[Result]]) -> Result:
     """The calculator vets any number that the planner put in the formula."""
-    values = re.sub(r"[A-Za-z]\w*", lambda n: _value(n[0], jobs[n[0]]).id if n[0] in jobs else n[0], formula.expression)
+    values = _NAME.sub(lambda name: _value(name[0], jobs).id, formula.expression)
     worked = _run(desk, calculator, {"expression": values})
     if not worked.figures:  # it rests on the planner's own number, and is marked so
         return worked
@@ -130,13 +138,24 @@ def _calculated(desk: Context, formula: Formula, jobs: Mapping[str, Job[Result]]
     return Result(text=text, reading=worked.reading, figures=(figure,))
 
 
-def _value(name: str, job: Job[Result]) -> Figure:
-    """A step's main figure. One that states it for several periods or companies has not given one value."""
-    held = job.value.citable() if job.value else {}
-    stated = [held[mark["id"]] for mark in MARK.finditer(job.value.text if job.value else "") if mark["id"] in held]
-    if not stated:
+def _value(name: str, jobs: Mapping[str, Job[Result]]) -> Figure:
+    """The one value that the step of that name states, or else that any step states for a metric of that name."""
+    if job := jobs.get(name):
+        stated = _stated(job)
+        working = {part.id for figure in stated[:1] for part in figure.lineage()}
+        # An economic series is stated beside its value a year before.
+        found = stated[:1] + [one for one in stated if one.id not in working and job.task.role != "macro"]
+    else:
+        found = list({one.id: one for job in jobs.values() for one in _stated(job) if one.metric == name}.values())
+    if not found:
         raise NoDataError(f"The calculation needs {name}, which has no value.")
-    working = {part.id for part in stated[0].lineage()}
-    if job.task.role != "macro" and any(figure.id not in working for figure in stated):
+    if len(found) > 1:
         raise NoDataError(f"The calculation needs one value of {name}, and several were found.")
-    return stated[0]
+    return found[0]
+
+
+def _stated(job: Job[Result]) -> list[Figure]:
+    if not job.value:
+        return []
+    held = job.value.citable()
+    return [held[mark["id"]] for mark in MARK.finditer(job.value.text) if mark["id"] in held]

@@ -1,19 +1,19 @@
-"""The planner: a question as steps for the specialists, with the formula over them if it is a calculation."""
+"""The planner: a question as steps for the specialists, and a last one for the arithmetic over them."""
 
-import re
+from datetime import date
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, Field, model_validator
 
 from sql_market_agent.agents.models import Models
 from sql_market_agent.agents.research.asking import Schema, ask_for
 from sql_market_agent.errors import InputError
-from sql_market_agent.evidence.markup import listing
 from sql_market_agent.evidence.units import NUMBER
 from sql_market_agent.finance.amounts import AMOUNT, read_amount
 from sql_market_agent.tools.context import Context
 from sql_market_agent.tools.definition import Tool
 from sql_market_agent.tools.filing.tool import filing
+from sql_market_agent.tools.financials.request import read_request
 from sql_market_agent.tools.financials.tool import financials
 from sql_market_agent.tools.macro.tool import macro
 from sql_market_agent.tools.overview import overview
@@ -36,25 +36,26 @@ SPECIALISTS: dict[str, tuple[str, Tool]] = {
     }.items()
     for tool in tools
 }
-REPORT = "report"  # a ready plan, which is asked for as a step so that every reply has one form
 # Arguments that only a user's own words could settle.
-NOT_OFFERED = {"amount", "benchmark", "chart", "first_reported", "list", "read_as"}
-_NAME = re.compile(r"\b[A-Za-z]\w*\b(?!\()")
+NOT_OFFERED = {"amount", "benchmark", "chart", "file", "first_reported", "list", "read_as"}
 
-PROMPT = f"""You plan the lookups that answer an investor's question, as JSON. Never answer it yourself.
-- Use the fewest steps, at most {MOST_STEPS}, and none if the tools can't help. No step can use another's result.
-- For arithmetic, look up each value in its own step, and give a formula over the steps' names. Otherwise it is null.
+PROMPT = f"""You plan the steps that answer an investor's question, as JSON. Never answer it yourself.
+- Use the fewest steps, at most {MOST_STEPS}, and none if the tools can't help. Give periods in the question's words.
+- If it asks for arithmetic, look up each value in its own step, and end with one calculate step.
 - For a number that is not in the financial statements, use filing with a query, and describe it in "extract".
 
 Question: how much did Acme spend on research for each patent that it held in FY2021?
 {{"steps": [{{"name": "research", "tool": "financials", "args": {{"companies": ["Acme"], "metrics": ["R&D"], \
-"period": "FY2021"}}}}, {{"name": "patents", "tool": "filing", "args": {{"source": "Acme", "period": "FY2021", \
-"query": "patents held"}}, "extract": "number of patents held in FY2021"}}], "formula": {{"expression": \
-"research / patents", "label": "Acme's R&D per patent, FY2021", "is_percent": false}}}}
+"period": "FY2021"}}}}, {{"name": "patents", "tool": "filing", "args": {{"source": "Acme", "query": "patents held", \
+"period": "FY2021"}}, "extract": "number of patents held in FY2021"}}, {{"name": "result", "tool": "calculate", \
+"args": {{"expression": "research / patents", "label": "Acme's R&D per patent, FY2021", "is_percent": false}}}}]}}
+Question: why did Bolt's stock fall last year?
+{{"steps": [{{"name": "stock", "tool": "prices", "args": {{"companies": ["Bolt"], "period": "last year"}}}}, \
+{{"name": "news", "tool": "search", "args": {{"query": "why Bolt stock fell"}}}}]}}
 
 Tools:
-{REPORT}: Only if asked for a company memo, an earnings review or a peer comparison. \
-plan memo, earnings or peers; companies[]
+calculate: + - * / ^ over the other steps' names.
+report: Only if asked for a company memo, an earnings review or a peer comparison. plan; companies[]
 """
 
 
@@ -68,6 +69,21 @@ def _only_describes(words: str) -> str:
 Label = Annotated[str, Field(max_length=200), AfterValidator(_only_describes)]
 
 
+class Formula(BaseModel):
+    expression: str = Field(max_length=400)
+    label: Label
+    is_percent: bool
+
+
+class Report(BaseModel):
+    plan: Literal["memo", "earnings", "peers"]
+    companies: list[str] = Field(min_length=1)
+
+
+# These are steps too, since a small model keeps to one form and mixes up several.
+OWN_STEPS: dict[str, type[BaseModel]] = {"calculate": Formula, "report": Report}
+
+
 class PlannedStep(BaseModel):
     name: str = Field(pattern=r"^[A-Za-z]\w{0,39}$")
     tool: str
@@ -76,63 +92,51 @@ class PlannedStep(BaseModel):
 
     @model_validator(mode="after")
     def _is_a_call(self) -> Self:
-        if self.tool == REPORT:
-            Report.model_validate(self.args)
+        if self.tool in OWN_STEPS:
+            OWN_STEPS[self.tool].model_validate(self.args)
         elif self.tool not in SPECIALISTS:
-            raise ValueError(f"the tools are {', '.join(SPECIALISTS)}")
+            raise ValueError(f"the tools are {', '.join([*SPECIALISTS, *OWN_STEPS])}")
         else:
             try:
-                SPECIALISTS[self.tool][1].validate(self.args)
+                asked = SPECIALISTS[self.tool][1].validate(self.args)
+                if self.tool == financials.name and not _outside_statements(self.args):
+                    read_request(asked["metrics"], None, date.today())  # its error names the nearest metrics
             except InputError as error:
                 raise ValueError(str(error)) from None
-        if self.tool not in (filing.name, search.name):  # the others give figures, and no passages
-            self.extract = None
-        elif self.extract:
-            self.args = {name: value for name, value in self.args.items() if name != "metrics"}
-            self.args["query"] = self.args.get("query") or self.extract
         return self
 
     @classmethod
     def __get_pydantic_json_schema__(cls, *_: Any) -> Schema:
         """One form for each tool, so that a server which enforces it allows only that tool's arguments."""
         forms = {name: _arguments(tool) for name, (_, tool) in SPECIALISTS.items()}
-        forms[REPORT] = Report.model_json_schema()
+        forms |= {name: shape.model_json_schema() for name, shape in OWN_STEPS.items()}
         return {"anyOf": [_step_form(name, arguments) for name, arguments in forms.items()]}
 
 
-class Report(BaseModel):
-    plan: Literal["memo", "earnings", "peers"]
-    companies: list[str] = Field(min_length=1)
-
-
-class Formula(BaseModel):
-    expression: str = Field(max_length=400)
-    label: Label
-    is_percent: bool
-
-
 class Plan(BaseModel):
-    model_config = ConfigDict(json_schema_extra={"required": ["steps", "formula"]})
-
     steps: list[PlannedStep] = Field(max_length=MOST_STEPS)
-    formula: Formula | None = None
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
-        names = [step.name for step in self.steps]
-        if len(set(names)) < len(names):
+        if len({step.name for step in self.steps}) < len(self.steps):
             raise ValueError("give each step its own name")
-        if sum(bool(step.extract) for step in self.steps) > MOST_EXTRACTED:
+        if sum(bool(step.extract) for step in self.lookups) > MOST_EXTRACTED:
             raise ValueError(f"at most {MOST_EXTRACTED} steps may extract")
-        if len(names) > 1 and any(step.tool == REPORT for step in self.steps):
-            raise ValueError(f"{REPORT} must be the only step")
-        if self.formula and (unknown := [one for one in _NAME.findall(self.formula.expression) if one not in names]):
-            raise ValueError(f"the formula uses {listing(unknown)}, but the steps are named {', '.join(names)}")
+        if self.report and len(self.steps) > 1:
+            raise ValueError("report must be the only step")
         return self
 
     @property
+    def lookups(self) -> list[PlannedStep]:
+        return [_routed(step) for step in self.steps if step.tool in SPECIALISTS]
+
+    @property
+    def formulas(self) -> dict[str, Formula]:
+        return {step.name: Formula.model_validate(step.args) for step in self.steps if step.tool == "calculate"}
+
+    @property
     def report(self) -> Report | None:
-        return next((Report.model_validate(step.args) for step in self.steps if step.tool == REPORT), None)
+        return next((Report.model_validate(step.args) for step in self.steps if step.tool == "report"), None)
 
 
 def make_plan(context: Context, models: Models, question: str) -> Plan:
@@ -141,6 +145,29 @@ def make_plan(context: Context, models: Models, question: str) -> Plan:
     setting += [f"Asked earlier: {answer.question[:300]}" for answer in context.turn.earlier[-REMEMBERED:]]
     setting += [f"Attached: {upload.name}" for upload in context.thread.uploads()]
     return ask_for(context, models, "planner", PROMPT + tools, "\n".join([*setting, f"Question: {question}"]), Plan)
+
+
+def _routed(step: PlannedStep) -> PlannedStep:
+    """Extractors need passages. A value that no statement has, such as a headcount, is theirs to find."""
+    args, extract = step.args, step.extract
+    if step.tool == financials.name and (wanted := _outside_statements(args)):
+        args = {"source": financials.validate(args)["companies"][0], "query": wanted, "period": args.get("period")}
+        extract = _only_describes(", ".join(filter(None, (wanted, args["period"]))))
+        return step.model_copy(update={"tool": filing.name, "args": args, "extract": extract})
+    if extract and step.tool in (filing.name, search.name):
+        args = {name: value for name, value in args.items() if name != "metrics"}
+        return step.model_copy(update={"args": args | {"query": args.get("query") or extract}})
+    return step.model_copy(update={"extract": None})
+
+
+def _outside_statements(args: dict[str, Any]) -> str | None:
+    asked = financials.validate(args)
+    if len(asked["companies"]) == len(asked["metrics"] or ()) == 1:
+        try:
+            read_request(asked["metrics"], None, date.today())
+        except InputError:
+            return str(asked["metrics"][0]).replace("_", " ")
+    return None
 
 
 def _described(tool: Tool) -> str:
@@ -154,8 +181,11 @@ def _described(tool: Tool) -> str:
 
 def _arguments(tool: Tool) -> Schema:
     schema = tool.schema()
-    offered = {name: about for name, about in schema["properties"].items() if name not in NOT_OFFERED}
-    return schema | {"properties": offered, "additionalProperties": False}
+    # An enforced schema fixes the order of arguments, and a model that has passed the period's place can't go back.
+    names = sorted(
+        (name for name in schema["properties"] if name not in NOT_OFFERED), key=lambda name: name == "period"
+    )
+    return schema | {"properties": {name: schema["properties"][name] for name in names}, "additionalProperties": False}
 
 
 def _step_form(tool: str, arguments: Schema) -> Schema:
