@@ -3,6 +3,7 @@
 import ast
 import decimal
 import operator
+import threading
 from collections.abc import Callable, Mapping
 from decimal import Decimal
 from typing import Any
@@ -12,6 +13,7 @@ from sql_market_agent.evidence import Figure, Formula
 
 MOST_CHARACTERS = 2000
 
+_parsing = threading.RLock()  # Python 3.11's ast.parse can raise SystemError when two threads are in it
 _PRECISION = decimal.Context(prec=40, Emax=100, Emin=-100)
 _OPERATORS: dict[type[ast.operator], Callable[[Decimal, Decimal], Decimal]] = {
     ast.Add: operator.add,
@@ -39,7 +41,8 @@ def parse(expression: str) -> ast.expr:
     if len(expression) > MOST_CHARACTERS:
         raise InputError(f"The expression is longer than {MOST_CHARACTERS:,} characters. Split it into steps.")
     try:
-        return ast.parse(" ".join(expression.replace("^", "**").split()), mode="eval").body
+        with _parsing:
+            return ast.parse(" ".join(expression.replace("^", "**").split()), mode="eval").body
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         raise InputError("That is not an arithmetic expression. Use numbers, + - * / ^ and brackets.") from None
 
