@@ -77,12 +77,14 @@ def ask(
         raise click.BadParameter(f"the file must end in one of {', '.join(EXPORTS)}", param_hint="--export")
     with _progress() as on_event:
         answer = _assistant(as_of, sample).ask(" ".join(text), files, thread, on_event=on_event)
-    if as_json:
-        click.echo(json.dumps(answer.to_dict(), indent=2))
-    else:
-        _show(answer)
-    if export and not answer.error:
-        _save(answer, export)
+    try:
+        if as_json:
+            click.echo(json.dumps(answer.to_dict(), indent=2))
+        else:
+            _show(answer)
+    finally:  # the reader of a pipe may have left
+        if export and not answer.error:
+            _save(answer, export)
     sys.exit(bool(answer.error))
 
 

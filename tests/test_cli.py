@@ -35,6 +35,13 @@ def test_an_answer_is_exported_beside_its_json():
     assert "42" in Path("sum.md").read_text("utf-8")
 
 
+def test_an_answer_is_exported_though_nobody_reads_the_output():
+    command = [Path(sys.executable).with_name("market-agent"), "ask", "--export", "sum.md", "/calculator 6 * 7"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        process.stdout.close()
+    assert "42" in Path("sum.md").read_text("utf-8")
+
+
 def test_the_list_of_commands_cuts_no_description_short():
     assert "..." not in run("--help").output.partition("Commands:")[2]
 
