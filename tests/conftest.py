@@ -16,7 +16,7 @@ from tests.world import TODAY, World
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 
-collect_ignore = [] if REPLAY.exists() else ["test_app_recorded.py", "test_manual.py"]
+collect_ignore = [] if REPLAY.exists() else ["test_app_recorded.py"]
 
 
 def pytest_addoption(parser):

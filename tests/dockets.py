@@ -15,14 +15,8 @@ class Docket:
         self.rows.append((accession, form, str(day), document, items))
         return accession.replace("-", "")
 
-    def form4(self, day, *lines, owner="Doe Jane", issuer=None, form="4", footnote=""):
-        body = f"""<?xml version="1.0"?><ownershipDocument>
-            <issuer><issuerCik>{issuer or self.cik:010}</issuerCik></issuer>
-            <reportingOwner><reportingOwnerId><rptOwnerName>{owner}</rptOwnerName></reportingOwnerId>
-            <reportingOwnerRelationship><isDirector>1</isDirector><officerTitle>CEO</officerTitle>
-            </reportingOwnerRelationship></reportingOwner>
-            <nonDerivativeTable>{"".join(lines).replace("DAY", str(day))}</nonDerivativeTable>
-            <footnotes><footnote id="F1">{footnote}</footnote></footnotes></ownershipDocument>"""
+    def form4(self, day, *lines, issuer=None, form="4", **particulars):
+        body = form4(issuer or self.cik, day, *lines, **particulars)
         folder = self.file(form, day, document="xslF345X05/form4.xml")
         return self.world.serve(f"{folder}/form4.xml", body)
 
@@ -30,6 +24,16 @@ class Docket:
         names = ("accessionNumber", "form", "filingDate", "primaryDocument", "items")
         recent = {name: [row[place] for row in self.rows] for place, name in enumerate(names)}
         return {"name": "ACME ROBOTICS INC", "filings": {"recent": recent}}
+
+
+def form4(issuer, day, *lines, owner="Doe Jane", footnote=""):
+    return f"""<?xml version="1.0"?><ownershipDocument>
+        <issuer><issuerCik>{issuer:010}</issuerCik></issuer>
+        <reportingOwner><reportingOwnerId><rptOwnerName>{owner}</rptOwnerName></reportingOwnerId>
+        <reportingOwnerRelationship><isDirector>1</isDirector><officerTitle>CEO</officerTitle>
+        </reportingOwnerRelationship></reportingOwner>
+        <nonDerivativeTable>{"".join(lines).replace("DAY", str(day))}</nonDerivativeTable>
+        <footnotes><footnote id="F1">{footnote}</footnote></footnotes></ownershipDocument>"""
 
 
 def trade(code, shares, price, held=5000, ownership="D"):
@@ -46,7 +50,7 @@ def trade(code, shares, price, held=5000, ownership="D"):
         </ownershipNature></nonDerivativeTransaction>"""
 
 
-def serve_estimates(world, days_ahead=(20,), quoted_in="USD", eps_in="USD", year=8e9):
+def serve_estimates(world, days_ahead=(20,), quoted_in="USD", eps_in="USD", year=8e9, symbol="ACME"):
     """Each earnings day is given as 01:00 in Greenwich on the day after, which is that evening in New York."""
 
     def spread(mean, **currency):
@@ -70,7 +74,7 @@ def serve_estimates(world, days_ahead=(20,), quoted_in="USD", eps_in="USD", year
         "recommendationTrend": {"trend": [{"period": "0m", "buy": 7, "sell": 2}]},
     }
     world.serve(
-        "quoteSummary/ACME",
+        f"quoteSummary/{symbol}",
         lambda request: (
             {"quoteSummary": {"result": [reply]}}
             if "earningsTrend" in request.query["modules"]
