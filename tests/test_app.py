@@ -32,6 +32,7 @@ def test_the_first_screen_needs_no_network_and_loads_the_starter_set(app, world)
     expect(page.get_by_text("an OpenAI key, a local server or the embedded model")).to_be_visible()
     expect(app.button("Compare returns")).to_contain_text("/prices")
     assert world.requests == []
+    assert app.box.bounding_box()["y"] > page.viewport_size["height"] - 100
 
     app.button("All commands").click()
     expect(app.dialog).to_contain_text("/sync starter")

@@ -43,7 +43,7 @@ def lacks_contact(session: Session, answer: Answer) -> bool:
 def ask_for_contact(session: Session, key: str, label: str) -> bool:
     """Whether one has just been given."""
     with st.form(key):
-        st.markdown("**The SEC asks who is reading its filings.** Tell it once, and the app remembers.")
+        st.markdown("**Give them here once**, and the app remembers.")
         words = contact_input(None)
         if not st.form_submit_button(label, type="primary"):
             return False

@@ -80,9 +80,7 @@ def _kind(assistant: Assistant) -> str | None:
 
 
 def _embedded(assistant: Assistant) -> dict[str, Any]:
-    st.caption(
-        "Runs on this machine with no key, after one download of about 3 GB. It is small: ask one thing at a time."
-    )
+    st.caption("Runs on this machine with no key, after one download of 3.4 GB. It is small: ask one thing at a time.")
     return {"model": assistant.models.name if assistant.models.is_embedded else EMBEDDED}
 
 

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from sql_market_agent.agents.models import EMBEDDED
 from sql_market_agent.evidence import Answer
 from sql_market_agent.evidence.html import text_html
 from sql_market_agent.ui import settings
@@ -37,7 +38,8 @@ def draw(session: Session) -> None:
                 st.button(label, f"example-{index}", on_click=session.ask, args=(command,), width="stretch", wrap=True)
         _first_steps(session)
         model = literal(settings.model_in_words(assistant))
-        fetched = ", which is downloaded at the first one" if needs_download(assistant.models) else ""
+        size = " (3.4 GB)" if assistant.models.name == EMBEDDED else ""
+        fetched = f", which is downloaded at the first one{size}" if needs_download(assistant.models) else ""
         st.caption(
             f"Commands need no model. Typed questions go to **{model}**{fetched}. "
             "In Settings, choose an OpenAI key, a local server or the embedded model."
