@@ -39,6 +39,11 @@ def test_the_words_of_a_question_change_nothing(assistant, words):
     assert (answer.figures[0].period, answer.figures[0].value) == ("FY2023", 1700 * MILLION)
 
 
+def test_fewer_years_than_were_asked_for_are_pointed_out(assistant):
+    assert "only 6 of the 10 periods" in assistant.ask("/financials ACME revenue last 10 years").text
+    assert "asked for" not in assistant.ask("/financials ACME revenue last 6 years").text
+
+
 def test_a_company_that_is_left_out_is_said_first(assistant):
     assert assistant.ask("/financials ACME Zorblax revenue").text.startswith('No company matches "Zorblax"')
 

@@ -71,7 +71,7 @@ def _traded_splits(market: Market, symbol: str | None) -> dict[date, float]:
 
 def sync_statements(market: Market, company: Filer | Company, max_age: timedelta) -> Reporter:
     if market.settings.sample:
-        raise NoDataError("The sample holds prices only. Start without --sample for statements.")
+        raise NoDataError("The sample holds prices only. Leave it, or start without --sample, for statements.")
     if isinstance(company, Filer) and (market.settings.contact or not company.symbol):
         try:
             return _sync_sec(market, company, max_age)

@@ -12,7 +12,7 @@ from sql_market_agent.finance.catalogue import catalogue
 from sql_market_agent.finance.evaluation import DERIVED
 from sql_market_agent.finance.line_item import Version
 from sql_market_agent.finance.value import Value
-from sql_market_agent.tools.financials.request import Findings, Request, is_like_for_like, is_snapshot
+from sql_market_agent.tools.financials.request import RECENT_YEARS, Findings, Request, is_like_for_like, is_snapshot
 
 DAYS_APART = 45
 LONG_YEAR = 368
@@ -27,13 +27,20 @@ def notes(found: Sequence[Findings], request: Request, figures: list[Figure]) ->
     """Markdown. Figures that it states are added to `figures`."""
     said: dict[str, list[str]] = {}  # each note, with the companies that it is about
     for findings in found:
-        own = [escape(capital(note)) for note in dict.fromkeys(_about(findings))]
+        own = [escape(capital(note)) for note in dict.fromkeys([*_too_few(findings, request), *_about(findings)])]
         if len(found) <= 2:
             own += [*_restated(findings, request, figures), *_beside_free_cash_flow(findings, request, figures)]
         if own:
             said.setdefault(" ".join(own), []).append(findings.statements.company)
     named = (note if len(about) == len(found) else f"{escape(listing(about))}: {note}" for note, about in said.items())
     return [*map(escape, _across(found)), *named]
+
+
+def _too_few(findings: Findings, request: Request) -> Iterator[str]:
+    if (asked := request.periods) and asked is not RECENT_YEARS:
+        reported = len(asked.select(findings.statements.calendar))
+        if reported < asked.count:
+            yield f"The statements have only {reported} of the {asked.count} periods that were asked for."
 
 
 def _across(found: Sequence[Findings]) -> Iterator[str]:
