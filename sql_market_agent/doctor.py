@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 
 from sql_market_agent import sandbox
+from sql_market_agent.agents.small.weights import check_within_reach
 from sql_market_agent.assistant import Assistant
 from sql_market_agent.errors import AssistantError, ServiceError
 from sql_market_agent.sources import lists, search, yahoo
@@ -61,6 +62,7 @@ def _tavily(assistant: Assistant) -> str:
 
 def _model(assistant: Assistant) -> str:
     if assistant.models.is_embedded:
+        check_within_reach(assistant.models.name.removeprefix("local:"))
         return assistant.models.status()
     from sql_market_agent.agents.limits import check_model
 

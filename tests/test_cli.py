@@ -90,6 +90,13 @@ def test_doctor_reports_each_part(world, model):
     assert outcome.exit_code == 1
 
 
+def test_doctor_fails_a_model_that_is_neither_stored_nor_within_reach(world, monkeypatch, tmp_path):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    monkeypatch.setattr("huggingface_hub.constants.ENDPOINT", world.url)
+    world.fail(503, "^api/models")
+    assert re.search(r"FAIL Model .* can't be downloaded", run("doctor").output)
+
+
 def test_a_slash_command_loads_neither_langchain_nor_streamlit():
     program = (
         "import sys; from sql_market_agent import Assistant; "

@@ -5,7 +5,8 @@ import io
 import re
 import shutil
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -50,6 +51,15 @@ def fetch_weights(name: str, report: Report) -> Path:
     return min(cache.rglob("*.gguf"))
 
 
+def check_within_reach(name: str) -> None:
+    """Raises the reason if the model is not on this machine and can't be downloaded."""
+    from huggingface_hub import HfApi
+
+    if not stored_weights(name) and not Path(name).expanduser().is_dir():
+        with _on_the_hub(name):
+            HfApi().model_info(name)
+
+
 def check_memory(weight_bytes: float) -> None:
     needed, free = weight_bytes + WORKING_BYTES, psutil.virtual_memory().available
     if free < needed:
@@ -86,11 +96,10 @@ def _fill(draft: Path, name: str, report: Report) -> None:
 
 def _download(name: str, draft: Path, report: Report) -> Path:
     """GGUF files go straight to `draft`. Safetensors go to the hub's own cache, which other programs share."""
-    import httpx2
-    from huggingface_hub import HfApi, errors, snapshot_download
+    from huggingface_hub import HfApi, snapshot_download
 
     report(Progress(f"Looking up {name}"))
-    try:
+    with _on_the_hub(name):
         sizes = {
             file.rfilename: file.size or 0 for file in HfApi().model_info(name, files_metadata=True).siblings or ()
         }
@@ -103,6 +112,15 @@ def _download(name: str, draft: Path, report: Report) -> Path:
         return Path(
             snapshot_download(name, allow_patterns=wanted, local_dir=draft if is_gguf else None, tqdm_class=bar)
         )
+
+
+@contextmanager
+def _on_the_hub(name: str) -> Iterator[None]:
+    import httpx2
+    from huggingface_hub import errors
+
+    try:
+        yield
     except (errors.RepositoryNotFoundError, errors.HFValidationError):
         raise InputError(
             f'"{name}" is neither a folder nor a Hugging Face model that is open to you. Check MARKET_AGENT_MODEL.'
