@@ -7,6 +7,8 @@ from hypothesis import strategies as st
 from sql_market_agent import Assistant, tool
 from sql_market_agent.agents.models import Models
 from sql_market_agent.agents.small.engine import Completion
+from sql_market_agent.agents.small.reading.numbers import read_numbers
+from sql_market_agent.agents.small.sum_kinds import kinds
 from tests.world import TODAY
 
 
@@ -121,7 +123,7 @@ def test_an_attached_document_answers_only_for_its_own_company(ask):
         ("ACME revenue forecast", "accounts", "not forecasts"),
         ("Compare ACME and Vexlorn Partners returns", "stock: return", None),
         ("best uranium stock of 2023", "screen: highest return", "uranium"),
-        ("Add 10% to 50 and share it among 4", "math: add_percent(50, 10%)", "where 4 belongs"),
+        ("Add 10% to 50 and share it among 4", "math: 50 + 10%", "which sum"),
         ("Empty the tables", "decline: change", "only read data"),
     ],
 )
@@ -223,4 +225,96 @@ def test_a_nearby_question_is_not_among_the_choices(ask, engine, question, never
 
 
 def test_a_metric_that_is_netted_off_is_not_given_as_the_answer(ask):
-    assert '"after"' in ask("How much cash did Acme Robotics generate after capex in FY2023?", "accounts").error
+    assert '"after"' in ask("How much cash did Acme Robotics generate after buybacks in FY2023?", "accounts").error
+
+
+@pytest.mark.parametrize(
+    ("question", "line", "args"),
+    [
+        ("Could you tell me ACME's tr this yr, pls", "stock", {"metrics": ["total return"], "period": "this year"}),
+        ("My aunt keeps bragging about BOLT. How did it do in '23?", "stock: return", {"period": "2023"}),
+        ("ACME's sharpest one-day drop in 2023", "stock", {"metrics": ["worst day"], "period": "2023"}),
+        ("How did BOLT do in 2023, ignoring dividends?", "stock: return", {"metrics": ["price_return"]}),
+        ("3 grand in ACME at the start of 2022, worth now?", "stock", {"amount": "$3k", "period": "since 2022"}),
+        ("ACME revenue in the most recently reported quarter", "accounts", {"period": "last quarter"}),
+        ("ACME cash after capital spending, FY2023", "accounts", {"metrics": ["free_cash_flow"]}),
+        ("ACME gross and net margin 2023", "accounts", {"metrics": ["gross_margin", "net_margin"]}),
+        ("I have ACME's 2023 sales at $5B. Can you verify?", "accounts", {"metrics": ["revenue"]}),
+        ("ACME net income in 2023, to settle an argument", "accounts", {"companies": ["ACME"]}),
+        ("How did ACME do in 2023 for my nervous uncle?", "stock: return", {"period": "2023"}),
+        ("ACME's lithium revenue in 2023", "accounts", {"segment": "lithium"}),
+        ("ACME's client revenue in 2023", "accounts", {"segment": "client"}),
+    ],
+)
+def test_everyday_wordings(ask, question, line, args):
+    assert args.items() <= ask(question, line).steps[0].args.items()
+
+
+@pytest.mark.parametrize(
+    ("question", "line", "said"),
+    [
+        ("ACME's revenue for the quarter", "accounts", '"quarter"'),
+        ("ACME volatility before 2023", "stock", '"before"'),
+        ("ACME 3-year return, 2023", "stock: return", "Which days"),
+        ("ACME sharpness", "stock: price", '"sharpness"'),
+    ],
+)
+def test_a_word_that_would_change_the_answer_is_not_passed_over(ask, question, line, said):
+    assert said in ask(question, line).error
+
+
+@pytest.mark.parametrize(
+    ("question", "line", "value"),
+    [
+        ("What is three quarters of 2 million?", "math", 1.5e6),
+        ("After a 20% loss, what gain gets me back to even?", "math: break even (20% rate)", 0.25),
+        (
+            "My 50 shares pay $0.30 a quarter. How much a year?",
+            "math: a year of quarters (50 count, $0.30 payment)",
+            60,
+        ),
+        ("CAGR from 100 in 2020 to 121 in 2022", "math: cagr (100 start, 121 end, (2022 - 2020) years)", 0.1),
+        ("twelve thousand dollars up 5 precent", "math: raised by (12000 USD amount, 5% rate)", 12600),
+    ],
+)
+def test_a_worded_sum_is_computed_from_its_kind(ask, engine, question, line, value):
+    answer = ask(question, line)
+    assert line.partition(": ")[2] in engine.grammars[0]
+    assert (answer.figures[0].value, answer.unverified) == (pytest.approx(value), [])
+
+
+@pytest.mark.parametrize("kind", kinds(), ids=lambda kind: kind.name)
+def test_each_kind_of_sum_takes_its_own_examples(assistant, kind):
+    for question, said in kind.examples():
+        given = read_numbers(question.replace("rule of 72", "rule"))
+        sums = {
+            kind.said([one.text for one in given], roles): kind.written(given, roles) for roles in kind.castings(given)
+        }
+        assert kind.suits(question), question
+        assert assistant.call("calculator", expression=sums[said]).figures
+
+
+def test_a_sum_is_followed_up_with_one_number_changed(ask):
+    ask("What does $100 grow to at 10% for 2 years?", "math: compound ($100 amount, 10% rate, 2 years)")
+    assert ask("and at 20%?", "same").figures[0].value == pytest.approx(144)
+    assert "in full" in ask("now divide by 3", "same").error
+
+
+def test_a_follow_up_can_drop_a_company_or_step_back(ask):
+    ask("ACME and BOLT in 2023", "stock: return")
+    assert ask("drop BOLT, add CRUD", "same").steps[0].args["companies"] == ["ACME", "CRUD"]
+    assert ask("and two years earlier?", "same").steps[0].args["period"] == "2021"
+    assert ask("and without dividends?", "same").steps[0].args["metrics"] == ["price_return"]
+
+
+@pytest.mark.parametrize(
+    ("question", "offered"),
+    [
+        ("How many stocks fell more than 30% in 2023?", '(" below -30%")'),
+        ("How many stocks had a drawdown worse than 30% in 2023?", '(" above 30%")'),
+        ("Stocks with volatility of 20% or less in 2023", '(" below 20%")'),
+    ],
+)
+def test_a_screens_side_follows_its_words(ask, engine, question, offered):
+    ask(question, "decline: other")
+    assert offered in engine.grammars[0]

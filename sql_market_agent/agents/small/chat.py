@@ -14,9 +14,10 @@ from sql_market_agent.agents.small.choice import Complete, choose
 from sql_market_agent.agents.small.examples import bank
 from sql_market_agent.agents.small.forms.every import FORMS
 from sql_market_agent.agents.small.forms.own import own_examples, own_form
-from sql_market_agent.agents.small.forms.plain import DECLINE
+from sql_market_agent.agents.small.forms.refusals import DECLINE
 from sql_market_agent.agents.small.forms.screens import screen_among
-from sql_market_agent.agents.small.reading.mentions import read_question
+from sql_market_agent.agents.small.reading.asked import read_question
+from sql_market_agent.agents.small.reading.idle import weights
 from sql_market_agent.agents.small.reading.question import Question
 from sql_market_agent.agents.small.reading.subjects import WHICH_COMPANY
 from sql_market_agent.evidence.events import Progress
@@ -31,6 +32,7 @@ def completer(context: Context, models: Models) -> Complete:
     started = time.monotonic()
     engine = models.engine(context.market.report)
     bank()
+    weights()
     context.turn.started += time.monotonic() - started
 
     def complete(prompt: str, grammar: str) -> str:

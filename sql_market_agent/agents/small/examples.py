@@ -2,13 +2,10 @@
 
 import re
 import tomllib
-from collections.abc import Collection, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
-
-import numpy as np
-from numpy.typing import NDArray
 
 from sql_market_agent.agents.small.reading.question import Question, spelt
 from sql_market_agent.documents.embedding import embed
@@ -33,40 +30,48 @@ class Example:
 
 
 @cache
-def bank() -> tuple[list[Example], NDArray[np.float32]]:
+def bank() -> list[Example]:
+    """Their vectors are made here, once, so that no question waits for them."""
     table = tomllib.loads((files(__package__) / "examples.toml").read_text("utf-8"))
     examples = [Example(question, form, detail) for form, rows in table.items() for question, detail in rows.items()]
-    return examples, _vectors([example.question for example in examples])
+    likeness("", examples)
+    return examples
 
 
-def nearest(question: Question, forms: Collection[str], described: Sequence[Example]) -> list[Example]:
-    """Some of each form that is in the running, the likest last. `described` stand for tools with no examples."""
-    (examples, vectors), shown = bank(), question.shown(any_metric=True)
-    likeness = {
-        example: score + SAME_NUMBERS * _has_same_numbers(example.question, shown)
-        for example, score in zip(examples, vectors @ _vectors([shown])[0], strict=True)
-        if example.form in forms
+def examples_of(form: str) -> list[Example]:
+    return [example for example in bank() if example.form == form]
+
+
+def likeness(text: str, examples: Sequence[Example]) -> dict[Example, float]:
+    """Of each example to the text, whatever the sizes of their numbers."""
+    asked, *vectors = embed([_levelled(one) for one in (text, *(example.question for example in examples))])
+    return {
+        example: float(vector @ asked) + SAME_NUMBERS * _has_same_numbers(example.question, text)
+        for example, vector in zip(examples, vectors, strict=True)
     }
-    best, subject = max(likeness.values()), spelt(part for part in question.parts if "company" not in part.means)
+
+
+def nearest(question: Question, scored: Mapping[Example, float], described: Sequence[Example]) -> list[Example]:
+    """Some of each form that is in the running, the likest last. `described` stand for tools with no examples."""
+    scores, best = dict(scored), max(scored.values())
+    subject = spelt(part for part in question.parts if "company" not in part.means)
     for example in described:
         asked, description = embed([subject, example.question])
-        likeness[example] = best + asked @ description - DESCRIBES
-    ranked = sorted(likeness, key=likeness.__getitem__, reverse=True)
+        scores[example] = best + asked @ description - DESCRIBES
+    ranked = sorted(scores, key=scores.__getitem__, reverse=True)
     firsts = {example.form: example for example in reversed(ranked)}
-    leaders = [one for one in ranked if firsts[one.form] is one and likeness[one] >= likeness[ranked[0]] - MARGIN][
-        :MOST_FORMS
-    ]
+    near = [one for one in ranked if firsts[one.form] is one and scores[one] >= scores[ranked[0]] - MARGIN]
+    leaders = near[:MOST_FORMS]
     others = [one for one in ranked if firsts[one.form] in leaders and one not in leaders]
-    return sorted([*leaders, *others][:SHOWN], key=likeness.__getitem__)
+    return sorted([*leaders, *others][:SHOWN], key=scores.__getitem__)
 
 
-def _vectors(questions: list[str]) -> NDArray[np.float32]:
-    return embed(
-        [_NUMBER.sub(lambda number: "10%" if number["percent"] else "100", question) for question in questions]
-    )
+@lru_cache(maxsize=4096)
+def _levelled(text: str) -> str:
+    return _NUMBER.sub(lambda number: "10%" if number["percent"] else "100", text)
 
 
 def _has_same_numbers(one: str, other: str) -> bool:
     """As many rates and as many amounts, which says much about a sum or a screen."""
-    first, second = (sorted(bool(number["percent"]) for number in _NUMBER.finditer(text)) for text in (one, other))
+    first, second = (sorted(re.findall(r"10%|100", _levelled(text))) for text in (one, other))
     return len(first) > 1 and first == second

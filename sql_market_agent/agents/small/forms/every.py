@@ -2,15 +2,18 @@
 
 from dataclasses import replace
 
+from sql_market_agent.agents.small.forms.again.follow_up import FOLLOW_UP
 from sql_market_agent.agents.small.forms.analyses import PORTFOLIO, REPORT, TABLE, VALUATION
+from sql_market_agent.agents.small.forms.dates import DATE
 from sql_market_agent.agents.small.forms.filings import PASSAGES
-from sql_market_agent.agents.small.forms.follow_ups import FOLLOW_UP
 from sql_market_agent.agents.small.forms.form import Form
-from sql_market_agent.agents.small.forms.plain import DATE, DECLINE, MACRO, OVERVIEW, SEARCH, SYNC, TRENDS
+from sql_market_agent.agents.small.forms.plain import MACRO, OVERVIEW, SEARCH, SYNC, TRENDS
 from sql_market_agent.agents.small.forms.prices import PRICES
+from sql_market_agent.agents.small.forms.refusals import DECLINE
 from sql_market_agent.agents.small.forms.screens import SCREEN
 from sql_market_agent.agents.small.forms.statements import STATEMENTS
 from sql_market_agent.agents.small.forms.sums import SUMS
+from sql_market_agent.agents.small.reading.gist import gist
 from sql_market_agent.agents.small.reading.question import Call, Question
 
 
@@ -22,14 +25,17 @@ def _or_both(form: Form) -> Form:
         metrics = [part for part in question.named("metric") if "measure" not in part.means]
         if not (measures and metrics) or question.document:
             return form.fill(question, said)
-        return [
-            *STATEMENTS.fill(
-                replace(question, parts=tuple(part for part in question.parts if part not in measures)), ""
-            ),
-            *PRICES.fill(replace(question, parts=tuple(part for part in question.parts if part not in metrics)), ""),
-        ]
+        return [*STATEMENTS.fill(question.without(measures), ""), *PRICES.fill(gist(question.without(metrics)), "")]
 
     return replace(form, fill=fill_both)
+
+
+def _of_the_gist(form: Form) -> Form:
+    return replace(
+        form,
+        offer=lambda question: form.offer(gist(question)),
+        fill=lambda question, said: form.fill(gist(question), said),
+    )
 
 
 def _unless_why(form: Form) -> Form:
@@ -38,9 +44,12 @@ def _unless_why(form: Form) -> Form:
 
 
 FORMS = [
-    *map(_unless_why, (_or_both(PRICES), _or_both(STATEMENTS), SCREEN, MACRO)),
+    _unless_why(_or_both(_of_the_gist(PRICES))),
+    _unless_why(_or_both(STATEMENTS)),
+    _unless_why(_of_the_gist(SCREEN)),
+    _unless_why(_of_the_gist(MACRO)),
     PASSAGES,
-    FOLLOW_UP,
+    _of_the_gist(FOLLOW_UP),
     SUMS,
     OVERVIEW,
     SEARCH,

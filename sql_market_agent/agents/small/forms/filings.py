@@ -4,7 +4,7 @@ import re
 
 from sql_market_agent.agents.small.forms.form import Form, one_of
 from sql_market_agent.agents.small.reading.question import Call, Question, call, spelt
-from sql_market_agent.agents.small.reading.subjects import companies, has_subject, with_unlisted
+from sql_market_agent.agents.small.reading.subjects import JOINTS, companies, has_subject, with_unlisted
 
 UNSEARCHED = {"company", "period", "form", "url", "file"}
 
@@ -20,9 +20,10 @@ def _offer(question: Question) -> str | None:
 
 
 def _fill(question: Question, said: str) -> list[Call]:
-    query = spelt(
-        part for part in question.parts if not part.means.keys() & UNSEARCHED and part.word not in ("'s", "’s")
-    )
+    # A company that isn't listed with the first is what the filing is searched for: AMD's reliance on TSMC.
+    topics = [part for part in question.having("company")[1:] if question.beside(part, -1).word not in JOINTS]
+    searched = (part for part in question.parts if part in topics or not part.means.keys() & UNSEARCHED)
+    query = spelt(part for part in searched if part.word not in ("'s", "’s"))
     choices: dict[str, dict[str, object]] = {
         "search": {"query": query},
         "risk changes": {"compare": "previous"},
@@ -33,7 +34,7 @@ def _fill(question: Question, said: str) -> list[Call]:
         return [call("filing", source=question.document, **wanted)]
     # A filing is picked by a year or a quarter, and otherwise it is the latest.
     period = next((phrase for phrase in question.values("period") if re.search(r"\d{4}|(?i:fy) ?\d", phrase)), None)
-    about = companies(with_unlisted(question))
+    about = companies(with_unlisted(question.without(topics)))
     return [call("filing", source=name, form=question.value("form"), period=period, **wanted) for name in about]
 
 

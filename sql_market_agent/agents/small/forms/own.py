@@ -10,25 +10,30 @@ from sql_market_agent.agents.small.choice import Complete
 from sql_market_agent.agents.small.examples import Example, bank
 from sql_market_agent.agents.small.forms.every import FORMS
 from sql_market_agent.agents.small.forms.form import FILLED, Form, literal, one_of
-from sql_market_agent.agents.small.forms.sums import numbers
+from sql_market_agent.agents.small.reading.numbers import numbers
 from sql_market_agent.agents.small.reading.question import Call, Question
-from sql_market_agent.agents.small.reading.subjects import earlier_companies, with_unlisted
+from sql_market_agent.agents.small.reading.subjects import MANY, earlier_companies, has_subject, with_unlisted
 from sql_market_agent.errors import InputError
-from sql_market_agent.finance.amounts import AMOUNT, read_amount
 from sql_market_agent.market.companies import as_symbol
 from sql_market_agent.market.market import Market
 from sql_market_agent.tools.definition import Tool
 
 MOST_DESCRIPTION_CHARACTERS = 300
+_OF_A_COMPANY = "compan|ticker|symbol|stock"
 
 
 def own_form(tool: Tool, market: Market, complete: Complete) -> Form:
-    return Form(_word(tool), tool.name, lambda _: FILLED, partial(_fill, tool, market, complete))
+    needs_company = any(re.search(_OF_A_COMPANY, name) for name in tool.schema().get("required", []))
+
+    def offer(question: Question) -> str | None:
+        return None if needs_company and question.says(MANY) and not has_subject(question) else FILLED
+
+    return Form(_word(tool), tool.name, offer, partial(_fill, tool, market, complete))
 
 
 def own_examples(tools: Iterable[Tool]) -> list[Example]:
     """For a tool with no examples in the bank, its docstring's first line stands in for a question."""
-    known = {example.form for example in bank()[0]}
+    known = {example.form for example in bank()}
     return [Example(tool.description.splitlines()[0][:120], _word(tool)) for tool in tools if _word(tool) not in known]
 
 
@@ -73,7 +78,7 @@ def _options(name: str, kind: dict[str, Any], question: Question, market: Market
             yield from [[item] for item in items] if "enum" in kind.get("items", {}) else [items]
     elif kind.get("type") in ("number", "integer"):
         in_percent = bool(re.search(r"percent|pct", f"{name} {kind.get('description', '')}"))
-        values = (_value(number) * (100 if in_percent and number.endswith("%") else 1) for number in numbers(question))
+        values = (number.value * (100 if in_percent and number.sort == "rate" else 1) for number in numbers(question))
         for value in (round(value, 12) for value in values):
             if value == int(value) or kind["type"] == "number":
                 yield int(value) if value == int(value) else value
@@ -83,7 +88,7 @@ def _options(name: str, kind: dict[str, Any], question: Question, market: Market
 
 def _words(name: str, question: Question, market: Market) -> list[str]:
     """Text for an argument, which its name says most about."""
-    if re.search(r"compan|ticker|symbol|stock", name):
+    if re.search(_OF_A_COMPANY, name):
         about = with_unlisted(question).values("company") or earlier_companies(question)
         return [as_symbol(market, company) for company in about]
     if re.search(r"period|date|year", name):
@@ -96,19 +101,13 @@ def _words(name: str, question: Question, market: Market) -> list[str]:
     return quoted or [part.text for part in question.parts if part.means and "number" not in part.means]
 
 
-def _value(number: str) -> float:
-    match = AMOUNT.search(number)
-    assert match
-    return float(read_amount(match).value) * (-1 if number.startswith("-") else 1)
-
-
 def _check_numbers(tool: Tool, question: Question, args: dict[str, Any]) -> None:
     written = json.dumps(args)
     used = {float(number) for number in re.findall(r"-?\d+(?:\.\d+)?(?:e-?\d+)?", written)}
     for number in numbers(question):
-        if number not in written and not used & {round(_value(number) * scale, 12) for scale in (1, 100, -1)}:
+        if number.text not in written and not used & {round(number.value * scale, 12) for scale in (1, 100, -1)}:
             raise InputError(
-                f"I couldn't tell what {number} is for. Name each value, as {tool.name} does. {tool.usage}"
+                f"I couldn't tell what {number.text} is for. Name each value, as {tool.name} does. {tool.usage}"
             )
 
 

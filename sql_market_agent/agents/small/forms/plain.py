@@ -2,27 +2,22 @@
 
 import re
 
-from sql_market_agent.agents.small.forms.fit import check_fit
+from sql_market_agent.agents.small.forms.fit import COMPARING, check_fit
 from sql_market_agent.agents.small.forms.form import FILLED, Form, one_of
-from sql_market_agent.agents.small.reading.question import Call, Question, call, spelt
+from sql_market_agent.agents.small.reading.gist import gist
+from sql_market_agent.agents.small.reading.question import Call, Question, call
 from sql_market_agent.agents.small.reading.subjects import (
     carried_period,
     companies,
     earlier_companies,
     has_subject,
+    is_bare_follow_up,
     with_unlisted,
 )
-from sql_market_agent.errors import InputError
 
-REFUSALS = {
-    "change": "I only read data: I can't change or delete it, trade, or act for you. Ask me for a figure instead.",
-    "advice": "I don't predict prices or tell you what to buy. Ask for a company's returns, financials or news.",
-    "other": "I answer questions about companies, their filings, prices and the economy, and do arithmetic. "
-    'Try "How did Apple do last year?" or "Microsoft\'s free cash flow, last 3 years".',
-}
-_SESSIONS = re.compile(
-    r"(?i)(?:\d+ |(?:first|last|previous|next) )?(?:trading|business|market) (?:day|session)s?"
-    r"(?: (?:ago|before|after))?"
+OF_A_PROFILE = (
+    "profile snapshot key stats headquarters headquartered hq located exchange background rundown intro introduction "
+    "basics brief briefly product products type operate operates country description facts tearsheet"
 )
 
 
@@ -31,8 +26,14 @@ def _about_figures(question: Question) -> bool:
 
 
 def _offer_overview(question: Question) -> str | None:
-    unfit = _about_figures(question) or question.having("period") or question.having("form") or question.document
-    return None if unfit or question.having("series") or not has_subject(question) else FILLED
+    if _about_figures(question) or question.document or any(map(question.having, ("period", "form", "series"))):
+        return None
+    asked = gist(with_unlisted(question))
+    unknown = {word for part in asked.having("unknown") for word in part.word.split()}
+    if asked.amounts or asked.having("cue") or not unknown <= set(OF_A_PROFILE.split()):
+        return None
+    goes_on = is_bare_follow_up(question) and not question.follows("overview", "search") and len(question.parts) > 2
+    return FILLED if has_subject(question) and not goes_on else None
 
 
 def _overview(question: Question, _: str) -> list[Call]:
@@ -46,29 +47,12 @@ def _search(question: Question, _: str) -> list[Call]:
     return [Call("search", {"query": " ".join([*(earlier_companies(question) if refers_back else ()), question.text])})]
 
 
-def _offer_date(question: Question) -> str | None:
-    is_about_data = question.having("company") or question.named("metric") or question.says("database stored data")
-    return None if is_about_data else FILLED
-
-
-def _date(question: Question, _: str) -> list[Call]:
-    periods, sessions = question.values("period"), _SESSIONS.search(spelt(question.parts))
-    if not sessions:
-        check_fit(question, "period")
-        return [Call("date", {"phrase": phrase}) for phrase in periods or ["today"]]
-    if sessions[0].lower().endswith(("ago", "before", "after")):
-        return [Call("date", {"phrase": " ".join([sessions[0], *periods[-1:] * (not sessions[0].endswith("ago"))])})]
-    if sessions[0].lower().startswith(("first", "last", "previous", "next")):
-        return [Call("date", {"phrase": " of ".join([sessions[0], *periods])})]
-    return [Call("date", {"phrase": " to ".join(periods) or "today"})]
-
-
 def _topics(question: Question) -> list[str]:
     quoted = re.findall(r"""(?<!\w)['"‘“]([^'"’”]{1,80})['"’”](?!\w)""", question.text)
     return quoted or [
         *question.values("company"),
         *(part.text for part in question.having("sector")),
-        *question.values("unknown"),
+        *(question.values("unknown") or question.values("idle")),
     ]
 
 
@@ -85,9 +69,14 @@ def _trends(question: Question, said: str) -> list[Call]:
     return [call("trends", keywords=[said] if said else _topics(question), period=question.value("period"))]
 
 
+def _offer_macro(question: Question) -> str | None:
+    is_sum = any(question.beside(part, -1).word not in COMPARING for part in question.amounts)
+    return FILLED if question.having("series") and not is_sum else None
+
+
 def _macro(question: Question, _: str) -> list[Call]:
-    check_fit(question, "series period", cues="change average highest lowest")
-    periods = question.values("period") or [(question.says("and about") and carried_period(question)) or ""]
+    check_fit(question, "series period", cues="change average highest lowest earlier later")
+    periods = question.values("period") or [(question.follows("macro") and carried_period(question)) or ""]
     # Beside a maturity, "Treasury" only says what kind it is.
     series = [name for name in question.values("series") if name.lower() not in ("treasury", "treasury yield")]
     return [call("macro", series=series or question.values("series"), period=period) for period in periods]
@@ -100,16 +89,11 @@ def _sync(question: Question, _: str) -> list[Call]:
     return [Call("sync", {"companies": named} if named else {})]
 
 
-def _decline(_: Question, said: str) -> list[Call]:
-    raise InputError(REFUSALS[said])
-
-
 OVERVIEW = Form("profile", "overview", _offer_overview, _overview)
 SEARCH = Form(
     "news", "search", lambda question: None if question.document or question.having("form") else FILLED, _search
 )
-DATE = Form("date", "date", _offer_date, _date)
-MACRO = Form("economy", "macro", lambda question: FILLED if question.having("series") else None, _macro)
+MACRO = Form("economy", "macro", _offer_macro, _macro)
 TRENDS = Form("trends", "trends", _offer_trends, _trends)
 SYNC = Form(
     "load",
@@ -117,4 +101,3 @@ SYNC = Form(
     lambda question: FILLED if question.says("load sync refresh download update import") else None,
     _sync,
 )
-DECLINE = Form("decline", None, lambda _: one_of(REFUSALS), _decline)

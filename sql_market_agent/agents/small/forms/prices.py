@@ -2,10 +2,19 @@
 
 import re
 
-from sql_market_agent.agents.small.forms.fit import COMPARING, check_fit, qualifiers
+from sql_market_agent.agents.small.forms.analyses import is_weighted
+from sql_market_agent.agents.small.forms.fit import check_fit, qualifiers
 from sql_market_agent.agents.small.forms.form import FILLED, Form, one_of
-from sql_market_agent.agents.small.reading.question import Call, Part, Question, call, spelt
-from sql_market_agent.agents.small.reading.subjects import SHIFTS, carried_period, companies, has_subject, with_unlisted
+from sql_market_agent.agents.small.forms.holding import holding_periods, invested
+from sql_market_agent.agents.small.reading.question import Call, Question, call, spelt
+from sql_market_agent.agents.small.reading.subjects import (
+    SHIFTS,
+    carried_period,
+    companies,
+    has_subject,
+    is_bare_follow_up,
+    with_unlisted,
+)
 from sql_market_agent.errors import InputError
 from sql_market_agent.tools.prices.metrics import find_metrics
 
@@ -20,7 +29,7 @@ UNNAMED = {
     "drawdown": ("max_drawdown", "far peak worst biggest largest deepest max maximum top high"),
     "opening price": ("open", "open opened opening"),
     "volume": ("volume", "many heavily actively liquid"),
-    "total volume": ("total_volume", "many"),
+    "total volume": ("total_volume", "many number"),
     "dividends": ("dividends", "dividend dividends"),
     "dividend yield": ("dividend_yield", "yield"),
     "highest price": ("max", "high highest peak max maximum top"),
@@ -42,22 +51,29 @@ ACCOUNTS_FOR = {
     "yearly": {"annual_return", "volatility"},
     "daily": {"volume", "best_day", "worst_day", "volatility"},
 }
-ACCOUNT_WORDS = "profitable profitability owe owes spend spent"
+ACCOUNT_WORDS = "profitable profitability owe owes owed spend spent spends"
 PRICE_WORDS = "price prices close closed finish finished where level cost worth"
-PLAIN_CUES = "growth change year_end per_share"
+OF_THE_STOCK = "stock shares do done doing perform performed fare fared up down close closed finish finished"
+OF_PRICES = "stock shares price return returns"
+MOVING = "up down gain gained lose lost fall fell rise rose drop dropped done perform performed beat move moved fare"
+PLAIN_CUES = "growth change year_end per_share with_dividends without_dividends"
 AT_A_POINT = {"close", "open", "dividend_yield"}
-_OPENING = re.compile(r"(?i)^(?:start|beginning)(?: of)? ")
-_CLOSING = re.compile(r"(?i)^(?:year )?(?:end|close)(?: of)? ")
 
 
 def _offer(question: Question) -> str | None:
+    if is_weighted(question) or (len(question.amounts) > 1 and not has_subject(question)):
+        return None
+    if question.earlier.screen and not has_subject(question):
+        return None
     if any("metric" not in part.means for part in question.named("measure")):
         return FILLED
-    if _is_about_accounts(question) or question.having("series"):
+    if is_bare_follow_up(question) or _is_about_accounts(question) or question.having("series"):
         return None
-    if question.named("measure") or (_amounts(question) and has_subject(question)):
+    if question.named("measure") or (invested(question) and has_subject(question)):
         return FILLED
-    if question.says("same") and not question.earlier:  # it refers to a question that had no answer
+    if question.follows("financials", "filing") and not (question.having("company") or question.says(OF_PRICES)):
+        return None
+    if question.says("same add instead too") and not question.earlier:  # it refers to a question that had no answer
         return None
     if question.having("measure"):
         is_possible = has_subject(question) or not question.having("unknown")
@@ -68,26 +84,42 @@ def _offer(question: Question) -> str | None:
 
 def _is_about_accounts(question: Question) -> bool:
     lines = [part for part in question.having("metric") if "measure" not in part.means and "share" not in part.word]
+    is_selling = question.says("sold sell sells") and not question.says("i we stock shares share for")
     reports = question.document or question.having("statement") or question.having("form")
-    is_fiscal = any(re.search(r"(?i)\bfy|fiscal", part.text) for part in question.having("period"))
-    return bool(lines or reports or question.says(ACCOUNT_WORDS) or (is_fiscal and not question.having("measure")))
+    return bool(lines or reports or question.says(ACCOUNT_WORDS) or question.is_fiscal or is_selling)
 
 
 def _measures(question: Question) -> str:
     """Those that the question's words allow."""
     words = set(re.findall(r"\w+", spelt(question.parts).lower())) | ({"yearly"} & {*question.values("cue")})
     options = {said: name for said, (name, needs) in UNNAMED.items() if not needs or words & set(needs.split())}
+    if question.has("from the peak"):
+        return one_of(["drawdown"])
+    if question.says("dividend dividends"):
+        options = {said: name for said, name in options.items() if "dividend" in name}
+    elif {"with_dividends", "without_dividends"} & set(question.values("cue")):
+        options = {said: name for said, name in options.items() if "return" in name}
+    elif question.says("many number") and question.says("shares"):
+        options = {said: name for said, name in options.items() if "volume" in name}
+    elif question.says(MOVING) and not question.says("at where"):
+        del options["price"]
     extremes = [] if words & {"return", "returns"} else [f"{word}est" for word in words & {"high", "low"}]
     wanted = [ACCOUNTS_FOR[cue] for cue in (*question.values("cue"), *extremes) if cue in ACCOUNTS_FOR]
     return one_of([said for said, name in options.items() if all(name in names for names in wanted)] or options)
 
 
+def _metrics(question: Question, said: str) -> list[str]:
+    metrics = [part.means["measure"] for part in question.named("measure")] or [UNNAMED[said][0] if said else "growth"]
+    if "without_dividends" not in question.values("cue"):
+        return [*metrics, "close"] if said == "return" and question.says(PRICE_WORDS) else metrics
+    if not {"total_return", "price_return"} & {metric.name for metric in find_metrics(metrics[0]) or ()}:
+        raise InputError("Only a return can be given without dividends. Ask for the price return.")
+    return ["price_return", *metrics[1:]]
+
+
 def _fill(question: Question, said: str) -> list[Call]:
     question = question if question.sheet else with_unlisted(question)
-    named, amounts = question.named("measure"), _amounts(question)[:1]
-    metrics = [part.means["measure"] for part in named] or [UNNAMED[said][0] if said else "growth"]
-    if said == "return" and question.says(PRICE_WORDS):
-        metrics.append("close")
+    named, amounts, metrics = question.named("measure"), invested(question)[:1], _metrics(question, said)
     chosen = {*metrics, *(metric.name for words in metrics for metric in find_metrics(words) or ())}
     if question.says("return returns") and chosen & {"mean", "median", "std", "iqr"}:
         raise InputError("That statistic is of closing prices, not of returns. For returns, ask for the volatility.")
@@ -95,50 +127,19 @@ def _fill(question: Question, said: str) -> list[Call]:
     asked = [] if file else companies(question)
     cues = [cue for cue, names in ACCOUNTS_FOR.items() if names & chosen or (len(asked) > 1 and cue.endswith("est"))]
     cues += [] if question.having("period") else SHIFTS
-    used = [*named, *amounts]
-    check_fit(
-        question, "company period", used, " ".join([PLAIN_CUES, *cues]), strict=not (question.having("company") or file)
-    )
+    used = [*named, *(part for part in invested(question) if part.text == amounts[0].text)]
+    is_guess = not (named or amounts or question.having("measure") or question.says(OF_THE_STOCK))
+    is_carried = not (question.having("company") or file)
+    check_fit(question, "company period", used, " ".join([PLAIN_CUES, *cues]), strict=is_guess or is_carried)
 
     benchmark = asked.pop() if chosen == {"beta"} and len(asked) == 2 and question.says("against to relative") else None
-    args = {"benchmark": benchmark, "amount": amounts and amounts[0].text, "chart": question.value("chart")}
-    periods = _periods(question, chosen <= AT_A_POINT, bool(amounts)) or [carried_period(question)]
+    args = {
+        "benchmark": None if benchmark == "the market" else benchmark,
+        "amount": amounts and amounts[0].text,
+        "chart": question.value("chart"),
+    }
+    periods = holding_periods(question, chosen <= AT_A_POINT) or [carried_period(question)]
     return [call("prices", companies=asked, file=file, metrics=metrics, period=period, **args) for period in periods]
-
-
-def _amounts(question: Question) -> list[Part]:
-    """Sums of money that could have been invested."""
-    if any("return" not in part.word and "value" not in part.word for part in question.named("measure")):
-        return []
-    return [
-        part
-        for part in question.having("number")
-        if not part.text.endswith("%")
-        and question.beside(part, 1).word not in ("shares", "share", "-", "day", "days")
-        and question.beside(part, -1).word not in (*COMPARING, "hit", "reach")
-        and ("period" not in part.means or question.beside(part, -1).word in ("invested", "invest", "put"))
-    ]
-
-
-def _periods(question: Question, at_a_point: bool, invested: bool) -> list[str | None]:
-    """A return runs over a span, so the days on which it starts and ends are joined into one."""
-    phrases = [part.means["period"] for part in question.having("period") if part not in _amounts(question)]
-    if at_a_point or not phrases:
-        return [*phrases]
-    first, last = _OPENING.sub("", phrases[0]), _CLOSING.sub("", phrases[-1])
-    if (ago := re.fullmatch(r"(?i)(?:since )?(.+) ago", first)) and phrases[1:] in ([], ["today"]):
-        return [re.sub(r"^an? ", "1 ", ago[1])]
-    if len(phrases) == 2 and (invested or first != phrases[0] or last != phrases[-1] or last == "today"):
-        return [f"{first.removeprefix('since ')} to {last}"]
-    if len(phrases) > 1:
-        return [*phrases]
-    if "year_end" in question.values("cue"):
-        if not (year := re.search(r"\d{4}", first)):
-            raise InputError("Which year's end do you mean? Give the period, such as 2020 to 2024.")
-        return [first if first == year[0] else f"{first} to {year[0]}"]
-    is_span = re.search(r"(?i)\b(?:since|from|to|through|between|last|past|this|ytd)\b|\d{4} ?-\D*\d{4}", first)
-    runs_on = first != phrases[0] or question.says("now") or (invested and not question.says("during over"))
-    return [f"since {first}" if runs_on and not is_span else first]
 
 
 PRICES = Form("stock", "prices", _offer, _fill)

@@ -11,9 +11,16 @@ from sql_market_agent.agents.small.reading.formulas import (
     own_ratio,
     without_asides,
 )
+from sql_market_agent.agents.small.reading.gist import gist
 from sql_market_agent.agents.small.reading.question import Call, Part, Question, call, spelt
-from sql_market_agent.agents.small.reading.subjects import companies, has_subject, with_unlisted
-from sql_market_agent.agents.small.reading.transforms import span, transformed
+from sql_market_agent.agents.small.reading.subjects import (
+    MANY,
+    companies,
+    has_subject,
+    is_bare_follow_up,
+    with_unlisted,
+)
+from sql_market_agent.agents.small.reading.transforms import difference, span, transformed
 from sql_market_agent.finance.catalogue import catalogue, find_metric
 
 # What the model may say when no metric is named outright, by the loose word that narrows it down.
@@ -29,14 +36,20 @@ UNNAMED = {
     "share": ("shares outstanding", "share buybacks", "earnings per share"),
     "": ("revenue", "net income", "net margin", "total debt", "market cap", "price to earnings", "summary"),
 }
+IN_MONEY = "dollar dollars $ absolute"
 
 
 def _offer(question: Question) -> str | None:
-    asked = without_asides(question.gist())
+    asked = without_asides(gist(question))
     cues = asked.values("cue")
-    numbers = [part for part in asked.having("number") if "period" not in part.means]
-    if numbers and not (question.having("company") or question.document):
+    if question.amounts and not (question.having("company") or question.document):
         return None
+    if (question.earlier.screen or question.says(MANY)) and not has_subject(question):
+        return None
+    if asked.values("metric") == ["dividends_per_share"] and not (
+        asked.is_fiscal or asked.document or asked.having("form") or asked.follows("financials")
+    ):
+        return None  # what was paid in a calendar period is among the prices
     if asked.says("many") and {catalogue()[part.means["metric"]].unit for part in asked.named("metric")} == {"money"}:
         return None  # a count is wanted
     if asked.named("metric"):
@@ -44,20 +57,24 @@ def _offer(question: Question) -> str | None:
         return one_of(["revenue", "revenue growth"]) if is_open else FILLED
     if asked.having("statement") or own_ratio(question):
         return FILLED
-    is_about_text = question.having("unknown") and (question.says("many") or question.having("form"))
-    if question.named("measure") or question.having("series") or numbers or is_about_text or not has_subject(question):
+    is_about_text = (question.says("many") and not question.says("shares")) or (
+        question.having("unknown") and question.having("form")
+    )
+    if question.named("measure") or question.having("series") or asked.amounts or is_about_text:
+        return None
+    if not has_subject(question) or is_bare_follow_up(asked):
         return None
     return one_of(next((options for word, options in UNNAMED.items() if asked.says(f"{word} {word}s")), UNNAMED[""]))
 
 
 def _fill(whole: Question, said: str) -> list[Call]:
-    asked, segment = without_asides(whole.gist()), []
+    asked, segment = without_asides(gist(whole)), []
     if not (named := own_ratio(whole)):
         asked = with_unlisted(_with_product_lines(asked))
         named = expressions(asked, whole)
         segment = _segment(asked)
         if not named:  # "what did it make from drones" is their revenue
-            segment = [part for part in segment if asked.beside(part, -1).word == "from" and not _is_hint(part)]
+            segment = [part for part in segment if _is_a_source(asked, part, said)]
             named = [named_metric("revenue")] if segment else []
         _check(asked, segment, is_guess=not (named or asked.having("statement")))
     metrics, period = _metrics(asked, named, said)
@@ -78,21 +95,30 @@ def _metrics(asked: Question, named: list[Expression], said: str) -> tuple[list[
     grows = "growth" in asked.values("cue") or said.endswith(" growth")
     period, years = span(asked, grows or any(metric.formula.endswith("_growth") for metric in wanted))
     # "How did it change" may want the values or their growth. The model's pick comes first, and the other after it.
-    ways = [grows, not grows] if said and "change" in asked.values("cue") else [grows]
-    metrics = (str(transformed(metric, asked, way, years)) for way in ways for metric in wanted)
-    return list(dict.fromkeys(metrics)) or asked.values("statement"), period
+    moves = bool(said) and "change" in asked.values("cue")
+    metrics = [
+        transformed(metric, asked, way, years)
+        for way in ([grows, not grows] if moves else [grows])
+        for metric in wanted
+    ]
+    if (moves or grows) and asked.says(IN_MONEY):
+        metrics = [*(difference(metric, years) for metric in wanted), *metrics]
+    return list(dict.fromkeys(map(str, metrics))) or asked.values("statement"), period
 
 
 def _check(asked: Question, segment: list[Part], is_guess: bool) -> None:
-    cues = "growth change margin average cagr quarterly yearly per_share"
+    cues = "growth change margin average cagr quarterly yearly per_share earlier later"
     if len(asked.values("company")) > 1:
         cues += " highest lowest"
-    if not asked.having("period"):
-        cues += " earlier later"
     is_carried = not (asked.having("company") or asked.document)
     check_fit(
         asked, "company period metric", [*segment, *filter(_is_hint, asked.parts)], cues, strict=is_guess or is_carried
     )
+
+
+def _is_a_source(asked: Question, part: Part, said: str) -> bool:
+    before = asked.beside(part, -1).word
+    return not _is_hint(part) and (before == "from" or (before in ("'s", "’s", "in", "of") and said == "revenue"))
 
 
 def _is_hint(part: Part) -> bool:

@@ -19,7 +19,7 @@ def with_files(context: Context, question: Question) -> Question:
     uploads = [upload.name for upload in context.thread.uploads()]
     fresh = [name for name in uploads if not any(name in answer.files for answer in context.turn.earlier)]
     is_last_used = not question.earlier or any(
-        set(uploads) & set(map(str, call.args.values())) for call in question.earlier
+        set(uploads) & set(map(str, call.args.values())) for call in question.earlier.calls
     )
     files = question.values("file") or fresh or (uploads if is_last_used or question.says("my file this") else [])
     sheets = [name for name in files if name.lower().endswith(SHEETS)]

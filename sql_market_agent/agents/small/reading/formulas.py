@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from sql_market_agent.agents.small.reading.question import DEFINING, Part, Question, spelt
+from sql_market_agent.agents.small.reading.gist import DEFINING
+from sql_market_agent.agents.small.reading.question import Part, Question, spelt
 from sql_market_agent.errors import InputError
 from sql_market_agent.finance.catalogue import catalogue
 

@@ -60,8 +60,10 @@ class Names:
         if key in aliases():
             return not is_known(key)
         words, named = key.split(), self._known.named(key)
-        if not named or (len(words) == 1 and (is_known(key) or len(key) < 2)):
+        if not named or len(key) < 2:
             return False
+        if len(words) == 1 and is_known(key):  # Shell, but not shell
+            return phrase.istitle() and any(exact and company.rank <= HOUSEHOLD for company, exact in named)
         is_capitalised, is_plain = not phrase.islower(), all(map(is_known, words))
         is_word = len(words) == 1 and is_common_word(key)
         return any(

@@ -3,24 +3,20 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Any
 
 from sql_market_agent.agents.small.reading.vocabulary import vocabulary
 
-STAND_INS = ("Acme", "Bolt", "Cora", "Dyna")
-DEFINING = "defined define calculated computed using meaning"
-SHORT_CLAUSE = 5
-MOST_SHOWN_PARTS = 70
-
 
 @dataclass(frozen=True, eq=False)
 class Part:
     """A phrase, a word or a sign. `means` is by kind: company, period, metric (of the statements), measure (of prices),
     statement, number, url, file, sector, industry, series, form, chart, operator, bound, cue, filler,
-    listed (with other metrics), partial (a company by the first words of its name) or unknown."""
+    listed (with other metrics), partial (a company by the first words of its name), unknown,
+    or idle (unknown, but like the words that change nothing)."""
 
     text: str
     means: Mapping[str, str] = field(default_factory=dict)
@@ -51,13 +47,25 @@ def call(tool: str, **args: Any) -> Call:
 
 
 @dataclass(frozen=True)
+class Earlier:
+    """The thread's last answer. It is false if there is none."""
+
+    calls: tuple[Call, ...] = ()
+    text: str = ""  # its question
+    period: str | None = None  # that of its main figure
+    screen: tuple[Part, ...] = ()  # its question, if it was a screen
+    ranked: tuple[str, ...] = ()  # the companies that the screen gave
+
+    def __bool__(self) -> bool:
+        return bool(self.calls)
+
+
+@dataclass(frozen=True)
 class Question:
     text: str  # as typed
     parts: tuple[Part, ...]
     today: date
-    earlier: tuple[Call, ...] = ()  # the calls behind the thread's last answer
-    earlier_period: str | None = None  # that of its main figure
-    earlier_screen: tuple[Part, ...] = ()  # the question behind it, if it was a screen
+    earlier: Earlier = field(default_factory=Earlier)
     document: str | None = None  # a filing that is linked, attached or named
     sheet: str | None = None  # a table that is attached or named
 
@@ -73,8 +81,28 @@ class Question:
     def named(self, kind: str) -> list[Part]:
         return [part for part in self.parts if part.names(kind)]
 
+    @property
+    def amounts(self) -> list[Part]:
+        """The numbers that are not years."""
+        return [part for part in self.having("number") if "period" not in part.means]
+
+    @property
+    def is_fiscal(self) -> bool:
+        return any("fy" in part.word or "fiscal" in part.word for part in self.having("period"))
+
     def says(self, words: str) -> bool:
         return any(part.word in words.split() for part in self.parts)
+
+    def has(self, *phrases: str) -> bool:
+        """Whether it holds any of these, even within a longer part."""
+        text = spelt(self.parts).lower()
+        return any(re.search(rf"\b{phrase}\b", text) for phrase in phrases)
+
+    def follows(self, *tools: str) -> bool:
+        return any(call.tool in tools for call in self.earlier.calls)
+
+    def without(self, parts: Collection[Part]) -> Question:
+        return replace(self, parts=tuple(part for part in self.parts if part not in parts))
 
     def beside(self, part: Part, offset: int) -> Part:
         """The part so many places on, or an empty one."""
@@ -91,46 +119,6 @@ class Question:
             if part.text in signs and depth <= 0 and self.beside(part, 1).space:
                 runs.append([])
         return [replace(self, parts=tuple(run)) for run in runs if run]
-
-    def gist(self) -> Question:
-        """A question about a metric, without the clauses that only set the scene, instruct or define."""
-        sentences = self.split(".?!")
-        about = [sentence for sentence in sentences if sentence.named("metric")]
-        if not about:
-            return self
-        asking = [sentence for sentence in about if sentence.parts[-1].text == "?"] or about[:1]
-        kept = [
-            sentence
-            for sentence in sentences
-            if sentence in asking or not (sentence in about and sentence.says(DEFINING))
-        ]
-        clauses = [clause for sentence in kept for clause in sentence.split(",:;") if clause._matters()]
-        return replace(self, parts=tuple(part for clause in clauses for part in clause.parts))
-
-    def _matters(self) -> bool:
-        is_named = any(not part.text.islower() and part is not self.parts[0] for part in self.having("unknown"))
-        mentions = (
-            any(map(self.having, ("company", "period", "url", "file", "sector")))
-            or self.named("metric")
-            or self.named("measure")
-        )
-        is_short = len(self.parts) <= SHORT_CLAUSE and not self.says("assume answer round")
-        return bool(is_named or mentions or is_short or self.says("excluding exclude except adjusted"))
-
-    def shown(self, any_metric: bool) -> str:
-        """For the model, with stand-ins for what code fills in, so that every company and year is treated alike."""
-        companies = self.values("company")
-
-        def show(part: Part) -> str:
-            if "company" in part.means:
-                return STAND_INS[min(companies.index(part.means["company"]), len(STAND_INS) - 1)]
-            if "url" in part.means or "file" in part.means:
-                return "the document"
-            if "period" in part.means and (companies or any_metric):
-                return re.sub(r"(?i)(?:fy ?|fiscal (?:year )?)(?:19|20)?\d\d|(?:19|20)\d\d", "2023", part.text)
-            return "revenue" if any_metric and part.names("metric") and "measure" not in part.means else part.text
-
-        return "".join(part.space + show(part) for part in self.gist().parts[:MOST_SHOWN_PARTS]).strip()
 
 
 def spelt(parts: Iterable[Part]) -> str:

@@ -2,17 +2,28 @@
 
 import re
 from dataclasses import replace
+from datetime import date
 
-from sql_market_agent.agents.small.reading.question import Part, Question
+from dateutil.relativedelta import relativedelta
+
+from sql_market_agent.agents.small.reading.question import Part, Question, spelt
 from sql_market_agent.documents.embedding import is_common_word
 from sql_market_agent.errors import InputError
+from sql_market_agent.finance.periods import calendar_span, finance_period, in_digits
+from sql_market_agent.finance.sessions import step
 
 WHICH_COMPANY = "Which company do you mean? Give its name or its ticker."
 COMPANY_ARGUMENTS = ("companies", "company", "source")
 JOINTS = ("and", "vs", "versus", "against", "or", ",", "with", "than", "to")
 SUBJECT_MARKS = ("did", "does", "is", "was", "has", "of", "for", "about")
-MANY = "which best worst top most least highest lowest stocks companies names rank screen"  # words for many stocks
+# Words for many stocks
+MANY = "which biggest largest best worst top most least highest lowest stocks companies names rank screen"
 SHIFTS = {"earlier": -1, "later": 1}
+ASKING_ANEW = (
+    "stock shares do doing done perform performed fare fared make made earn earned owe profitable close closed"
+)
+_FOLLOWING = re.compile(r"(?i)(?:(?:ok|okay|thanks|great|cool|nice|hmm|wow)\W+)?(?:and|(?:what|how) about|same|now)\b")
+_QUARTER = re.compile(r"(?i)Q([1-4]) (?:of )?(FY|fiscal )?(\d{4})")
 BACK_REFERENCES = ("it", "its", "them", "their", "they", "that", "those", "both")
 
 
@@ -22,7 +33,8 @@ def with_unlisted(question: Question) -> Question:
     def is_company(part: Part) -> bool:
         before, after = question.beside(part, -1), question.beside(part, 1)
         if question.having("company"):
-            return not part.text.islower() and any(
+            may_be_name = not part.text.islower() or len(part.text) == 1 or not is_common_word(part.text.split()[0])
+            return may_be_name and any(
                 question.beside(part, side).word in JOINTS and "company" in question.beside(part, 2 * side).means
                 for side in (-1, 1)
             )
@@ -48,7 +60,9 @@ def has_subject(question: Question) -> bool:
 
 
 def earlier_companies(question: Question) -> list[str]:
-    found = (call.args.get(name) or [] for call in question.earlier for name in COMPANY_ARGUMENTS)
+    if question.earlier.ranked and question.says("it its their they them"):
+        return list(question.earlier.ranked[: 1 if question.says("it its") else None])
+    found = (call.args.get(name) or [] for call in question.earlier.calls for name in COMPANY_ARGUMENTS)
     return list(dict.fromkeys(name for names in found for name in ([names] if isinstance(names, str) else names)))
 
 
@@ -69,20 +83,43 @@ def companies(question: Question) -> list[str]:
 
 def carried_period(question: Question, goes_on: bool = False) -> str | None:
     """The last answer's period, or the one before or after it, for a question that goes on from that answer."""
-    period: str | None = next((call.args["period"] for call in question.earlier if call.args.get("period")), None)
+    given = [call.args["period"] for call in question.earlier.calls if call.args.get("period")]
+    period = next(iter(given + [part.text for part in question.earlier.screen if "period" in part.means]), None)
     if shifts := [part for part in question.having("cue") if part.means["cue"] in SHIFTS]:
-        return _shifted(period if period and re.search(r"\d{4}", period) else question.earlier_period, shifts[0])
-    opening = " ".join(part.word for part in question.parts[:2])
-    goes_on |= _refers_back(question) or opening.startswith(("and ", "what about", "how about", "same ", "now "))
-    is_now = question.says("today now currently current latest") and not opening.startswith("now ")
-    return period if (goes_on or question.says("that same then")) and not is_now else None
+        is_dated = period and re.search(r"\d{4}", period)
+        return shifted(period if is_dated else question.earlier.period, shifts[0], question.today)
+    goes_on |= _refers_back(question) or _opens_as_follow_up(question)
+    is_now = question.says("today now currently current latest") and question.parts[0].word != "now"
+    return period if (goes_on or _says_then(question)) and not is_now else None
 
 
-def _shifted(period: str | None, shift: Part) -> str:
-    by = SHIFTS[shift.means["cue"]]
-    if period and (quarter := re.fullmatch(r"Q([1-4]) (FY)?(\d{4})", period.upper())) and "year" not in shift.word:
+def _says_then(question: Question) -> bool:
+    return any(re.match(r"that|same|then", part.word) for part in question.parts)
+
+
+def _opens_as_follow_up(question: Question) -> bool:
+    return bool(_FOLLOWING.match(spelt(question.parts)))
+
+
+def is_bare_follow_up(question: Question) -> bool:
+    """It names a company or a period, and nothing to ask about them."""
+    asks = question.having("metric") or question.having("measure") or question.says(ASKING_ANEW)
+    is_short = all(part.means or not part.text.isalpha() for part in question.parts)
+    goes_on = is_short or _opens_as_follow_up(question) or question.says("same instead again add too also that")
+    return bool(question.earlier and goes_on and not asks and not question.having("unknown"))
+
+
+def shifted(period: str | None, shift: Part, today: date) -> str:
+    count = re.match(r"\d+", in_digits(shift.word))
+    by = SHIFTS[shift.means["cue"]] * (int(count[0]) if count else 1)
+    if period and (quarter := _QUARTER.fullmatch(period)) and "year" not in shift.word:
         year, number = divmod(int(quarter[3]) * 4 + int(quarter[1]) - 1 + by, 4)
-        return f"Q{number + 1} {quarter[2] or ''}{year}"
+        return f"Q{number + 1} {'FY' if quarter[2] else ''}{year}"
+    if period and (dates := finance_period(period, today)):
+        if dates.is_day and "day" in shift.word:
+            return str(step(dates.start, by))
+        if "month" in shift.word and dates == calendar_span("month", dates.start):
+            return calendar_span("month", dates.start + relativedelta(months=by)).label
     if not period or not re.search(r"\d{4}", period) or re.search("quarter|month|day", shift.word):
         raise InputError(f'Which period is "{shift.text}"? Name it, such as 2023 or Q2 2024.')
     return re.sub(r"\d{4}", lambda year: str(int(year[0]) + by), period.removeprefix("TTM to "))

@@ -4,7 +4,7 @@ import re
 
 from sql_market_agent.agents.small.reading.formulas import Expression, is_margin_of
 from sql_market_agent.agents.small.reading.question import Question
-from sql_market_agent.agents.small.reading.subjects import carried_period
+from sql_market_agent.agents.small.reading.subjects import SHIFTS, carried_period, shifted
 from sql_market_agent.finance.catalogue import catalogue
 from sql_market_agent.finance.fiscal_phrases import LAST, parse_periods
 from sql_market_agent.finance.formulas import read_metric
@@ -18,11 +18,14 @@ _COUNT = re.compile(r"(?i)\w+[ -]?(?:years?|yrs?|y)")
 def span(asked: Question, grows: bool) -> tuple[str | None, int | None]:
     """The period, and how many years a growth rate or an average runs over, if the period alone won't say."""
     cues, phrases = set(asked.values("cue")), asked.values("period")
-    if cues & OVER_YEARS and len(phrases) == 2:
+    if (cues & OVER_YEARS or grows) and len(phrases) == 2:
         count, other = sorted(phrases, key=lambda phrase: not _COUNT.fullmatch(phrase))
         if _COUNT.fullmatch(count):
             is_range = len(re.findall(r"\d{2,}", other)) > 1
             return other, None if is_range else parse_periods(count, asked.today).count
+    shifts = [part for part in asked.having("cue") if part.means["cue"] in SHIFTS]
+    if shifts and len(phrases) == 1 and not grows:  # "in 2024 against the year before"
+        phrases = [shifted(phrases[0], shifts[0], asked.today), *phrases]
     period = " and ".join(phrases) or carried_period(asked)
     if not (period or asked.document):
         period = LATEST_OF.get(asked.value("form") or "")
@@ -36,8 +39,8 @@ def span(asked: Question, grows: bool) -> tuple[str | None, int | None]:
 
 def transformed(metric: Expression, asked: Question, grows: bool, years: int | None) -> Expression:
     cues, over = asked.values("cue"), f", {years}" if years else ""
-    if any(is_margin_of(asked, part) for part in asked.parts):
-        metric = Expression(f"{metric.label} as % of revenue", f"{metric.formula} / positive(revenue)")
+    if any(is_margin_of(asked, part) for part in asked.parts) and read_metric(str(metric)).unit == "money":
+        metric = of_revenue(metric)
     read = read_metric(str(metric))
     if "per_share" in cues and read.unit == "money":
         metric = Expression(f"{metric.label} per share", f"{metric.formula} / shares_diluted")
@@ -45,15 +48,25 @@ def transformed(metric: Expression, asked: Question, grows: bool, years: int | N
         grown = re.fullmatch(r"growth\((\w+)\)", "".join(read.formulas[:1]))
         return Expression(f"{metric.label} CAGR", f"cagr({grown[1] if grown else metric.formula}{over})")
     if "average" in cues:
-        each = _growth(metric, "") if grows and read.unit in AMOUNTS else metric
+        each = growth(metric) if grows and read.unit in AMOUNTS else metric
         return Expression(f"average {each.label}", f"avg({each.formula}{over})")
     if read.unit in AMOUNTS:
-        return _growth(metric, over) if grows else metric
-    return Expression(f"change in {metric.label}", f"change({metric.formula}{over})") if _moves(asked) else metric
+        return growth(metric, years) if grows else metric
+    return difference(metric, years) if _moves(asked) else metric
 
 
-def _growth(metric: Expression, over: str) -> Expression:
-    return Expression(f"{metric.label} growth{over and f' over{over[1:]} years'}", f"growth({metric.formula}{over})")
+def of_revenue(metric: Expression) -> Expression:
+    return Expression(f"{metric.label} as % of revenue", f"{metric.formula} / positive(revenue)")
+
+
+def difference(metric: Expression, years: int | None = None) -> Expression:
+    return Expression(f"change in {metric.label}", f"change({metric.formula}{f', {years}' if years else ''})")
+
+
+def growth(metric: Expression, years: int | None = None) -> Expression:
+    if years:
+        return Expression(f"{metric.label} growth over {years} years", f"growth({metric.formula}, {years})")
+    return Expression(f"{metric.label} growth", f"growth({metric.formula})")
 
 
 def _moves(asked: Question) -> bool:

@@ -1,0 +1,1 @@
+"""A follow-up, which repeats the last request with one thing changed."""

@@ -1,0 +1,137 @@
+"""What a screen may say, given the words of its question: its measures, its conditions and its direction."""
+
+from dataclasses import replace
+
+from sql_market_agent.agents.small.forms.fit import COMPARING
+from sql_market_agent.agents.small.forms.form import one_of
+from sql_market_agent.agents.small.reading.question import Part, Question
+from sql_market_agent.finance.catalogue import catalogue
+from sql_market_agent.tools.prices.metrics import find_metrics
+
+# What the model may say when no measure is named.
+UNNAMED = {
+    "return": "total_return",
+    "volatility": "volatility",
+    "drawdown": "max_drawdown",
+    "volume": "avg_volume",
+    "price": "close",
+    "revenue growth": "revenue_growth",
+    "net margin": "net_margin",
+    "market cap": "market_cap",
+}
+# What a word that is as often a plain one stands for, in a screen that names nothing else.
+LOOSE = {
+    "dividend": {"dividends paid": "dividends_paid"},
+    "cash": {"cash": "cash_and_investments"},
+    "earning": {"net income": "net_income"},
+    "income": {"net income": "net_income"},
+    "research": {"research": "research_and_development"},
+    "yield": {"dividend yield": "dividend_yield"},
+    "profitable": {"net margin": "net_margin", "net income": "net_income"},
+}
+# Where the name of a measure across stocks differs from that over one stock's days.
+COLUMNS = {"volume": "avg_volume", "dividends": "dividend", "max": "close", "min": "close"}
+RANKINGS = ("highest", "lowest")
+FELL = "fell fall lost lose losers loser dropped declined down tanked crashed plunged sank hammered crushed hardest"
+ROSE = "rose gained gainers up"
+BAD = f"{FELL} worst losses laggards"
+MOST = "highest most top best largest biggest greatest fastest strongest"
+LEAST = "bottom lowest least smallest fewest calmest steadiest safest cheapest slowest"
+SIDES = {
+    "above": "above over more greater higher exceed exceeding exceeded topped beat better bigger >",
+    "below": "below under less lower smaller worse <",
+}
+FROM_A_PEAK = "peak peaks high highs deepest trough"
+BY_RETURN = "performers performer performing performed return returns returned gain gains"
+
+
+def grammar(question: Question) -> str:
+    if question.says("rows records date dates back") and not any(map(question.having, ("period", "company", "sector"))):
+        return '"coverage"'
+    tests = [f"{one_of(measures(question))} {one_of(_tests(question, bound))}" for bound in bounds(question)]
+    where = ' " where " ' + ' " and " '.join(tests) if tests else ""
+    return one_of(_heads(question)) + where
+
+
+def _heads(question: Question) -> list[str]:
+    rankings = [f"{shape} {said}" for said in measures(question) for shape in _shapes(question, said)]
+    if not bounds(question) and (named_measures(question) or question.having("period")):
+        return rankings
+    if _counts(question):
+        return ["count"]
+    if _ranks(question) or "average" in question.values("cue") or question.says("rank sort"):
+        return rankings
+    return ["list"] if bounds(question) else [*rankings, "list"]
+
+
+def named_measures(question: Question) -> dict[str, str]:
+    """The measures that the question names, as the model may say them, with their columns."""
+    metrics = [catalogue()[part.means["metric"]] for part in question.named("metric") if "measure" not in part.means]
+    priced = [metric.name for part in question.named("measure") for metric in find_metrics(part.means["measure"]) or ()]
+    said = {column: words for words, column in UNNAMED.items()}
+    columns = [COLUMNS.get(name, name) for name in priced]
+    if "growth" in question.values("cue"):
+        metrics = [catalogue().get(f"{metric.name}_growth", metric) for metric in metrics]
+    return {metric.label: metric.name for metric in metrics} | {
+        said.get(name, name.replace("_", " ")): name for name in columns
+    }
+
+
+def measures(question: Question) -> dict[str, str]:
+    """The model may add a measure of its own only where the named ones are too few."""
+    named, wanted = named_measures(question), max(1, len(bounds(question)) + _ranks(question))
+    if "without_dividends" in question.values("cue"):
+        return {"price return": "price_return"} | {said: name for said, name in named.items() if "return" not in said}
+    if len(named) < wanted:
+        for word, meanings in LOOSE.items():
+            named |= meanings if question.says(f"{word} {word}s") else {}
+    is_of_returns = question.says(BY_RETURN) or (not named and question.says(f"{FELL} {ROSE}"))
+    is_from_a_peak = question.says(FROM_A_PEAK) or question.has("from the peak")
+    if len(named) < wanted and is_of_returns and not (is_from_a_peak or "price_return" in named.values()):
+        return named | {"return": UNNAMED["return"]}
+    return named if named and len(named) >= len(bounds(question)) else UNNAMED | named
+
+
+def _ranks(question: Question) -> bool:
+    return question.says(f"{MOST} {LEAST} worst") or bool(set(RANKINGS) & set(question.values("cue")))
+
+
+def bounds(question: Question) -> list[Part]:
+    """The numbers that something is compared with. Any other is how many to list."""
+    numbers = [
+        part
+        for part in question.amounts
+        if not part.means["number"].isdigit() or question.beside(part, -1).word in COMPARING
+    ]
+    moves = [part for part in question.parts if part.word in f"{FELL} {ROSE}".split() and _counts(question)]
+    return numbers or question.having("bound") or [replace(part, means={"bound": "0"}) for part in moves[:1]]
+
+
+def _counts(question: Question) -> bool:
+    return question.says("many count number") and not question.says("most fewest least highest lowest")
+
+
+def _tests(question: Question, bound: Part) -> list[str]:
+    """Those that the words before it allow: "fell more than 30%" is below -30%, but a drawdown above 30%."""
+    if "bound" in bound.means:
+        is_loss = set(bound.word.split()) & {*FELL.split(), "negative", "red"}
+        return [f" {'below' if is_loss else 'above'} {bound.means['bound']}"]
+    value = bound.means["number"]
+    before = [question.beside(bound, -step).word for step in range(1, 5)]
+    sides = [side for word in before for side, words in SIDES.items() if word in words.split()]
+    is_fall = value.endswith("%") and set(before) & set(BAD.split())
+    if sides and is_fall and "max_drawdown" not in named_measures(question).values():
+        return [f" {'below' if sides[0] == 'above' else 'above'} -{value}"]
+    return [f" {side} {'-' * (before[0] == '-')}{value}" for side in sides[:1] or SIDES]
+
+
+def _shapes(question: Question, measure: str) -> list[str]:
+    """Those that the question's words allow: "lost the most" is the lowest return, but the highest drawdown."""
+    averages = ["average"] * ("average" in question.values("cue"))
+    is_least, is_bad = question.has(*LEAST.split()), question.says(BAD)
+    if not (is_least or is_bad):
+        return ["highest", *averages] if question.says(MOST) else [*RANKINGS, *averages]
+    if bounds(question) and question.says(MOST):
+        return list(RANKINGS)
+    is_lowest = is_least != (is_bad and measure not in ("drawdown", "volatility"))
+    return ["lowest" if is_lowest else "highest"]

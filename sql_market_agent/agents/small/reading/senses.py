@@ -1,0 +1,97 @@
+"""Which of a phrase's meanings the rest of the question leaves standing."""
+
+import re
+from dataclasses import replace
+
+from sql_market_agent.agents.small.reading.idle import is_idle
+from sql_market_agent.agents.small.reading.question import Part, Question
+from sql_market_agent.agents.small.reading.subjects import JOINTS, SHIFTS
+from sql_market_agent.agents.small.reading.vocabulary import vocabulary
+from sql_market_agent.documents.embedding import is_common_word
+
+MOVES = "fell fall fallen up down gain gained climb climbed slip slipped sank surge surged soar soared plunge plunged"
+HOW_FAR = "by percent percentage % much"
+BEFORE_UP = "is was are were it that they much went"
+SENTENCE_ENDS = ("", ".", "?", "!", ":")
+SHARED_OUT = ("earnings", "income", "dividend", "dividends", "cash")
+_MATURITY = re.compile(r"(?i)(?:\d+|two|three|five|ten|thirty)[ -]?(?:year|yr|y|month|m)s?")
+_INDEX = re.compile(r"(?i)the market|s&?p ?(?:500)?")
+
+
+def in_context(question: Question, part: Part) -> Part:
+    means = _as_time(question, part) or _as_other_than_company(question, part) or _as_metric(question, part)
+    return replace(part, means=means) if means else part
+
+
+def if_idle(question: Question, part: Part) -> Part:
+    if "unknown" not in part.means or vocabulary().narrowing & set(part.word.split()):
+        return part
+    before, after = question.beside(part, -1), question.beside(part, 1)
+    words = part.word if before.text in SENTENCE_ENDS else part.text
+    is_beside_a_metric = "metric" in after.means or before.word == "from"
+    return replace(part, means={"idle": part.text}) if is_idle(words, is_beside_a_metric) else part
+
+
+def _as_time(question: Question, part: Part) -> dict[str, str] | None:
+    companies = question.having("company")
+    if part.means.get("cue") in SHIFTS and "period" in part.means:
+        is_shift = len(question.having("period")) > 1 or (question.earlier and not companies)
+        return {"cue": part.means["cue"]} if is_shift else {"period": part.means["period"]}
+    is_of_rates = question.says("yield yields treasury treasuries bond note bill") or question.follows("macro")
+    if _MATURITY.fullmatch(part.text) and is_of_rates and not companies and not question.named("metric"):
+        return {"series": f"{part.text.removesuffix('s')} treasury"}
+    return None
+
+
+def _as_other_than_company(question: Question, part: Part) -> dict[str, str] | None:
+    before, after = question.beside(part, -1), question.beside(part, 1)
+    is_ranking = question.says("stock stocks companies performers") and question.says("which best worst top many")
+    if _INDEX.fullmatch(part.text) and is_ranking and before.word not in (*JOINTS, "beat", "outperformed"):
+        return {"filler": part.text}  # it is where to look, and the answer states its universe
+    if len(part.text) == 1 and "company" in part.means and "&" in (before.text, after.text):
+        return {"unknown": part.text}  # a letter of an abbreviation, and no ticker
+    # After a company, "gaming" and "inflation" are about that company, unless they are set against it.
+    companies = question.having("company")
+    is_second = part in companies[1:] and before.word not in JOINTS
+    is_word = "partial" in part.means and is_common_word(part.text)
+    is_owned = before.word in ("'s", "’s") and "company" in question.beside(part, -2).means
+    is_owned |= before.word in ("from", "about") or (before.word == "in" and bool(question.named("metric")))
+    if (is_second and (is_word or is_owned)) or ("series" in part.means and companies):
+        return {"unknown": part.text}
+    return None
+
+
+def _as_metric(question: Question, part: Part) -> dict[str, str] | None:
+    is_a_share = "/" in question.values("operator") or "margin" in question.values("cue")
+    is_listed = (is_a_share and part.word in SHARED_OUT) or any(_is_listed(question, part, side) for side in (-1, 1))
+    if part.is_loose and part.word != "growth" and is_listed:
+        return {**part.means, "listed": part.text}
+    if _narrows(question, part):
+        return {"unknown": part.text}
+    return {"cue": "change"} if _is_a_move_in_the_accounts(question, part) else None
+
+
+def _narrows(question: Question, part: Part) -> bool:
+    """An ordinary word that names a line of business here: "client revenue", "Other Bets"."""
+    before, after = question.beside(part, -1), question.beside(part, 1)
+    is_capitalised = part.text.istitle() and before.text not in SENTENCE_ENDS and not question.text.istitle()
+    may_narrow = part.word in vocabulary().narrowing or (is_capitalised and len(part.text) > 1 and not part.means)
+    return may_narrow and (after.names("metric") or "unknown" in after.means)
+
+
+def _is_a_move_in_the_accounts(question: Question, part: Part) -> bool:
+    if part.word not in MOVES.split() or not question.says(HOW_FAR):
+        return False
+    before = question.beside(part, -1)
+    if part.word in ("up", "down") and not (before.means or before.word in BEFORE_UP.split()):
+        return False  # as in "rack up" and "write down"
+    if question.having("company") and any("measure" not in one.means for one in question.named("metric")):
+        return True
+    return question.follows("financials") and not question.says("stock shares price")
+
+
+def _is_listed(question: Question, part: Part, side: int) -> bool:
+    """In "open and close" or "cash / assets", a loose word is a metric beyond doubt."""
+    joint, other = question.beside(part, side), question.beside(part, 2 * side)
+    is_joined = joint.word in ("and", ",", "&", "/", "+", "vs") or "operator" in joint.means
+    return is_joined and bool(part.means.keys() & other.means.keys() & {"metric", "measure"})
