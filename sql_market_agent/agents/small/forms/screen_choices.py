@@ -8,16 +8,16 @@ from sql_market_agent.agents.small.reading.question import Part, Question
 from sql_market_agent.finance.catalogue import catalogue
 from sql_market_agent.tools.prices.metrics import find_metrics
 
-# What the model may say when no measure is named.
+# What the model may say when no measure is named: its column, and a pattern that the question must hold.
 UNNAMED = {
-    "return": "total_return",
-    "volatility": "volatility",
-    "drawdown": "max_drawdown",
-    "volume": "avg_volume",
-    "price": "close",
-    "revenue growth": "revenue_growth",
-    "net margin": "net_margin",
-    "market cap": "market_cap",
+    "return": ("total_return", ""),
+    "volatility": ("volatility", r"risk\w*|safe\w*|stead\w+|stable|calm\w*|swing\w*|wild|choppy|bumpy|mov\w+"),
+    "drawdown": ("max_drawdown", "peaks?|highs?|deepest|trough"),
+    "volume": ("avg_volume", r"trad\w+|active\w*|liquid|hands|popular"),
+    "price": ("close", r"price\w*|expensive|cheap\w*|costs?|clos\w+|trad\w+"),
+    "revenue growth": ("revenue_growth", r"grow\w*|grew"),
+    "net margin": ("net_margin", r"profit\w*|margins?"),
+    "market cap": ("market_cap", "biggest|largest|smallest|size|worth"),
 }
 # What a word that is as often a plain one stands for, in a screen that names nothing else.
 LOOSE = {
@@ -68,7 +68,7 @@ def named_measures(question: Question) -> dict[str, str]:
     """The measures that the question names, as the model may say them, with their columns."""
     metrics = [catalogue()[part.means["metric"]] for part in question.named("metric") if "measure" not in part.means]
     priced = [metric.name for part in question.named("measure") for metric in find_metrics(part.means["measure"]) or ()]
-    said = {column: words for words, column in UNNAMED.items()}
+    said = {column: words for words, (column, _) in UNNAMED.items()}
     columns = [COLUMNS.get(name, name) for name in priced]
     if "growth" in question.values("cue"):
         metrics = [catalogue().get(f"{metric.name}_growth", metric) for metric in metrics]
@@ -88,8 +88,10 @@ def measures(question: Question) -> dict[str, str]:
     is_of_returns = question.says(BY_RETURN) or (not named and question.says(f"{FELL} {ROSE}"))
     is_from_a_peak = question.says(FROM_A_PEAK) or question.has("from the peak")
     if len(named) < wanted and is_of_returns and not (is_from_a_peak or "price_return" in named.values()):
-        return named | {"return": UNNAMED["return"]}
-    return named if named and len(named) >= len(bounds(question)) else UNNAMED | named
+        return named | {"return": "total_return"}
+    if named and len(named) >= len(bounds(question)):
+        return named
+    return {said: column for said, (column, needs) in UNNAMED.items() if question.has(needs)} | named
 
 
 def _ranks(question: Question) -> bool:

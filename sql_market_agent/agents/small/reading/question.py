@@ -93,10 +93,10 @@ class Question:
     def says(self, words: str) -> bool:
         return any(part.word in words.split() for part in self.parts)
 
-    def has(self, *phrases: str) -> bool:
-        """Whether it holds any of these, even within a longer part."""
+    def has(self, *patterns: str) -> bool:
+        """Whether any of these matches whole words, even within a longer part."""
         text = spelt(self.parts).lower()
-        return any(re.search(rf"\b{phrase}\b", text) for phrase in phrases)
+        return any(re.search(rf"\b(?:{pattern})\b", text) for pattern in patterns)
 
     def follows(self, *tools: str) -> bool:
         return any(call.tool in tools for call in self.earlier.calls)
