@@ -242,6 +242,12 @@ def test_a_metric_that_is_netted_off_is_not_given_as_the_answer(ask):
         ("I have ACME's 2023 sales at $5B. Can you verify?", "accounts", {"metrics": ["revenue"]}),
         ("ACME net income in 2023, to settle an argument", "accounts", {"companies": ["ACME"]}),
         ("How did ACME do in 2023 for my nervous uncle?", "stock: return", {"period": "2023"}),
+        (
+            "ACME FY2023 cash ratio and cash from operations",
+            "accounts",
+            {"metrics": ["cash_ratio", "operating_cash_flow"]},
+        ),
+        ("ACME sales in 2023? Think like someone in banking who has little time.", "accounts", {"companies": ["ACME"]}),
         ("ACME's lithium revenue in 2023", "accounts", {"segment": "lithium"}),
         ("ACME's client revenue in 2023", "accounts", {"segment": "client"}),
     ],

@@ -24,7 +24,9 @@ def gist(question: Question) -> Question:
     kept = [one for one in sentences if one in asking or not (one in about and one.says(DEFINING))]
     kept = [_mentions_of(one) if _sets_the_scene(one, sentences) else one for one in kept]
     clauses = [clause for sentence in kept for clause in sentence.split(",:;")]
-    parts = tuple(part for clause in clauses if _matters(clause) for part in clause.parts)
+    # Beside a company, "banking" in a clause of its own is who is asking, and not what about.
+    subjects = SUBJECTS - {"industry", "series"} if question.having("company") or question.document else SUBJECTS
+    parts = tuple(part for clause in clauses if _matters(clause, subjects) for part in clause.parts)
     return replace(question, parts=parts) if any(part.means for part in parts) else question
 
 
@@ -49,17 +51,17 @@ def _is_name(question: Question, part: Part) -> bool:
     return "unknown" in part.means and not part.text.islower() and not is_opening_word
 
 
-def _matters(clause: Question) -> bool:
+def _matters(clause: Question, subjects: set[str]) -> bool:
     mentions = any(
-        part.means.keys() & SUBJECTS or (_is_name(clause, part) and clause.parts[0].word not in OCCASIONS)
+        part.means.keys() & subjects or (_is_name(clause, part) and clause.parts[0].word not in OCCASIONS)
         for part in clause.parts
     )
     if mentions or clause.named("metric") or clause.named("measure") or clause.says(LIMITING):
         return True
-    if clause.says("assume answer round"):
+    if clause.says("assume assuming answer round"):
         return False
     is_plain = not (clause.having("unknown") or clause.having("idle") or "other" in clause.values("cue"))
-    if is_plain or clause.amounts or clause.having("bound") or clause.says(ASKING):
+    if is_plain or clause.amounts or clause.having("bound") or clause.parts[0].word in ASKING.split():
         return True
     return len(clause.parts) <= SHORT_CLAUSE and clause.parts[0].word not in ASIDE_OPENINGS
 
