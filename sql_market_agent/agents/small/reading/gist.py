@@ -8,7 +8,7 @@ from sql_market_agent.documents.embedding import is_common_word
 
 DEFINING = "defined define calculated computed using meaning"
 ASKING = "what whats how hows which who whos where"
-LIMITING = "excluding exclude except adjusted only segment division region organic currency"
+LIMITING = "excluding exclude except adjusted segment division region organic currency"
 OCCASIONS = ("after", "before", "when", "amid")  # ", after the merger," dates a figure and doesn't narrow it
 ASIDE_OPENINGS = (*OCCASIONS, "the", "a", "which", "right", "just", "i", "my", "if", "because", "since", "as", "for")
 SUBJECTS = {"company", "period", "url", "file", "sector", "industry", "series", "form"}
@@ -36,7 +36,7 @@ def _sets_the_scene(sentence: Question, sentences: list[Question]) -> bool:
     is_followed = any(
         later.parts[-1].text == "?" or later.says(ASKING) for later in sentences[sentences.index(sentence) + 1 :]
     )
-    return is_followed and not (asks or sentence.says(f"{LIMITING} {ASKING} compare screen") or sentence.amounts)
+    return is_followed and not (asks or sentence.says(f"{LIMITING} {ASKING} only compare screen") or sentence.amounts)
 
 
 def _mentions_of(sentence: Question) -> Question:
@@ -60,7 +60,9 @@ def _matters(clause: Question, subjects: set[str]) -> bool:
         return True
     if clause.says("assume assuming answer round"):
         return False
-    is_plain = not (clause.having("unknown") or clause.having("idle") or "other" in clause.values("cue"))
+    is_plain = not (
+        any(map(clause.having, ("unknown", "idle", "industry", "series"))) or "other" in clause.values("cue")
+    )
     if is_plain or clause.amounts or clause.having("bound") or clause.parts[0].word in ASKING.split():
         return True
     return len(clause.parts) <= SHORT_CLAUSE and clause.parts[0].word not in ASIDE_OPENINGS
