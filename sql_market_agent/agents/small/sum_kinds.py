@@ -53,7 +53,7 @@ class Kind:
             for cast in self._casts()
             if len(cast) == len(given) <= MOST_ROLES
             for roles in dict.fromkeys(permutations(cast))
-            if all(number.sort in self._sorts(role) for role, number in zip(roles, given, strict=True))
+            if all(self._can_play(number, role, cast) for role, number in zip(roles, given, strict=True))
         ]
 
     def written(self, given: Sequence[Number], roles: Roles) -> str:
@@ -81,6 +81,14 @@ class Kind:
 
     def _casts(self) -> list[Roles]:
         return sorted({tuple(sorted(role for role, _ in _SLOT.findall(marked))) for marked in self.asked})
+
+    def _can_play(self, number: Number, role: str, cast: Roles) -> bool:
+        """In "debt is 900", the number can only be the debt."""
+        words = [word for word in number.lead.split() if word not in ("is", "was", "are", "of", "at")]
+        is_of_the_last = len(words) > 1 and words[-2].endswith("%")  # as in "70% equity at 10%"
+        is_called = words and words[-1] in cast and not is_of_the_last and number.sort in self._sorts(words[-1])
+        called = words[-1] if is_called else role
+        return called == role and number.sort in self._sorts(role)
 
     def _sorts(self, role: str) -> tuple[Sort, ...]:
         example = next(value for marked in self.asked for name, value in _SLOT.findall(marked) if name == role)

@@ -7,7 +7,8 @@ from sql_market_agent.errors import InputError
 
 # After one of these, an unknown word narrows what is meant: revenue from cloud, return in euros.
 LINKS = (
-    "about from in for of on by at during after before since until with within outside under against vs versus and than"
+    "about from in for of on by at during after before since until with within outside under against "
+    "vs versus and than /"
 )
 # "Was it above $5B?" is answered by the figure.
 COMPARING = ("above", "below", "over", "under", "than", "least", "most", "exceed", "exceeding", ">", "<", "=")
@@ -32,7 +33,7 @@ def _qualifies(question: Question, part: Part) -> bool:
         before = question.beside(part, -2)
     is_name = not part.text.islower() and before.text not in ("", ".", "?", "!", ":")
     is_adjective = after.means.keys() & {"metric", "measure"} and not part.word.endswith("ly")
-    if is_name or is_adjective or after.word in ("'s", "’s", "vs", "versus"):
+    if is_name or is_adjective or after.word in ("'s", "’s", "vs", "versus", "/"):
         return True
     # "Revenue booked" and "by relying on" narrow nothing, though "from gaming" does.
     is_verb = part.word.endswith(("ly", "ed") if before.word in ("from", "in", "on") else ("ly", "ed", "ing"))

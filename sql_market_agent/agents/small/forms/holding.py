@@ -33,7 +33,7 @@ def holding_periods(question: Question, at_a_point: bool) -> list[str | None]:
     amounts = invested(question)
     phrases = [part.means["period"] for part in question.having("period") if part not in amounts]
     if at_a_point or not phrases:
-        return [*phrases]
+        return [re.sub(r"(?i)^from (?=\S+$|\w+ \w+,? \d{4}$)", "", phrase) for phrase in phrases]
     first, last = _OPENING.sub("", phrases[0]), _CLOSING.sub("", phrases[-1])
     if (ago := re.fullmatch(r"(?i)(?:since )?(.+) ago", first)) and phrases[1:] in ([], ["today"]):
         return [re.sub(r"^an? ", "1 ", ago[1])]

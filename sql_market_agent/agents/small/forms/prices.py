@@ -8,6 +8,7 @@ from sql_market_agent.agents.small.forms.form import FILLED, Form, one_of
 from sql_market_agent.agents.small.forms.holding import holding_periods, invested
 from sql_market_agent.agents.small.reading.question import Call, Question, call, spelt
 from sql_market_agent.agents.small.reading.subjects import (
+    MANY,
     SHIFTS,
     carried_period,
     companies,
@@ -26,7 +27,7 @@ UNNAMED = {
         "volatility",
         "risk risky riskier swing swings choppy bumpy wild calm stable steady safe move moves",
     ),
-    "drawdown": ("max_drawdown", "far peak worst biggest largest deepest max maximum top high"),
+    "drawdown": ("max_drawdown", "peak worst biggest largest deepest max maximum top high"),
     "opening price": ("open", "open opened opening"),
     "volume": ("volume", "many heavily actively liquid"),
     "total volume": ("total_volume", "many number"),
@@ -63,7 +64,9 @@ AT_A_POINT = {"close", "open", "dividend_yield"}
 def _offer(question: Question) -> str | None:
     if is_weighted(question) or (len(question.amounts) > 1 and not has_subject(question)):
         return None
-    if question.earlier.screen and not has_subject(question):
+    if question.has("how many (?:of the )?(?:stocks|companies|names)"):
+        return None
+    if (question.earlier.screen or question.says(MANY)) and not has_subject(question):
         return None
     if any("metric" not in part.means for part in question.named("measure")):
         return FILLED
@@ -120,7 +123,7 @@ def _metrics(question: Question, said: str) -> list[str]:
 def _fill(question: Question, said: str) -> list[Call]:
     question = question if question.sheet else with_unlisted(question)
     named, amounts, metrics = question.named("measure"), invested(question)[:1], _metrics(question, said)
-    chosen = {*metrics, *(metric.name for words in metrics for metric in find_metrics(words) or ())}
+    chosen = {metric.name for words in metrics for metric in find_metrics(words) or ()}
     if question.says("return returns") and chosen & {"mean", "median", "std", "iqr"}:
         raise InputError("That statistic is of closing prices, not of returns. For returns, ask for the volatility.")
     file = None if question.having("company") else question.sheet

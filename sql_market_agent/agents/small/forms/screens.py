@@ -27,9 +27,13 @@ DEFAULT_LIMIT = 5
 def _offer(question: Question) -> str | None:
     if question.document or question.having("series") or question.having("statement") or question.having("form"):
         return None
-    goes_on = earlier_companies(question) and not question.says(f"{MANY} many list database")
+    last = earlier_companies(question)
+    anew = "stock stocks companies names all" if len(last) > 1 else MANY  # "which one?" is of the last ones
+    goes_on = last and not question.says(f"{anew} many list database")
     is_of_many = named_measures(question) or question.says(f"{MANY} {OF_STOCKS}")
     if question.earlier.screen and not question.says("which who many") and not question.having("period"):
+        return None
+    if question.earlier.screen and question.has("that group|^and how many"):
         return None
     return None if question.having("company") or goes_on or not is_of_many else grammar(question)
 

@@ -33,10 +33,11 @@ def gist(question: Question) -> Question:
 def _sets_the_scene(sentence: Question, sentences: list[Question]) -> bool:
     """It asks nothing and limits nothing, and a later sentence does ask."""
     asks = sentence.parts[-1].text == "?" or sentence.named("metric") or sentence.having("measure")
+    has_figures = any(not part.text.isalpha() for part in sentence.amounts)
     is_followed = any(
         later.parts[-1].text == "?" or later.says(ASKING) for later in sentences[sentences.index(sentence) + 1 :]
     )
-    return is_followed and not (asks or sentence.says(f"{LIMITING} {ASKING} only compare screen") or sentence.amounts)
+    return is_followed and not (asks or sentence.says(f"{LIMITING} {ASKING} only compare screen") or has_figures)
 
 
 def _mentions_of(sentence: Question) -> Question:

@@ -33,7 +33,11 @@ class Names:
         stem = phrase.removesuffix("s")  # a possessive without its apostrophe
         return (
             stem
-            if len(stem) > 3 and stem != phrase and stem.isalpha() and self.company(stem) and not self.is_partial(stem)
+            if (len(stem) > 3 or (len(stem) == 3 and not is_common_word(phrase)))
+            and stem != phrase
+            and stem.isalpha()
+            and self.company(stem)
+            and not self.is_partial(stem)
             else None
         )
 

@@ -21,7 +21,8 @@ def _offer(question: Question) -> str | None:
         return None
     if question.earlier.screen:
         is_anew = question.having("company") or earlier_companies(question) or question.says("which who many")
-        return None if is_anew else FILLED
+        is_of_the_same = question.has("that group|of those|among (?:them|those)|^and how many")
+        return FILLED if is_of_the_same or not is_anew else None
     if question.follows("calculator"):
         return FILLED if len(numbers(question)) == 1 and not question.having("company") else None
     if question.amounts and not question.follows("prices"):
