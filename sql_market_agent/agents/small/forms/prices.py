@@ -61,12 +61,19 @@ PLAIN_CUES = "growth change year_end per_share with_dividends without_dividends"
 AT_A_POINT = {"close", "open", "dividend_yield"}
 
 
-def _offer(question: Question) -> str | None:
-    if is_weighted(question) or (len(question.amounts) > 1 and not has_subject(question)):
-        return None
+def _is_about_something_else(question: Question) -> bool:
+    """A portfolio, a screen or a sum."""
+    if is_weighted(question) or (question.says("portfolio") and len(question.values("company")) > 1):
+        return True
     if question.has("how many (?:of the )?(?:stocks|companies|names)"):
-        return None
-    if (question.earlier.screen or question.says(MANY)) and not has_subject(question):
+        return True
+    return not has_subject(question) and bool(
+        len(question.amounts) > 1 or question.earlier.screen or question.says(MANY)
+    )
+
+
+def _offer(question: Question) -> str | None:
+    if _is_about_something_else(question):
         return None
     if any("metric" not in part.means for part in question.named("measure")):
         return FILLED
@@ -98,7 +105,7 @@ def _measures(question: Question) -> str:
     options = {said: name for said, (name, needs) in UNNAMED.items() if not needs or words & set(needs.split())}
     if question.has("from the peak"):
         return one_of(["drawdown"])
-    if question.says("dividend dividends"):
+    if question.says("dividend dividends") and not question.says("percent grew return returned performed"):
         options = {said: name for said, name in options.items() if "dividend" in name}
     elif {"with_dividends", "without_dividends"} & set(question.values("cue")):
         options = {said: name for said, name in options.items() if "return" in name}

@@ -33,7 +33,7 @@ def _offer(question: Question) -> str | None:
     is_of_many = named_measures(question) or question.says(f"{MANY} {OF_STOCKS}")
     if question.earlier.screen and not question.says("which who many") and not question.having("period"):
         return None
-    if question.earlier.screen and question.has("that group|^and how many"):
+    if question.earlier.screen and question.has("that group|^and how many|^how many (?:in|for)"):
         return None
     return None if question.having("company") or goes_on or not is_of_many else grammar(question)
 

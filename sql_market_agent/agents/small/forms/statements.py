@@ -25,6 +25,8 @@ from sql_market_agent.finance.catalogue import catalogue, find_metric
 
 # What the model may say when no metric is named outright, by the loose word that narrows it down.
 UNNAMED = {
+    "expensive": ("price to earnings",),
+    "cheaper": ("price to earnings",),
     "operation": ("operating cash flow",),
     "profitable": ("net income", "net margin"),
     "cash": ("cash", "operating cash flow"),

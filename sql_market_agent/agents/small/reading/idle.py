@@ -17,7 +17,9 @@ RIDGE = 3
 def is_idle(words: str, beside_a_metric: bool) -> bool:
     """ "Neighbour" and "painful" are idle, while "lithium" and "europe" are not."""
     each = words.split()
-    if not all(word.islower() and is_common_word(word) and word not in vocabulary().telling for word in each):
+    if not all(len(word) > 2 and word.islower() and is_common_word(word) for word in each):
+        return False
+    if vocabulary().telling & set(each):
         return False
     return bool((_features(each) @ weights()).max() < (BESIDE_A_METRIC if beside_a_metric else IDLE_BELOW))
 

@@ -46,7 +46,7 @@ def vocabulary() -> Vocabulary:
     names = [
         *(words for metric in catalogue().values() for words in (metric.name, metric.label, *metric.aliases)),
         *(f"{metric.label} {metric.aliases}" for metric in METRICS),
-        *(*GROUPS, *MONTHS, *NUMBER_WORDS, *ORDINALS, *phrases, "percentile previous yesterday beginning"),
+        *(*GROUPS, *MONTHS, *NUMBER_WORDS, *ORDINALS, *phrases, "percentile previous yesterday beginning discount"),
     ]
     return Vocabulary(
         **{name: frozenset(table[name].split()) for name in ("ordinary", "narrowing", "telling", "acronyms")},

@@ -21,7 +21,7 @@ def _offer(question: Question) -> str | None:
         return None
     if question.earlier.screen:
         is_anew = question.having("company") or earlier_companies(question) or question.says("which who many")
-        is_of_the_same = question.has("that group|of those|among (?:them|those)|^and how many")
+        is_of_the_same = question.has("that group|of those|among (?:them|those)|^and how many|^how many (?:in|for)")
         return FILLED if is_of_the_same or not is_anew else None
     if question.follows("calculator"):
         return FILLED if len(numbers(question)) == 1 and not question.having("company") else None

@@ -9,7 +9,9 @@ from sql_market_agent.agents.small.reading.vocabulary import reworded
 from sql_market_agent.errors import InputError
 
 # A follow-up that brings in one of these is another sum.
-OPERATIONS = "add plus minus subtract times multiply divide divided split of off then up down rises falls drops"
+OPERATIONS = (
+    "add plus minus subtract times multiply divide divided split of off then up down rises falls drops many buy"
+)
 SAY_NOTHING = {"and", "what", "if", "it", "i", "is", "was", "the", "a", "at", "to", "of", "for", "about", "goes"}
 
 
