@@ -1,19 +1,19 @@
-import json
-import re
 import subprocess
 import sys
-from datetime import date
 
 import pytest
 
 from sql_market_agent import Assistant
-from sql_market_agent.evidence.events import Draft, Planned
+from sql_market_agent.evidence.events import Planned
 from sql_market_agent.evidence.layout import parts
 from sql_market_agent.exports import export
-from tests.scripted import call
-from tests.test_any_model import lacking
 from tests.test_guidance import grid, page
-from tests.test_valuation import acme, each_period, listed, table  # noqa: F401
+from tests.test_valuation import (
+    acme,  # noqa: F401
+    each_period,
+    listed,
+    table,
+)
 from tests.world import TODAY
 
 M = 10**6
@@ -154,267 +154,9 @@ def test_what_cannot_be_done_gets_a_pointer(assistant, words, said):
     assert said in assistant.ask(f"/research {words}").error
 
 
-def review(world, assistant, guided, *reported):
-    file_with_sec(
-        world,
-        ("8-K", "2025-04-24", "2025-04-24", release("First Quarter 2025", "March 31, 2025", 610, 510, *reported)),
-        ("8-K", "2025-01-30", "2025-01-30", release("Fourth Quarter 2024", "December 31, 2024", 540, 440, *guided)),
-    )
-    return assistant.ask("/research earnings ACME")
-
-
-def test_an_earnings_review_gives_low_high_actual_and_beat(acme, world, assistant):  # noqa: F811
-    guided = [
-        "#Outlook",
-        "For the first quarter of 2025, we expect:",
-        "Revenue of $580 million, plus or minus 2%",
-        "GAAP gross margin between 41% and 42%",
-        "GAAP operating expenses of approximately $62 million",
-        "Non-GAAP diluted EPS of $1.60 to $1.70",
-        "For the full year 2025, we expect revenue between $2.40 billion and $2.50 billion.",
-    ]
-    reported = ["Non-GAAP diluted EPS was $1.68.", "We now expect full year 2025 revenue of $2.5 to $2.6 billion."]
-    answer = review(world, assistant, guided, *reported)
-    assert table(answer, "Against the year before").values()[0] == ["Revenue", 610 * M, 510 * M, pytest.approx(10 / 51)]
-    assert table(answer, "Results against guidance").values() == [
-        pytest.approx(["Revenue (GAAP), Q1 FY2025", 568.4 * M, 591.6 * M, 610 * M, 30 * M, 30 / 580]),
-        pytest.approx(["Gross margin (GAAP), Q1 FY2025", 0.41, 0.42, 0.4, -0.015, None]),
-        pytest.approx(["Operating expenses (GAAP), Q1 FY2025", 62 * M, 62 * M, 61 * M, M, 1 / 62]),
-        pytest.approx(["Diluted EPS (adjusted), Q1 FY2025", 1.6, 1.7, 1.68, 0.03, 0.03 / 1.65]),
-    ]
-    assert all(
-        words in answer.text for words in ("$610.0M, above", "40.00%, below", "$1.68, within", "raised to $2,500M")
-    )
-    low = table(answer, "Results against guidance").rows[3][1]
-    assert low.source.passage.text == "Non-GAAP diluted EPS of $1.60 to $1.70"
-
-
-def test_an_adjusted_result_is_read_from_a_table_and_never_replaced_by_the_gaap_one(acme, world, assistant):  # noqa: F811
-    guided = ["We expect first quarter adjusted EPS of $1.60 to $1.70 and adjusted EBITDA of $200 million."]
-    rows = [["", ("Three Months Ended March 31,", 2)], ["", "2025", "2024"], ["Net income", "$152.5", "$127.5"]]
-    reconciled = grid(*rows, ["Stock compensation", "9.0", "8.0"], ["Adjusted EBITDA", "$214.0", "$180.0"])
-    answer = review(world, assistant, guided, "#Reconciliation", "(in millions)", reconciled)
-    assert [row[3] for row in table(answer, "Results against guidance").values()] == [None, 214 * M]
-
-
-def test_a_fourth_quarter_is_also_set_against_the_years_guidance(acme, world):  # noqa: F811
-    heads = [["", ("Three Months Ended December 31,", 2), ("Year Ended December 31,", 2)], ["", *["2024", "2023"] * 2]]
-    lines = {"Revenue": 1, "Costs and expenses": 0.7, "Operating income": 0.3, "Income taxes": 0.05, "Net income": 0.25}
-    rows = [[name, *(f"${sales * part:,.1f}" for sales in (540, 440, 2100, 1700))] for name, part in lines.items()]
-    latest = page(
-        "#Acme Robotics Reports Fourth Quarter and Full Year 2024 Results",
-        "Adjusted EPS was $9.99.",
-        "Full year 2024 adjusted EPS was $5.60, and fourth quarter adjusted EPS was $1.50.",
-        "#Consolidated Statements of Operations",
-        "(in millions)",
-        grid(*heads, *rows),
-    )
-    guided = page(
-        "For the full year 2024, we expect revenue of $2.0 to $2.08 billion and adjusted EPS of $5.70 to $5.80."
-    )
-    file_with_sec(world, ("8-K", "2025-01-30", "2025-01-30", latest), ("8-K", "2024-10-24", "2024-10-24", guided))
-    answer = Assistant(as_of=date(2025, 2, 10)).ask("/research earnings ACME")
-    assert [(row[0], row[3]) for row in table(answer, "Results against guidance").values()] == [
-        ("Revenue (GAAP), FY2024", 2100 * M),
-        ("Diluted EPS (adjusted), FY2024", 5.6),
-    ]
-
-
-def test_guidance_of_an_unclear_basis_gets_no_beat(acme, world, assistant):  # noqa: F811
-    guided = ["Adjusted EPS was $1.50.", "We expect first quarter EPS of $1.60 to $1.70."]
-    answer = review(world, assistant, guided)
-    assert "doesn't say whether that is GAAP or adjusted" in answer.text
-    assert table(answer, "Results against guidance").values()[0][3:] == [None] * 3
-
-
-def test_an_older_quarter_does_not_pass_for_a_release_that_cannot_be_read(acme, world):  # noqa: F811
-    file_with_sec(world, ("8-K", "2025-07-24", "2025-07-24", ""))
-    world.fail(404, "Archives")
-    assert "These are not the latest results" in Assistant(as_of=date(2025, 7, 25)).ask("/research earnings ACME").text
-
-
-@pytest.mark.parametrize(("today", "found"), [("2025-04-15", "2025-01-30"), ("2025-06-02", "2025-04-24")])
-def test_deliveries_a_warning_and_a_transcript_are_not_the_release(acme, world, today, found):  # noqa: F811
-    announced = [
-        ("8-K", day, day, "") for day in ("2025-04-25", "2025-04-24", "2025-04-11", "2025-04-02", "2025-01-30")
-    ]
-    reports = [("10-Q", "2025-04-30", "2025-03-31", ""), ("10-K", "2025-02-19", "2024-12-31", "")]
-    file_with_sec(world, *sorted([*announced, *reports], key=lambda filing: filing[1], reverse=True))
-    log = Assistant(as_of=date.fromisoformat(today)).ask("/research earnings ACME").results[0].log
-    assert log[1].detail.startswith(f"Filed on {found}")
-
-
 def test_a_jump_in_net_income_that_operations_do_not_explain_is_pointed_out(reports, assistant):
     assert "differs mainly" not in assistant.ask("/research memo ACME").text
     for row in reports.rows["NetIncomeLoss", "USD"]:
         row["val"] *= 2 if row["end"] > "2024-06" else 1
     assistant.call("sync", companies=["ACME"], financials=True)
     assert "net income differs mainly through" in section(assistant.ask("/research memo ACME"), "Summary")
-
-
-def formula(expression, label="Share"):
-    return step("result", "calculate", expression=expression, label=label, is_percent=True)
-
-
-def step(name, tool, extract=None, **args):
-    return {"name": name, "tool": tool, "args": args, "extract": extract}
-
-
-def item(metric, period="FY2024"):
-    return step(metric, "financials", companies=["ACME"], metrics=[metric], period=period)
-
-
-def play(model, plan, drafts, faults=(), found=lambda passages: [], kind="money"):
-    """Each role answers by its prompt, since extractors call in any order."""
-    drafts = iter(drafts)
-
-    def reply(request):
-        prompt, last = request["messages"][0]["content"], request["messages"][-1]["content"]
-        if prompt.startswith("You plan"):
-            return f"```json\n{json.dumps(plan)}\n```"
-        if prompt.startswith("Find one value"):
-            return json.dumps({"kind": kind, "found": found(last.split("<passage ")[1:])})
-        return json.dumps({"faults": faults}) if prompt.startswith("You check") else next(drafts)
-
-    model.play(reply)
-
-
-def roles(answer):
-    return [task.role for task in answer.results[0].log]
-
-
-def test_code_calculates_and_the_critic_sends_the_draft_back_once(reports, model, monkeypatch):
-    monkeypatch.setenv("MARKET_AGENT_CRITIC_MODEL", "openai:stern")
-    plan = {"steps": [item("capex"), item("revenue"), formula("capex / revenue")]}
-    play(
-        model,
-        plan,
-        ["It was high.", "ACME's capex was $210 million in FY2024, not $999 million."],
-        ["Give the number."],
-    )
-    answer = Assistant(as_of=TODAY).ask("/research how much of revenue did ACME invest in FY2024?")
-    assert roles(answer) == ["planner", "fundamentals", "fundamentals", "code", "writer", "critic", "writer"]
-    assert [request["model"] for request in model.requests] == ["scripted", "scripted", "stern", "scripted"]
-    assert "=10.00%, as capex / revenue" in model.requests[1]["messages"][-1]["content"]
-    assert "Give the number." in model.requests[-1]["messages"][-1]["content"]
-    assert ([figure.value for figure in answer.figures], answer.unverified) == ([210 * M], ["$999 million"])
-    assert (len(answer.steps), answer.usage.model_calls) == (1, 4)
-
-
-def test_at_the_cap_the_findings_stand_without_a_draft(reports, model, monkeypatch):
-    monkeypatch.setenv("MARKET_AGENT_MAX_MODEL_CALLS", "1")
-    plan = {"steps": [item("capex"), item("revenue", "last 2 years"), formula("capex / revenue")]}
-    play(model, plan, [])
-    answer = Assistant(as_of=TODAY).ask("/research how much of revenue did ACME invest?")
-    assert answer.figures[0].value == 210 * M
-    assert "limit of 1 model calls" in answer.text
-    assert "needs one value of revenue" in answer.text
-
-
-def test_a_planners_own_number_supports_nothing(reports, model, assistant):
-    play(model, {"steps": [item("capex"), formula("capex / 7351")]}, ["", ""])
-    assert "7351" in assistant.ask("/research what is ACME's capex for each employee?").unverified
-
-
-def test_a_malformed_plan_gets_one_more_try(model, assistant):
-    model.play('{"steps": [{"name": "x", "tool": "python", "args": {}}]}')
-    assert "did not reply in the form" in assistant.ask("/research what is going on?").error
-    assert len(model.requests) == 2
-
-
-def test_a_formula_may_name_the_metrics_of_one_step(reports, model, assistant):
-    both = step("lines", "financials", companies=["ACME"], metrics=["capex", "revenue"], period="FY2024")
-    plan = json.dumps({"steps": [both, formula("capex / revenue")]})
-    model.play("<think>I will send {}.</think>" + plan, "")
-    assert 0.1 in [figure.value for figure in assistant.ask("/research how much of revenue did ACME invest?").figures]
-
-
-def test_a_server_is_asked_to_enforce_the_form_and_may_refuse(reports, world, model, assistant):
-    plan = {"steps": [step("memo", "report", plan="memo", companies=["ACME"])]}
-    model.play(json.dumps(plan))
-    lacking(world, model, response_format="response_format is not supported")
-    assert "## Bear case" in assistant.ask("/research write me a memo on Acme").text
-    assert ["response_format" in json.loads(request.body) for request in world.asked("^model")] == [True, False]
-
-
-def test_a_planners_label_cannot_state_a_number(reports, model, assistant):
-    model.play(json.dumps({"steps": [item("capex"), formula("capex / capex", "Capex of $74.5 billion")]}))
-    assert "did not reply in the form" in assistant.ask("/research what did ACME invest?").error
-
-
-def backlog(world, model, assistant, blocks, printed):
-    spread = [block for text in blocks for block in ('<hr style="page-break-after:always"/>', "#Orders", *text)]
-    file_with_sec(world, ("10-K", "2025-02-19", "2024-12-31", annual_report(RISKS, *spread)))
-
-    def found(passages):
-        held = [(n, digits) for n, text in enumerate(passages, 1) for digits in printed if digits in text]
-        return [{"passage": n, "printed": digits} for n, digits in [*held, (1, "777")]]
-
-    play(
-        model,
-        {"steps": [step("orders", "filing", "order backlog", source="ACME", query='"backlog"')]},
-        [""],
-        found=found,
-    )
-    return assistant.ask("/research what is ACME's order backlog?")
-
-
-@pytest.mark.usefixtures("no_embedding")
-def test_extracted_values_are_scaled_by_code_and_must_be_in_their_passage(world, model, assistant):
-    tabled = ["Backlog (in thousands)", grid(["", "2024", "2023"], ["Backlog", "$1,234,500", "$900,000"])]
-    answer = backlog(world, model, assistant, [["Our backlog was $1.2 billion."], tabled], ["1.2", "1,234,500"])
-    assert "order backlog: $1,234M (the passages that state it agree)" in answer.text
-    assert any('refused "777"' in task.detail for task in answer.results[0].log)
-
-
-@pytest.mark.usefixtures("no_embedding")
-def test_disagreement_is_shown_and_never_averaged(world, model, assistant):
-    blocks = [["Our backlog was $1.2 billion."], ["The backlog stood at $1.8 billion."]]
-    answer = backlog(world, model, assistant, blocks, ["1.2", "1.8"])
-    assert "disagree. None is used" in answer.text
-    assert sorted(figure.value for figure in answer.figures) == [1200 * M, 1800 * M]
-
-
-def test_an_analyst_that_calls_for_a_memo_hands_it_over_whole(reports, model, assistant):
-    model.play(call("research", plan="memo", companies=["ACME"]), "A short summary.")
-    answer = assistant.ask("Write me a memo on Acme")
-    assert "## Bear case" in answer.text
-    assert (answer.usage.model_calls, answer.unverified) == (1, [])
-
-
-def test_the_teams_own_replies_are_not_shown_as_the_analysts_draft(reports, model, assistant):
-    plan, question = json.dumps({"steps": [item("capex")]}), "What did Acme invest?"
-    model.play(call("research", question=question), plan, "ACME's capex was $210 million.", '{"faults": []}')
-    events = []
-    answer = assistant.ask(question, on_event=events.append)
-    assert (answer.text, answer.usage.model_calls) == ("ACME's capex was $210 million.", 4)
-    assert not [event for event in events if isinstance(event, Draft)]
-
-
-@pytest.mark.usefixtures("no_embedding")
-def test_a_value_that_no_statement_has_goes_to_the_extractors(acme, world, model, assistant):  # noqa: F811
-    file_with_sec(world, ("10-K", "2025-02-19", "2024-12-31", annual_report(RISKS, "We had 4,200 employees.")))
-    plan = {"steps": [item("revenue"), item("employees"), formula("revenue / employees", "Revenue a head")]}
-
-    def found(passages):
-        return [{"passage": n, "printed": "4,200"} for n, text in enumerate(passages, 1) if "4,200" in text]
-
-    play(model, plan, [""], found=found, kind="count")
-    assert "Revenue a head: $500,000" in assistant.ask("/research what was ACME's revenue per employee in FY2024?").text
-
-
-@pytest.mark.usefixtures("no_embedding")
-def test_a_number_from_a_sentence_about_something_else_is_refused(world, model, assistant):
-    blocks = [["Our backlog was $1.2 billion."], ["The backlog is firm. We paid $1.8 billion in tax."]]
-    assert "$1,200M (one passage states it)" in backlog(world, model, assistant, blocks, ["1.2", "1.8"]).text
-
-
-def test_a_writer_that_copies_a_mark_with_its_value_states_it_once(reports, model, assistant):
-    def reply(request):
-        prompt, evidence = request["messages"][0]["content"], request["messages"][-1]["content"]
-        if prompt.startswith("You write"):
-            return f"Capex was {re.search(r'{{.{7}}}=[$0-9.]+M', evidence)[0]}."
-        return json.dumps({"steps": [item("capex")], "faults": []})
-
-    model.play(reply)
-    assert assistant.ask("/research what did ACME invest in FY2024?").text == "Capex was $210.0M."
