@@ -57,9 +57,11 @@ class Models:
         """Fetch and load the embedded model, if it is the one in use. It blocks, so give it a thread."""
         if self.is_embedded:
             from sql_market_agent.agents.small.examples import bank
+            from sql_market_agent.agents.small.reading.idle import weights
 
             self.engine(report)
             bank()
+            weights()
 
     def engine(self, report: Callable[[Progress], None]) -> Engine:
         from sql_market_agent.agents.small.engine import load_engine

@@ -11,13 +11,11 @@ from pydantic import SkipValidation
 
 from sql_market_agent.agents.models import Models
 from sql_market_agent.agents.small.choice import Complete, choose
-from sql_market_agent.agents.small.examples import bank
 from sql_market_agent.agents.small.forms.every import FORMS
 from sql_market_agent.agents.small.forms.own import own_examples, own_form
 from sql_market_agent.agents.small.forms.refusals import DECLINE
 from sql_market_agent.agents.small.forms.screens import screen_among
 from sql_market_agent.agents.small.reading.asked import read_question
-from sql_market_agent.agents.small.reading.idle import weights
 from sql_market_agent.agents.small.reading.question import Question
 from sql_market_agent.agents.small.reading.subjects import WHICH_COMPANY
 from sql_market_agent.evidence.events import Progress
@@ -30,9 +28,8 @@ NEED_CODE = ("python",)  # tools that only a model which can program should call
 def completer(context: Context, models: Models) -> Complete:
     """Load the model, which is not charged to the question's time, and count each use with its tokens."""
     started = time.monotonic()
+    models.warm(context.market.report)
     engine = models.engine(context.market.report)
-    bank()
-    weights()
     context.turn.started += time.monotonic() - started
 
     def complete(prompt: str, grammar: str) -> str:

@@ -8,7 +8,7 @@ from sql_market_agent.agents.small.forms.fit import check_fit
 from sql_market_agent.agents.small.forms.form import Form
 from sql_market_agent.agents.small.forms.screen_choices import RANKINGS, bounds, grammar, measures, named_measures
 from sql_market_agent.agents.small.reading.question import Call, Question
-from sql_market_agent.agents.small.reading.subjects import MANY, carried_period, earlier_companies
+from sql_market_agent.agents.small.reading.subjects import MANY, SAME_SCREEN, carried_period, earlier_companies
 from sql_market_agent.errors import InputError
 from sql_market_agent.market.companies import as_symbol
 from sql_market_agent.market.market import Market
@@ -33,7 +33,7 @@ def _offer(question: Question) -> str | None:
     is_of_many = named_measures(question) or question.says(f"{MANY} {OF_STOCKS}")
     if question.earlier.screen and not question.says("which who many") and not question.having("period"):
         return None
-    if question.earlier.screen and question.has("that group|^and how many|^how many (?:in|for)"):
+    if question.earlier.screen and question.has(SAME_SCREEN):
         return None
     return None if question.having("company") or goes_on or not is_of_many else grammar(question)
 

@@ -18,6 +18,7 @@ JOINTS = ("and", "vs", "versus", "against", "or", ",", "with", "than", "to")
 SUBJECT_MARKS = ("did", "does", "is", "was", "has", "of", "for", "about")
 # Words for many stocks
 MANY = "which biggest largest best worst top most least highest lowest stocks companies names rank screen"
+SAME_SCREEN = "that group|^and how many|^how many (?:in|for)"  # it asks anew, but of the last screen
 SHIFTS = {"earlier": -1, "later": 1}
 ASKING_ANEW = (
     "stock shares do doing done perform performed fare fared make made earn earned owe profitable close closed"

@@ -8,7 +8,7 @@ from sql_market_agent.agents.small.forms.form import FILLED, Form, one_of
 from sql_market_agent.agents.small.reading.gist import shown
 from sql_market_agent.agents.small.reading.numbers import numbers
 from sql_market_agent.agents.small.reading.question import Call, Question
-from sql_market_agent.agents.small.reading.subjects import earlier_companies, is_bare_follow_up
+from sql_market_agent.agents.small.reading.subjects import SAME_SCREEN, earlier_companies, is_bare_follow_up
 
 ADDING = "add also too against vs versus compare compared alongside overlay"
 SAY_NOTHING_NEW = ("growth", "change", "share", "shares", "worth")
@@ -21,7 +21,7 @@ def _offer(question: Question) -> str | None:
         return None
     if question.earlier.screen:
         is_anew = question.having("company") or earlier_companies(question) or question.says("which who many")
-        is_of_the_same = question.has("that group|of those|among (?:them|those)|^and how many|^how many (?:in|for)")
+        is_of_the_same = question.has(SAME_SCREEN, "of those|among (?:them|those)")
         return FILLED if is_of_the_same or not is_anew else None
     if question.follows("calculator"):
         return FILLED if len(numbers(question)) == 1 and not question.having("company") else None
