@@ -87,6 +87,8 @@ def test_a_command_gives_a_chart_and_a_table_whose_numbers_open_their_sources(ap
     assert downloaded(app, "PNG ·").startswith(b"\x89PNG")
     assert b'"BOLT"' in downloaded(app, "CSV ·")
     assert str(first).removeprefix("-") in downloaded(app, "Markdown").decode()
+    app.page.evaluate("document.activeElement.blur()")  # as a button does that is disabled during its download
+    app.close_dialog()
 
 
 def test_a_models_answer_streams_unchecked_and_then_shows_what_was_traced(app, model, world):

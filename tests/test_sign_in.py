@@ -136,7 +136,7 @@ def test_files_go_in_and_out_for_members_only_and_no_server_can_be_named(team, t
     refusals = [httpx2.get(download.value.url), httpx2.put(upload.value.url)]
     assert [refusal.text for refusal in refusals] == ["Sign in first."] * 2
 
-    ana.page.keyboard.press("Escape")
+    ana.close_dialog()
     ana.button("Settings").click()
     expect(ana.dialog.get_by_role("radio")).to_have_text(["Embedded", "OpenAI key"])
 

@@ -1,6 +1,11 @@
 // Shows HTML that the server has escaped, and adds what a static page lacks: clicks on numbers, sorting and tooltips.
 const drawn = new WeakMap()
 
+// A download button is disabled while its file is built. That drops the focus out of its dialog, which then hears no key.
+document.body.onkeydown = (event) => {
+  if (event.key === "Escape" && event.target === document.body) document.querySelector(".stDialog [aria-label=Close]")?.click()
+}
+
 export default function ({ data, parentElement, setTriggerValue }) {
   const root = parentElement.querySelector(".evidence")
   if (drawn.get(root) !== data.html) {
