@@ -4,7 +4,9 @@ from datetime import date
 
 import pytest
 
+from tests.edgar import Edgar
 from tests.reports import MILLION, SHARES, Filer
+from tests.test_inline_xbrl import TAGGED
 
 DILUTED = "WeightedAverageNumberOfDilutedSharesOutstanding"
 
@@ -45,7 +47,42 @@ def test_fewer_years_than_were_asked_for_are_pointed_out(assistant):
 
 
 def test_a_company_that_is_left_out_is_said_first(assistant):
-    assert assistant.ask("/financials ACME Zorblax revenue").text.startswith('No company matches "Zorblax"')
+    answer = assistant.call("financials", companies=["ACME", "Zorblax"], metrics="revenue")
+    assert answer.text.startswith('No company matches "Zorblax"')
+    assert "ZZZZ" in assistant.ask("/financials ACME CRUD ZZZZ revenue").text.splitlines()[0]
+
+
+@pytest.mark.parametrize(
+    ("words", "millions"),
+    [
+        ("ACME Cloud revenue FY2023", [3100]),
+        ("ACME QCS revenue", [3100]),
+        ("acme sales in Germany 2023", [1400]),
+        ("ACME revenue from retail", [2200]),
+        ("Hinges West revenue for ACME", [800]),
+        ("ACME revenue by region", [1400, 3900]),
+    ],
+)
+def test_a_segment_is_read_from_the_filing(assistant, world, words, millions):
+    Edgar(world).file("10-K", "2023-12-31", TAGGED)
+    assert [figure.value / MILLION for figure in assistant.ask(f"/financials {words}").figures] == millions
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "ACME Data Center revenue",
+        "ACME EMEA revenue",
+        "ACME XYZW revenue",
+        "ACME Goods revenue",
+        "ACME Zorblax eps",
+        "ACME CRUD China revenue",
+    ],
+)
+def test_a_segment_that_is_not_found_never_gets_the_whole_companys_figure(assistant, world, words):
+    Edgar(world).file("10-K", "2023-12-31", TAGGED)
+    answer = assistant.ask(f"/financials {words}")
+    assert (answer.figures, f"/filing {words}" in answer.error) == ([], True)
 
 
 def test_a_group_stands_for_its_metrics(assistant):

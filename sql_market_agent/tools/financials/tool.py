@@ -10,6 +10,7 @@ from sql_market_agent.market.market import Market
 from sql_market_agent.market.statements import Loaded, load_statements, newer_release
 from sql_market_agent.tools.context import Context
 from sql_market_agent.tools.definition import Names, define
+from sql_market_agent.tools.financials.parts import part_and_metric, part_figures
 from sql_market_agent.tools.financials.report import report
 from sql_market_agent.tools.financials.request import Request, read_request
 from sql_market_agent.tools.financials.words import read_words
@@ -17,7 +18,6 @@ from sql_market_agent.tools.left_out import with_left_out
 
 MOST_COMPANIES = 30
 IN_THE_FILING = "If the company gives it under a heading of its own, /filing can read it."
-COMPANY_WIDE = "What follows is company-wide: for a segment or a product, use /filing."
 
 
 @define(
@@ -43,6 +43,9 @@ def financials(
     """Company-wide values from financial statements, with ratios, growth and multiples."""
     if not 0 < len(companies) <= MOST_COMPANIES:
         raise InputError(f"Name 1 to {MOST_COMPANIES} companies, as in /financials AAPL revenue. For more, use sql.")
+    halves = [half for words in metrics or () if (half := part_and_metric(words))]
+    if len(companies) == 1 and len(halves) == len(metrics or ()) and len({part for part, _ in halves}) == 1:
+        return part_figures(context, companies[0], halves[0][0], [metric for _, metric in halves], period)
     market, request = _dated(context.market, read_request(metrics, period, context.market.today))
     outcomes = dict(
         market.each("Loading statements", lambda words: load_statements(market, words, first_reported), companies)
@@ -62,8 +65,6 @@ def financials(
         releases = [words for each in loaded for words, _ in _release(market, each)]
         advice = [IN_THE_FILING] if re.search(r"is not reported for [^,.:]+\.$", str(error)) and not sources else []
         raise NoDataError(" ".join([*causes, str(error), *advice, *sources, *releases])) from None
-    if any(isinstance(outcomes[words], InputError | NoDataError) and not words.isupper() for words in outcomes):
-        causes[-1] += f" {COMPANY_WIDE}"  # the name may be a product's
     notes = [*result.notes, *(escape(note) for each in loaded for note in each.notes)]
     if not request.periods or not (request.periods.first or request.periods.day):
         notes += [note for each in loaded for note in release_notes(market, each)]

@@ -12,6 +12,7 @@ from sql_market_agent.market.directory import WELL_KNOWN, aliases, directory, na
 from sql_market_agent.market.filers import filer_once_named
 from sql_market_agent.market.market import Market
 from sql_market_agent.tools.context import Context
+from sql_market_agent.tools.financials.parts import PART_WORDS, part_and_metric, part_names
 from sql_market_agent.tools.financials.request import GROUPS
 from sql_market_agent.tools.slash import sort_words
 from sql_market_agent.tools.strays import CHATTER, refuse_strays
@@ -39,14 +40,29 @@ def read_words(context: Context, words: str) -> dict[str, Any]:
 
     found = sort_words(market, words, metrics=metric, period=period, chatter=CHATTER.fullmatch)
     companies = _rejoined(market, words, found["companies"])
-    advice = f"For a segment, a product or a measure of the company's own, try /filing {words[:80].strip()}."
-    refuse_strays(market, words, companies, _terms(), advice)
+    companies, metrics = _with_parts(market, words, companies, [_unquoted(phrase) for phrase in found["metrics"]])
     return {
         "companies": companies,
-        "metrics": [_unquoted(phrase) for phrase in found["metrics"]] or None,
+        "metrics": metrics or None,
         "period": ", ".join(found["period"]) or None,
         "first_reported": bool(first_reported) or None,
     }
+
+
+def _with_parts(market: Market, typed: str, names: list[str], metrics: list[str]) -> tuple[list[str], list[str]]:
+    """The companies, and the metrics with the segment, product or region that the other names stand for."""
+    parts = part_names(market, typed, names)
+    companies = [name for name in names if name not in parts]
+    if parts and len(companies) == 1 and metrics:
+        part = re.sub(r"^from ", "", typed[typed.find(parts[0]) : typed.rfind(parts[-1]) + len(parts[-1])])
+        if all(part_and_metric(f"{part} {metric}") for metric in metrics):
+            return companies, [f"{part} {metric}" for metric in metrics]
+    advice = f"For a segment, a product or a measure of the company's own, try /filing {typed[:80].strip()}."
+    refuse_strays(market, typed, names, _terms(), advice)
+    # Among several companies, capitals that name none are a mistyped ticker, which the answer leaves out.
+    if companies and (strays := [name for name in parts if not name.isupper() or name.lower() in PART_WORDS]):
+        raise InputError(f'I can\'t tell whether "{strays[0][:40]}" is a company. If so, give its ticker. {advice}')
+    return names, metrics
 
 
 @cache
