@@ -24,6 +24,13 @@ def test_an_answer_comes_back_whole_even_where_two_figures_have_one_id():
     assert from_stored(Answer, answer.model_dump_json()) == answer
 
 
+def test_half_a_surrogate_pair_and_a_huge_number_come_back_too():
+    answer = answer_with(given().model_copy(update={"source": given().source.model_copy(update={"words": "\ud83d"})}))
+    assert "\\ud83d" in to_stored(answer)
+    answer = answer_with(given(), huge=10**30)
+    assert from_stored(Answer, to_stored(answer)) == answer
+
+
 def test_shared_inputs_are_stored_and_walked_once():
     figure = given()
     for step in range(40):  # written out in full, this would be a trillion figures

@@ -1,12 +1,14 @@
 """Conversations: their answers and attached files. Each belongs to an owner."""
 
 import hashlib
+import threading
 import time
 import uuid
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import sqlalchemy as sa
+from cachetools import LRUCache
 
 from sql_market_agent.errors import InputError
 from sql_market_agent.evidence import Answer
@@ -14,6 +16,7 @@ from sql_market_agent.evidence.stored import from_stored, to_stored
 from sql_market_agent.store.database import Database, metadata, upsert
 
 LOCAL = "local"  # the owner of everything where nobody signs in
+MOST_KEPT_CHARACTERS = 6_000_000  # of answers in memory
 
 threads = sa.Table(
     "threads",
@@ -54,6 +57,10 @@ _ADD_WORDS = _CHANGE.values(words=threads.c.words + sa.bindparam("said"))
 _FOLLOWING = sa.case((threads.c.handles > _LAST, threads.c.handles), else_=_LAST) + 1
 _NEXT_HANDLE = _CHANGE.values(handles=_FOLLOWING).returning(threads.c.handles)
 
+# Each question reads its thread's answers again. They are kept by their stored text, so none can be out of date.
+_recent: LRUCache[str, tuple[str, Answer]] = LRUCache(MOST_KEPT_CHARACTERS, lambda kept: len(kept[0]))
+_remembering = threading.Lock()
+
 
 @dataclass(frozen=True)
 class Heading:
@@ -85,7 +92,7 @@ class Thread:
             else:
                 rest = _ANSWERS.order_by(answers.c.id).offset(len(known))
                 bodies = connection.scalars(rest, {"thread_id": self.id}).all()
-        return [*known, *(from_stored(Answer, body) for body in bodies)]
+        return [*known, *map(_read_answer, bodies)]
 
     def number_after(self, last: int) -> int:
         """A number for a step's handle that no other answer here has, even one being made in another process."""
@@ -95,9 +102,11 @@ class Thread:
     def add(self, answer: Answer) -> None:
         readings = (result.reading for result in answer.results)
         said = " ".join([answer.question, *answer.files, answer.text, *readings, ""]).replace("\0", "")
+        body = to_stored(answer)
         with self.database.write() as connection:
             if connection.execute(_ADD_WORDS, {"thread_id": self.id, "said": said, "updated": time.time()}).rowcount:
-                connection.execute(answers.insert(), {"thread": self.id, "body": to_stored(answer)})
+                connection.execute(answers.insert(), {"thread": self.id, "body": body})
+        _remember(body, answer)
 
     def attach(self, name: str, content: bytes) -> Upload:
         """Store a file. A different file with a name already taken gets a number, so neither is lost."""
@@ -132,6 +141,19 @@ class Thread:
     def delete(self) -> None:
         with self.database.write() as connection:
             connection.execute(threads.delete().where(threads.c.id == self.id))
+
+
+def _read_answer(body: str) -> Answer:
+    with _remembering:
+        known = _recent.get(body)
+    return known[1] if known else _remember(body, from_stored(Answer, body))
+
+
+def _remember(body: str, answer: Answer) -> Answer:
+    if len(body) <= _recent.maxsize:
+        with _remembering:
+            _recent[body] = body, answer
+    return answer
 
 
 def new_thread(database: Database, owner: str, title: str | None) -> Thread:

@@ -69,7 +69,7 @@ def _run_guarded(context: Context, tool: Tool, args: Mapping[str, Any]) -> Resul
         keep_files_private(context, tool.name, args)
     result = run_tool(context, tool, args)
     # A user's command may have had a model write its query.
-    if context.by == "model" or any(getattr(source, "by", None) == "model" for source in result.sources()):
+    if context.by == "model" or any(vars(source).get("by") == "model" for source in result.sources()):
         from sql_market_agent.tools.guards import vetted_in
 
         return vetted_in(context, tool.name, args, result)
