@@ -6,6 +6,7 @@ import operator
 import threading
 from collections.abc import Callable, Mapping
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any
 
 from sql_market_agent.errors import InputError
@@ -47,12 +48,15 @@ def parse(expression: str) -> ast.expr:
         raise InputError("That is not an arithmetic expression. Use numbers, + - * / ^ and brackets.") from None
 
 
+_parsed = lru_cache(maxsize=256)(parse)  # for reading only: other callers change their trees
+
+
 def evaluate(expression: str, values: Mapping[str, float | Decimal]) -> Decimal:
     """A float counts as the decimal that it prints as, so 0.1 + 0.2 is 0.3."""
     exact = {name: Decimal(str(value)) for name, value in values.items()}
     try:
         with decimal.localcontext(_PRECISION):
-            result = +_value(parse(expression), exact)
+            result = +_value(_parsed(expression), exact)
     except ZeroDivisionError:
         raise InputError("That divides by zero. Check the denominator.") from None
     except (decimal.Overflow, RecursionError):

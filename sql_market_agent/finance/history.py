@@ -1,6 +1,7 @@
 """A price history is a frame of BAR_COLUMNS by date. These functions summarise one and compare two."""
 
 from datetime import date
+from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -15,11 +16,16 @@ LONGEST_YEAR_END = np.timedelta64(14, "D")  # between two years' closes; over a 
 DatedRows = tuple[tuple[str | float | None, ...], ...]
 
 
-def iso_days(index: pd.Index) -> tuple[str, ...]:
-    return tuple(np.datetime_as_string(index.to_numpy(), "D").tolist())
+def iso_days(index: pd.Index | np.ndarray) -> tuple[str, ...]:
+    return tuple(map(_iso_day, np.asarray(index).astype("datetime64[D]").view(np.int64).tolist()))
 
 
-def dated_rows(days: pd.Index, values: np.ndarray) -> DatedRows:
+@lru_cache(maxsize=50_000)  # every company has the same days
+def _iso_day(since_epoch: int) -> str:
+    return str(np.datetime64(since_epoch, "D"))
+
+
+def dated_rows(days: pd.Index | np.ndarray, values: np.ndarray) -> DatedRows:
     """Each day in ISO form with its row of values, and None for one that is missing."""
     cells = np.where(np.isfinite(values), values.astype(object), np.array(None))
     return tuple(zip(iso_days(days), *cells.T.tolist(), strict=True))

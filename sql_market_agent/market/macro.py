@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 from decimal import Decimal
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from itertools import pairwise
 
 from dateutil.relativedelta import relativedelta
@@ -15,10 +15,12 @@ from sql_market_agent.market.indicators import Indicator, catalogue
 from sql_market_agent.market.market import Market, Save
 from sql_market_agent.sources import fred
 from sql_market_agent.store.database import Database
+from sql_market_agent.store.fetches import last_fetch
 from sql_market_agent.store.macro import Observation, load_series, replace_series
 
 MAX_AGE = timedelta(hours=3)
 DAY = timedelta(days=1)
+MOST_KEPT = 16  # series in memory
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,7 @@ def history(market: Market, indicator: Indicator) -> History:
 
 def ensure_series(market: Market, indicator: Indicator, max_age: timedelta | None = None) -> None:
     for part in indicator.fetched:
-        market.refresh(f"FRED series {part.fred}", max_age or MAX_AGE, partial(_fetch, market, part))
+        market.refresh(_fetch_name(part), max_age or MAX_AGE, partial(_fetch, market, part))
 
 
 def months_before(day: date, months: int) -> date:
@@ -45,10 +47,22 @@ def months_before(day: date, months: int) -> date:
 
 
 def _load(market: Market, indicator: Indicator, inputs: Mapping[str, History]) -> History:
-    known = [row for row in load_series(market.database, indicator.key, market.as_of) if row.start <= market.today]
+    versions = tuple(last_fetch(market.database, _fetch_name(part)).fetched for part in indicator.fetched)
+    known = [
+        row for row in _stored(market.database, indicator.key, market.as_of, versions) if row.start <= market.today
+    ]
     if not known:
         raise NoDataError(f"The {indicator.name} had no published value by {market.today}. Try a later day.")
     return History(indicator, known, inputs)
+
+
+@lru_cache(maxsize=MOST_KEPT)
+def _stored(database: Database, key: str, as_of: date | None, versions: object) -> list[Observation]:
+    return load_series(database, key, as_of)
+
+
+def _fetch_name(indicator: Indicator) -> str:
+    return f"FRED series {indicator.fred}"
 
 
 def _fetch(market: Market, indicator: Indicator) -> Save:

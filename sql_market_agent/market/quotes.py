@@ -7,6 +7,8 @@ from datetime import date, timedelta
 from functools import cached_property
 from typing import Any
 
+import pandas as pd
+
 from sql_market_agent.errors import NoDataError, ServiceError
 from sql_market_agent.evidence import Fact, Figure, Rows
 from sql_market_agent.finance.arithmetic import derive
@@ -15,6 +17,7 @@ from sql_market_agent.finance.reported import PUBLIC_FLOAT
 from sql_market_agent.finance.share_count import share_count, weighted_shares
 from sql_market_agent.finance.splits import is_same, is_true_split, later_splits
 from sql_market_agent.finance.statements import Statements
+from sql_market_agent.finance.window import day_of
 from sql_market_agent.market.market import Market
 from sql_market_agent.market.prices import History, flag_flaws, price_history
 from sql_market_agent.market.profiles import live_profile
@@ -38,8 +41,8 @@ def traded_splits(market: Market, symbol: str | None) -> dict[date, float]:
 
 
 def _splits(history: History) -> dict[date, float]:
-    splits = history.bars["split"][history.bars["split"] > 0]
-    return {day.date(): float(ratio) for day, ratio in zip(splits.index, splits, strict=True)}
+    ratios = history.bars["split"].to_numpy()
+    return {day_of(history.bars, at): float(ratios[at]) for at in (ratios > 0).nonzero()[0]}
 
 
 @dataclass
@@ -102,13 +105,13 @@ class Quotes:
 
     def _price(self, day: date) -> Figure:
         history = self._history
-        closes = history.bars["close"][: str(day)]
-        if closes.empty or day - (traded := closes.index[-1].date()) > STALE_PRICE:
+        last = int(history.bars.index.searchsorted(pd.Timestamp(day), side="right")) - 1
+        if last < 0 or day - (traded := day_of(history.bars, last)) > STALE_PRICE:
             raise NoDataError(f"{history.provider} has no price of {history.symbol} for {day}")
         flag_flaws(self.market, [history.symbol], traded, traded)
         factor = self._basis(traded)
         method = "the close" if factor == 1 else f"the close × {factor:.6g}, which undoes Yahoo's spin-off adjustments"
-        rows = ((str(traded), float(closes.iloc[-1])),)
+        rows = ((str(traded), float(history.bars["close"].iloc[last])),)
         source = Rows(provider=history.provider, method=method, start=traded, end=traded, count=1, url=history.url,
                       columns=("date", "close"), rows=rows)  # fmt: skip
         return Figure(value=rows[0][1] * factor, source=source, **self._fields("share price", "price", traded))

@@ -2,6 +2,7 @@
 
 import csv
 import re
+from functools import lru_cache
 
 from sql_market_agent.settings import Settings
 from sql_market_agent.sources import sec
@@ -26,6 +27,7 @@ def sp500_members(settings: Settings) -> list[Listing]:
         return _some([(symbol, _in_order(row["Security"]), int(row["CIK"])) for symbol, row in _members(content)])
 
 
+@lru_cache(maxsize=1)
 def sp500_industries(content: bytes) -> dict[str, tuple[str, str]]:
     """Each member's GICS sector and sub-industry, from the file at SP500."""
     with reading(SP500_SERVICE):

@@ -29,6 +29,7 @@ listings = sa.Table(
 
 _ALL = companies.select().order_by(companies.c.symbol)
 _IS_NAMED = companies.c.symbol.in_(sa.bindparam("symbols"))
+_NAMED = _ALL.where(_IS_NAMED)
 _BEGAN_BEFORE = (companies.c.first_date < sa.bindparam("day")).label("began_before")
 _ALIKE: list[sa.ColumnElement[Any]] = [*companies.c["kind", "currency", "last_date"], _BEGAN_BEFORE]
 _COHORTS = sa.select(*_ALIKE, sa.func.count().label("count")).group_by(*_ALIKE)
@@ -64,7 +65,7 @@ class Cohort:
 
 def stored_companies(database: Database, symbols: Sequence[str] | None = None) -> dict[str, StoredCompany]:
     with database.read() as connection:
-        rows = connection.execute(_ALL if symbols is None else _ALL.where(_IS_NAMED), {"symbols": symbols})
+        rows = connection.execute(_ALL if symbols is None else _NAMED, {"symbols": symbols})
         return {row.symbol: StoredCompany(*row) for row in rows}
 
 

@@ -49,6 +49,8 @@ summaries = sa.Table(
     *(sa.Column(name, sa.Double) for name in (*AMOUNTS, *RATIOS)),
 )
 
+_REPORTER = reporters.select().where(reporters.c.id == sa.bindparam("id"))
+
 
 @dataclass(frozen=True)
 class Reporter:
@@ -85,7 +87,7 @@ def save_facts(
 
 def load_reporter(database: Database, id: str) -> Reporter:
     with database.read() as connection:
-        return Reporter(*connection.execute(reporters.select().where(reporters.c.id == id)).one())
+        return Reporter(*connection.execute(_REPORTER, {"id": id}).one())
 
 
 def load_facts(

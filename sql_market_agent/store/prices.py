@@ -63,6 +63,7 @@ _FLAWS = (
     .where(price_flaws.c.since <= sa.bindparam("end"), price_flaws.c.until >= sa.bindparam("start"))
     .order_by(price_flaws.c.until.desc(), price_flaws.c.symbol)
 )
+_FLAWS_OF_NAMED = _FLAWS.where(price_flaws.c.symbol.in_(sa.bindparam("symbols")))
 
 
 def load_prices(database: Database, symbol: str, as_of: date | None = None, since: date = date.min) -> pd.DataFrame:
@@ -83,9 +84,9 @@ def _history(as_of: date | None) -> sa.Select[*tuple[Any, ...]]:
 
 def load_flaws(database: Database, symbols: Sequence[str] | None, start: date, end: date) -> list[str]:
     """A sentence on each flaw that touches those days, newest first."""
-    query = _FLAWS if symbols is None else _FLAWS.where(price_flaws.c.symbol.in_(symbols))
+    query, values = _FLAWS if symbols is None else _FLAWS_OF_NAMED, {"symbols": symbols, "start": start, "end": end}
     with database.read() as connection:
-        return [f"{symbol} {note}" for symbol, note in connection.execute(query, {"start": start, "end": end})]
+        return [f"{symbol} {note}" for symbol, note in connection.execute(query, values)]
 
 
 def rows_query(symbol: str, start: date, end: date) -> str:

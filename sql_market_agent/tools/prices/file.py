@@ -28,6 +28,8 @@ class PriceFile:
 
     def alike(self, history: History) -> History:
         """Any history on the file's terms, so that the two compare: from its first day, and with no dividends."""
+        if not self.histories:
+            return history
         first = min(own.bars.index[0] for own in self.histories) if self.is_whole else pd.Timestamp.min
         if history.bars.index[-1] < first:
             raise NoDataError(f"{history.symbol} has no prices on the file's dates.")

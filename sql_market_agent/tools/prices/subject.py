@@ -105,5 +105,5 @@ class Subject:
 
 def _picked(bars: pd.DataFrame, positions: list[int], columns: Sequence[str]) -> DatedRows:
     """In numpy, since pandas takes a millisecond to pick a row."""
-    values = np.column_stack([bars[column].to_numpy(float)[positions] for column in columns])
-    return dated_rows(bars.index[positions], values)
+    values = bars.to_numpy()[positions][:, [*map(bars.columns.get_loc, columns)]].astype(float)
+    return dated_rows(bars.index.to_numpy()[positions], values)
