@@ -83,7 +83,7 @@ def test_refusals_name_their_cause(sql):
     assert sql("SELECT count(*) FROM prices").figures[0].value > 3000
 
 
-@pytest.mark.parametrize("statement", ["DELETE FROM prices RETURNING 1", "SELECT id FROM threads"])
+@pytest.mark.parametrize("statement", ["DELETE FROM prices RETURNING 1", "SELECT id FROM threads", "SELECT 1; COMMIT"])
 def test_the_database_itself_refuses_what_gets_past_the_guard(sql, assistant, statement, monkeypatch):
     database = assistant.market().database
     monkeypatch.setattr(store_query, "rewrite", lambda *_: statement)

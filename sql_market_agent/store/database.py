@@ -52,6 +52,12 @@ class Database:
             yield connection
 
     @contextmanager
+    def write_each(self) -> Iterator[sa.Connection]:
+        """For statements that need not be stored together. It saves Postgres two round trips."""
+        with self.write() if self.is_sqlite else self.read() as connection:
+            yield connection
+
+    @contextmanager
     def lock(self, name: str) -> Iterator[None]:
         """Held while `name` is fetched, so that no two questions, in any process, fetch the same thing."""
         with self._reporting(), self._locks.hold(name):

@@ -97,10 +97,11 @@ def _on_postgres(database: Database, query: Query, as_of: date | None, stop: thr
         connection.exec_driver_sql(f"{begin} READ ONLY; {settings}")
         sql = rewrite(database, query, as_of, str(database.engine.dialect.default_schema_name))
         try:
-            # The cursor is on the server, so that rows past the limit are never sent.
-            with _cancelled_by(stop, driver), driver.cursor("query") as cursor:
-                rows = cursor.execute(sql).fetchmany(MOST_ROWS + 1)
-                return [column.name for column in cursor.description], rows
+            # A cursor, so that rows past the limit are never sent. `binary` makes Postgres refuse a second statement.
+            with _cancelled_by(stop, driver):
+                driver.execute(f"DECLARE query CURSOR FOR {sql}", binary=True, prepare=False)
+                found = driver.execute(f"FETCH {MOST_ROWS + 1} FROM query; ROLLBACK", prepare=False)
+                return [column.name for column in found.description], found.fetchall()
         except psycopg.errors.QueryCanceled:
             raise StoppedError if stop.is_set() else _too_slow() from None
         except psycopg.Error as error:

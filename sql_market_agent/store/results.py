@@ -3,6 +3,7 @@
 import time
 
 import sqlalchemy as sa
+from cachetools.func import ttl_cache
 
 from sql_market_agent.evidence import Result
 from sql_market_agent.evidence.stored import from_stored, to_stored
@@ -18,7 +19,6 @@ results = sa.Table(
 )
 
 _FRESH = sa.select(results.c.body).where(results.c.key == sa.bindparam("key"), results.c.expires > sa.bindparam("now"))
-_DROP_EXPIRED = results.delete().where(results.c.expires < sa.bindparam("now"))
 
 
 def load_result(database: Database, key: str) -> Result | None:
@@ -29,6 +29,12 @@ def load_result(database: Database, key: str) -> Result | None:
 
 def save_result(database: Database, key: str, result: Result, seconds: float, thread: str | None) -> None:
     row = {"key": key, "thread": thread, "expires": time.time() + seconds, "body": to_stored(result)}
-    with database.write() as connection:
-        connection.execute(_DROP_EXPIRED, {"now": time.time()})
+    _drop_expired(database)
+    with database.write_each() as connection:
         upsert(connection, results, [row])
+
+
+@ttl_cache(maxsize=4, ttl=60)  # once a minute is enough, since none of them is read
+def _drop_expired(database: Database) -> None:
+    with database.write_each() as connection:
+        connection.execute(results.delete().where(results.c.expires < time.time()))

@@ -52,6 +52,8 @@ _LAST = sa.bindparam("last", type_=sa.Integer)
 _ANSWERS = sa.select(answers.c.body).where(answers.c.thread == _THREAD)
 _NEWEST_ANSWERS = _ANSWERS.order_by(answers.c.id.desc()).limit(_LAST)
 _UPLOADS = sa.select(*uploads.c["name", "digest", "read_as"]).filter_by(thread=_THREAD).order_by(uploads.c.added)
+_NEW_THREAD, _NEW_ANSWER = threads.insert(), answers.insert().inline()
+_OWNED = sa.select(threads.c.id).where(threads.c.id == _THREAD, threads.c.owner == sa.bindparam("owner"))
 _CHANGE = threads.update().where(threads.c.id == _THREAD)
 _ADD_WORDS = _CHANGE.values(words=threads.c.words + sa.bindparam("said"))
 _FOLLOWING = sa.case((threads.c.handles > _LAST, threads.c.handles), else_=_LAST) + 1
@@ -96,7 +98,7 @@ class Thread:
 
     def number_after(self, last: int) -> int:
         """A number for a step's handle that no other answer here has, even one being made in another process."""
-        with self.database.write() as connection:
+        with self.database.write_each() as connection:
             return connection.scalar(_NEXT_HANDLE, {"thread_id": self.id, "last": last}) or last + 1
 
     def add(self, answer: Answer) -> None:
@@ -105,7 +107,7 @@ class Thread:
         body = to_stored(answer)
         with self.database.write() as connection:
             if connection.execute(_ADD_WORDS, {"thread_id": self.id, "said": said, "updated": time.time()}).rowcount:
-                connection.execute(answers.insert(), {"thread": self.id, "body": body})
+                connection.execute(_NEW_ANSWER, {"thread": self.id, "body": body})
         _remember(body, answer)
 
     def attach(self, name: str, content: bytes) -> Upload:
@@ -158,22 +160,22 @@ def _remember(body: str, answer: Answer) -> Answer:
 
 def new_thread(database: Database, owner: str, title: str | None) -> Thread:
     thread = Thread(database, owner, uuid.uuid4().hex)
-    with database.write() as connection:
-        connection.execute(threads.insert(), {"id": thread.id, "owner": owner, "title": title, "updated": time.time()})
+    with database.write_each() as connection:
+        connection.execute(_NEW_THREAD, {"id": thread.id, "owner": owner, "title": title, "updated": time.time()})
     return thread
 
 
 def desk_thread(database: Database, owner: str) -> Thread:
     """The one unlisted thread in which all of an owner's pages run their tools. It holds no answers."""
     thread = Thread(database, owner, f"desk of {owner}")
-    with database.write() as connection:
+    with database.write_each() as connection:
         upsert(connection, threads, [{"id": thread.id, "owner": owner, "updated": time.time()}])
     return thread
 
 
 def open_thread(database: Database, owner: str, id: str) -> Thread:
     with database.read() as connection:
-        if not connection.scalar(sa.select(threads.c.id).where(threads.c.id == id, threads.c.owner == owner)):
+        if not connection.scalar(_OWNED, {"thread_id": id, "owner": owner}):
             raise InputError("There is no such thread. Leave it out to start a new one.")
     return Thread(database, owner, id)
 
