@@ -119,6 +119,14 @@ def test_without_the_model_search_is_by_word_and_says_so(assistant):
 
 
 @by_word
+def test_a_paragraph_that_a_report_repeats_is_shown_once(assistant):
+    repeated = "<p>New export rules on grippers could cut our sales abroad. We have applied for licences.</p>"
+    other = "<p>Export sales rose by a tenth.</p>"
+    answer = attach(assistant, html(repeated, repeated + "<p>See below.</p>", other, repeated), "/filing export rules")
+    assert sorted("grippers" in passage.text for passage in answer.passages) == [False, True]
+
+
+@by_word
 def test_a_quoted_phrase_and_a_section_narrow_a_search(assistant):
     assert [passage.page for passage in attach(assistant, annual_report(), '/filing "wrist joint"').passages] == [4]
     assert "Nothing in" in attach(assistant, annual_report(), '/filing "joint wrist"').error

@@ -1,7 +1,7 @@
 """The passages that answer a question, by word and by meaning."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -22,6 +22,7 @@ MOST_PASSAGES = 8
 LEADING = 5  # passages, each from a page of its own
 FEWEST_LEADING = 3  # before statements that are only background
 MOST_CANDIDATES = 60
+MOST_REPEATED = 0.6  # of a passage
 LONGEST_STATEMENT = 6000
 LONGEST_QUOTE = 450
 
@@ -59,7 +60,17 @@ def search(
 
 def _best(held: Sequence[Held], scored: Scores) -> list[Passage]:
     best = [held[at] for at in np.argsort(-scored, kind="stable")[:MOST_CANDIDATES] if scored[at] > 0]
-    return [passage(document, chunk.text, chunk.page, chunk.section) for document, chunk in best]
+    return [passage(document, chunk.text, chunk.page, chunk.section) for document, chunk in _unrepeated(best)]
+
+
+def _unrepeated(best: Sequence[Held]) -> Iterator[Held]:
+    """A report says some things in its business, its risks and its discussion alike. The best placed copy is kept."""
+    said: set[str] = set()
+    for one in best:
+        parts = [sentence for line in one.chunk.text.split("\n") for sentence in sentences(line)]
+        if sum(len(part) for part in parts if part in said) <= MOST_REPEATED * len(one.chunk.text):
+            said.update(parts)
+            yield one
 
 
 def _registrant(document: Document) -> str:
