@@ -85,6 +85,29 @@ def test_a_segment_that_is_not_found_never_gets_the_whole_companys_figure(assist
     assert (answer.figures, f"/filing {words}" in answer.error) == ([], True)
 
 
+@pytest.mark.parametrize(
+    ("filed", "written"),
+    [
+        ("CRATE WHOLESALE CORP /NEW", "Crate Wholesale Corp"),
+        ("BANK OF ACME CORP \\DE\\", "Bank of Acme Corp"),
+        ("McTavish eMotors Inc/ADR", "McTavish eMotors Inc"),
+        ("MCTAVISH & O'LEARY Co", "McTavish & O'Leary Co"),
+        ("QRS OIL HOLDINGS PLC /FI/", "QRS Oil Holdings PLC"),
+        ("HJBC A&B A/S", "HJBC A&B A/S"),
+    ],
+)
+def test_a_name_is_written_as_people_write_it(world, assistant, filed, written):
+    Filer(2001, filed).serve(world)
+    assert assistant.call("financials", companies="CIK 2001").figures[0].company_name == written
+
+
+def test_sql_counts_only_the_filers_that_have_a_year(assistant, world):
+    Filer(1002, "BOLT MOTORS CORP", last=(2021, 3)).serve(world)
+    assistant.ask("/sync ACME CRUD BOLT financials")
+    answer = assistant.ask("/sql SELECT DISTINCT symbol FROM financials")
+    assert (len(answer.tables[0].rows), "statements of 2 filers" in answer.text) == (2, True)
+
+
 def test_a_group_stands_for_its_metrics(assistant):
     margins = assistant.ask("/financials ACME margins 2023").figures
     assert [figure.value for figure in margins] == pytest.approx([0.4, 0.3, 0.25, 0.3])

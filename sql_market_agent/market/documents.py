@@ -12,6 +12,7 @@ from sql_market_agent.documents.figures.locating import statement_pages
 from sql_market_agent.documents.reading import read_document
 from sql_market_agent.errors import NoDataError, ServiceError
 from sql_market_agent.evidence.events import Progress
+from sql_market_agent.market.directory import stored_directory
 from sql_market_agent.market.filings import accession_year, filing_numbered, submissions
 from sql_market_agent.market.market import Market
 from sql_market_agent.sources import sec
@@ -40,7 +41,9 @@ def open_filing(market: Market, filing: Filing, url: str | None = None, exhibit:
     company = submissions(market, filing.cik)
     is_report = filing.period_end and not filing.form.startswith(("8-K", "6-K", "DEF"))
     dated = f"for {filing.period_end}" if is_report else f"filed {filing.filed}"
-    title = f"{company.name} {filing.form} {dated}" + (f", {exhibit}" if exhibit else "")
+    listed = stored_directory(market).by_symbol.get(company.symbol or "")
+    name = listed.name if listed and listed.cik == filing.cik else company.name  # as every other answer has it
+    title = f"{name} {filing.form} {dated}" + (f", {exhibit}" if exhibit else "")
     return replace(
         _document(market, _archived(market, url, title), title),
         provider="SEC",
@@ -49,8 +52,8 @@ def open_filing(market: Market, filing: Filing, url: str | None = None, exhibit:
         accession=filing.accession,
         filed=filing.filed,
         period_end=filing.period_end,
-        company=company.symbol or company.name,
-        company_name=company.name,
+        company=company.symbol or name,
+        company_name=name,
         cik=filing.cik,
     )
 

@@ -7,6 +7,7 @@ from functools import partial
 
 from sql_market_agent.errors import InputError, NoDataError, ServiceError
 from sql_market_agent.evidence.markup import listing
+from sql_market_agent.finance.names import written_name
 from sql_market_agent.market.companies import resolve
 from sql_market_agent.market.directory import Company, directory, name_key
 from sql_market_agent.market.market import Market, Save
@@ -75,7 +76,7 @@ def filer_once_named(market: Market, words: str) -> Filer | None:
     except NoDataError:
         return None
     key = name_key(words)
-    rows = filers_named(market.database, key)
+    rows = [(found, cik, written_name(name)) for found, cik, name in filers_named(market.database, key)]
     names = {cik: name for found, cik, name in rows if found == key} or {cik: name for _, cik, name in rows}
     if len(names) > 1:
         listed = [filer for cik in list(names)[:20] if (filer := _listed(market, cik))]

@@ -97,6 +97,7 @@ def _sync_sec(market: Market, filer: Filer, max_age: timedelta) -> Reporter:
 
     def fetch() -> Save:
         name, reported = company_facts.fetch_company_facts(market.settings, filer.cik)
+        name = filer.name if filer.symbol else name
         return _saving(market, Reporter(id, filer.cik, filer.symbol, name, company_facts.PROVIDER), reported)
 
     market.refresh(f"SEC statements of {filer.symbol or filer.name} ({id})", max_age, fetch)

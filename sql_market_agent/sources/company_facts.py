@@ -7,6 +7,7 @@ from typing import Any
 
 from sql_market_agent.evidence import Fact
 from sql_market_agent.finance.catalogue import known_tags
+from sql_market_agent.finance.names import written_name
 from sql_market_agent.finance.reported import COVER_SHARES, PUBLIC_FLOAT, Reported
 from sql_market_agent.settings import Settings
 from sql_market_agent.sources import sec
@@ -21,7 +22,7 @@ def fetch_company_facts(settings: Settings, cik: int) -> tuple[str, list[Reporte
     """The filer's name, and its values under the catalogue's tags."""
     body = sec.sec_json(settings, f"https://data.sec.gov/api/xbrl/companyfacts/CIK{cik:010}.json")
     with reading(sec.SERVICE):
-        return str(body["entityName"]), read_company_facts(body)
+        return written_name(str(body["entityName"])), read_company_facts(body)
 
 
 def read_company_facts(body: Any) -> list[Reported]:

@@ -4,6 +4,7 @@ import csv
 import re
 from functools import lru_cache
 
+from sql_market_agent.finance.names import written_name
 from sql_market_agent.settings import Settings
 from sql_market_agent.sources import sec
 from sql_market_agent.sources.web import download, reading
@@ -18,7 +19,9 @@ def sec_tickers(settings: Settings) -> list[Listing]:
     """Every listed SEC filer, roughly largest first."""
     filers = sec.sec_json(settings, "https://www.sec.gov/files/company_tickers.json")
     with reading(sec.SERVICE):
-        return _some([(filer["ticker"], filer["title"], int(filer["cik_str"])) for filer in filers.values()])
+        return _some(
+            [(filer["ticker"], written_name(filer["title"]), int(filer["cik_str"])) for filer in filers.values()]
+        )
 
 
 def sp500_members(settings: Settings) -> list[Listing]:

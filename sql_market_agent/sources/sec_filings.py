@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from datetime import date
 from urllib.parse import urljoin
 
+from sql_market_agent.finance.names import written_name
 from sql_market_agent.sources.sec import SERVICE
 from sql_market_agent.sources.web import reading
 
@@ -81,7 +82,7 @@ def read_submissions(cik: int, content: bytes) -> Submissions:
         ]
         older.sort(key=lambda page: page.last, reverse=True)
         symbol = next(iter(body.get("tickers") or ()), None)
-        return Submissions(_filings(cik, body["filings"]["recent"]), body["name"], symbol, tuple(older))
+        return Submissions(_filings(cik, body["filings"]["recent"]), written_name(body["name"]), symbol, tuple(older))
 
 
 def _filings(cik: int, columns: Mapping[str, Sequence[str]]) -> tuple[Filing, ...]:

@@ -105,9 +105,11 @@ def load_facts(
         ]
 
 
-def visible_reporters(database: Database, as_of: date | None) -> list[tuple[str | None, str, str]]:
-    """The symbol, name and currency of each company that SQL sees statements of."""
-    seen = _summary(as_of).subquery()
+def visible_reporters(
+    database: Database, as_of: date | None, yearly: bool = False
+) -> list[tuple[str | None, str, str]]:
+    """The symbol, name and currency of each company that SQL sees statements of; if `yearly`, of a whole year."""
+    seen = (FINANCIALS.select(as_of) if yearly else _summary(as_of)).subquery()
     with database.read() as connection:
         rows = connection.execute(sa.select(*seen.c["symbol", "name", "currency"]).distinct())
         return [(symbol, name, currency) for symbol, name, currency in rows]

@@ -14,7 +14,7 @@ from sql_market_agent.market.market import Market
 from sql_market_agent.market.prices import flag_flaws
 from sql_market_agent.market.queried import load_named, reads_statements
 from sql_market_agent.store.companies import Cohort, stored_cohorts
-from sql_market_agent.store.facts import visible_reporters
+from sql_market_agent.store.facts import FINANCIALS, visible_reporters
 from sql_market_agent.store.multiples import MEASURES, MULTIPLES, count_gaps
 from sql_market_agent.store.parsed_query import Query
 from sql_market_agent.store.prices import PRICES, YEARLY
@@ -42,7 +42,7 @@ def query_result(context: Context, sql: str) -> Result:
         flag_flaws(market, named, *days)
     if found.cut_off:
         notes.append(f"Only the first {MOST_ROWS:,} rows are given.")
-    reporters = _reporters(market, named) if reads_statements(query) else {}
+    reporters = _reporters(market, query, named) if reads_statements(query) else {}
     if query.reads("symbol") and not named:
         notes.append(_universe(market, query, cohorts, len(reporters)))
     currencies = {PRICE: {price_unit(each.kind, each.currency) for each in cohorts}, REPORTED: {*reporters.values()}}
@@ -99,9 +99,9 @@ def _columns(
     return tuple(columns), notes
 
 
-def _reporters(market: Market, symbols: list[str] | None) -> dict[str, str]:
+def _reporters(market: Market, query: Query, symbols: list[str] | None) -> dict[str, str]:
     """The companies whose statements a query can see, by name, each with its currency."""
-    rows = visible_reporters(market.database, market.as_of)
+    rows = visible_reporters(market.database, market.as_of, yearly=FINANCIALS in query.views)
     if not (rows or symbols):
         raise NoDataError("No statements are stored for that day. Load some with /sync AAPL MSFT financials.")
     return {name: currency for symbol, name, currency in rows if not symbols or symbol in symbols}

@@ -16,6 +16,7 @@ from sql_market_agent.documents.figures.tagged import TaggedValues
 from sql_market_agent.errors import NoDataError
 from sql_market_agent.finance.catalogue import catalogue, known_tags
 from sql_market_agent.finance.fiscal import YEAR_DAYS
+from sql_market_agent.finance.names import written_name
 from sql_market_agent.finance.reported import Reported
 from sql_market_agent.finance.statements import Statements
 
@@ -61,7 +62,8 @@ class Report:
         """A document that doesn't give it in its data names the company over its statements."""
         pages = [self.document.pages[page - 1] for page in self._statement_pages] + list(self.document.pages[:1])
         printed = (match[1] for page in pages if (match := _COMPANY.search(page.text[:FRONT])))
-        return self.document.company_name or self.tagged.inline.company_name or next(printed, self.document.title)
+        own = self.document.company_name or self.tagged.inline.company_name or next(printed, None)
+        return written_name(own) if own else self.document.title
 
     @cached_property
     def segments(self) -> list[Segment]:
