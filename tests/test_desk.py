@@ -69,6 +69,11 @@ def test_a_watchlist_keeps_its_last_visit_through_reloads_and_renaming(assistant
     [
         "ACME\nBOLT\n",
         "acme, bolt",
+        "My list\n\nTicker\nACME\nBOLT",
+        "###Robots,NASDAQ:ACME,NYSE:BOLT",
+        "# robots\n- ACME US Equity\n2. BOLT  # cars",
+        "ACME,Crude Brothers,10\nBOLT,,20",
+        "Acme Robotics, Inc.\nBolt Motors",
         "Ticker\nACME\nBOLT\nACME",
         "Company;Note\nAcme Robotics;x\nBolt Motors;y",
         "My positions\n\nSymbol,Description,Quantity\nACME,Acme,5\nBOLT,Bolt,3\nCash & Cash Investments,,\n",

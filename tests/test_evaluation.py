@@ -55,3 +55,9 @@ def test_the_starter_file_is_valid():
     cases = read_cases(STARTER)
     assert len(cases) > 150
     assert not cases[0].follows
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "windows-1252"])
+def test_a_file_is_read_however_windows_saved_it(tmp_path, encoding):
+    (tmp_path / "cases.jsonl").write_text('{"ask": "Nestlé in €?", "values": [4]}\r\n' * 2, encoding)
+    assert [case.ask for case in read_cases(tmp_path / "cases.jsonl")] == ["Nestlé in €?"] * 2

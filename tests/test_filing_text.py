@@ -3,12 +3,14 @@
 import gzip
 import io
 
+import numpy as np
 import pypdfium2 as pdfium
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
+from sql_market_agent.documents import embedding
 from sql_market_agent.documents.chunks import LONGEST_TABLE, SHORTEST, chunks
 from sql_market_agent.documents.embedding import embed
 from sql_market_agent.documents.reading import read_document
@@ -16,6 +18,8 @@ from sql_market_agent.documents.terms import letters
 from sql_market_agent.errors import AssistantError, ServiceError
 from sql_market_agent.evidence.events import Progress
 from sql_market_agent.market.excerpts import fact_excerpt, passage_excerpt
+from sql_market_agent.store.results import results
+from sql_market_agent.store.vectors import vectors
 from tests.edgar import Edgar, annual_report, attach, html, table
 from tests.printed import ANNUAL_REPORT, as_html, as_inline_xbrl, as_pdf, as_text, fact
 from tests.reports import Filer
@@ -111,6 +115,40 @@ def test_search_finds_a_passage_that_shares_no_word_with_the_question(assistant)
     assert "Nothing in" in attach(assistant, annual_report(), "/filing zebra pancakes").error
 
 
+def test_a_filing_is_embedded_once_for_every_process_and_an_attached_file_leaves_nothing(
+    assistant, database, world, monkeypatch
+):
+    embedded = []
+
+    def run(tokens):
+        embedded.extend(text for (text,) in tokens)
+        return [np.random.default_rng(len(text)).random(embedding.DIMENSIONS) for (text,) in tokens]
+
+    def forget():
+        embedded.clear()
+        embedding._vector.cache_clear()
+        embedding.embed_together.cache_clear()
+        with assistant.database.write() as connection:
+            connection.execute(results.delete())
+            return len(connection.execute(vectors.select()).all())
+
+    monkeypatch.setattr(embedding, "_tokens", lambda text: [text])
+    monkeypatch.setattr(embedding, "_run", run)
+    Edgar(world).file("10-K", "2024-09-30", annual_report())
+    try:
+        assert attach(assistant, annual_report(), "/filing how many employees").passages
+        assert forget() == 0
+        first = assistant.ask("/filing ACME how many employees")
+        assert "foundry" in embedded
+        made = set(embedded)
+        assert forget()
+        assert assistant.ask("/filing ACME how many employees").passages == first.passages
+        assert "foundry" not in embedded
+        assert len(embedded) < len(made) / 4
+    finally:
+        forget()
+
+
 @by_word
 def test_without_the_model_search_is_by_word_and_says_so(assistant):
     answer = attach(assistant, annual_report(), "/filing headcount")
@@ -165,6 +203,14 @@ def test_an_attached_file_stays_in_its_thread_and_the_newest_is_meant(assistant)
         passage_excerpt(assistant.market(), assistant.thread(stranger.thread), first.passages[0])
 
 
+def test_a_page_saved_as_a_single_file_is_decoded():
+    saved = (
+        'MIME-Version: 1.0\nContent-Type: multipart/related; boundary="B"\n\n--B\nContent-Type: text/html\n'
+        "Content-Transfer-Encoding: quoted-printable\n\n<html><p>Sales were =E2=82=AC1,2=\n34.</p></html>\n--B--"
+    )
+    assert read_document(saved.encode(), "page.mhtml").text.strip() == "Sales were €1,234."
+
+
 def test_reading_a_pdf_shows_progress(assistant):
     events = []
     assistant.ask("/filing", [("long.pdf", as_pdf(["Some words."] * 45))], on_event=events.append)
@@ -196,6 +242,7 @@ def encrypted():
         (lambda: gzip.compress(b" " * 101 * 2**20, 1), "over 100 MB"),
         (lambda: gzip.compress(b"cut short")[:-9], "is damaged"),
         (lambda: b"PK\x03\x04" + bytes(range(256)) * 9, "not HTML, PDF or plain text"),
+        (lambda: rb"{\rtf1\ansi Sales were \'80 5 million.}", "not HTML, PDF or plain text"),
         (lambda: b"<html><script>words()</script></html>", "has no text"),
         (lambda: b"<div>words" * 3000, "nested too deeply"),
         (lambda: b"", "has no text"),

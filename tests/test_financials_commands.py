@@ -98,7 +98,7 @@ def test_a_segment_that_is_not_found_never_gets_the_whole_companys_figure(assist
 )
 def test_a_name_is_written_as_people_write_it(world, assistant, filed, written):
     Filer(2001, filed).serve(world)
-    assert assistant.call("financials", companies="CIK 2001").figures[0].company_name == written
+    assert assistant.ask("/financials CIK 2001 revenue").figures[0].company_name == written
 
 
 def test_sql_counts_only_the_filers_that_have_a_year(assistant, world):

@@ -17,6 +17,7 @@ MOST_BYTES = 100 * 2**20
 MOST_BLOCKS = 300_000
 
 _HTML = re.compile(r"<(?:html|body|div|p|font|h[1-6]|tr)[\s>]", re.IGNORECASE)
+_ARCHIVE = re.compile(rb"(?im)^content-type: multipart/related")
 
 
 def read_document(content: bytes, name: str, report: Callable[[Progress], None] = lambda _: None) -> Document:
@@ -40,10 +41,18 @@ def _body(content: bytes, name: str, report: Callable[[Progress], None]) -> Body
 
         return read_pdf(content, name, report)
     report(Progress(f"Reading {name}"))
-    text = decoded(content)
-    if "\0" in text:
+    text = decoded(_saved_page(content) if _ARCHIVE.search(content, 0, 2000) else content)
+    if "\0" in text or text.startswith("{\\rtf"):
         raise InputError(f"{name} is not HTML, PDF or plain text. Save it as one of those, and attach that.")
     return read_html(text, name) if _HTML.search(text, 0, 100_000) else read_text(text)
+
+
+def _saved_page(content: bytes) -> bytes:
+    """A browser's "single file" is an email, whose encoding breaks lines in the middle of numbers."""
+    from email import message_from_bytes
+
+    pages = (part for part in message_from_bytes(content).walk() if part.get_content_type() == "text/html")
+    return next((page for part in pages if isinstance(page := part.get_payload(decode=True), bytes)), b"")
 
 
 def _unzipped(content: bytes, name: str) -> bytes:

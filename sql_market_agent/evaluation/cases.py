@@ -6,13 +6,16 @@ from typing import Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
+from sql_market_agent.documents.text import decoded
 from sql_market_agent.errors import InputError
 
 STARTER = Path(str(files(__package__) / "starter.jsonl"))
 
 
 class Case(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, allow_inf_nan=False, str_strip_whitespace=True, str_min_length=1
+    )
 
     ask: str
     follows: bool = False  # it is asked in the thread of the line before
@@ -35,7 +38,7 @@ class Case(BaseModel):
 
 def read_cases(path: Path) -> list[Case]:
     try:
-        lines = path.read_bytes().splitlines()
+        lines = decoded(path.read_bytes()).encode().splitlines()  # as bytes, only line ends split them
     except OSError as error:
         raise InputError(f"Can't read {path}: {error.strerror}. Check the path.") from None
     cases = []

@@ -23,6 +23,7 @@ AS_FIRST_REPORTED = re.compile(r"(?i)\b(?:as )?(?:first|originally) (?:reported|
 def read_words(context: Context, words: str) -> dict[str, Any]:
     market = context.market
     words, first_reported = AS_FIRST_REPORTED.subn("", words)
+    words = re.sub(r'(?i)(?<![\w"])cik ?\d+', r'"\g<0>"', words)
     # A comma inside a formula's brackets is no break between phrases.
     words = re.sub(r"(?<!\S)\w+\([^\"]*\)(?!\S)", lambda call: "".join(call[0].split()), words)
     words = re.sub(r",(?=[^()]*\))", ";", words)
