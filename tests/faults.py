@@ -10,7 +10,7 @@ from sql_market_agent.store.database import all_tables
 BEGUN = b'{"result": [{"name": "Ac'
 PAGE = "<html><head><title>SEC.gov | File Unavailable</title></head><body>Back soon, at 10.30.</body></html>"
 SLOW = ("hang", "trickle")
-BOOKKEEPING = ("answers", "fetches", "paces", "results", "secrets", "threads")
+BOOKKEEPING = ("answers", "fetches", "paces", "results", "secrets", "threads", "vectors")
 
 
 class Outage:

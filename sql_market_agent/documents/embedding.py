@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cache, lru_cache
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -20,24 +22,27 @@ MODEL = "Xenova/all-MiniLM-L6-v2"
 DIMENSIONS = 384
 MOST_TOKENS = 192
 
+# Gives the vectors of texts by a named method. It is told how to make one, and may keep them for another process.
+Shelf = Callable[[str, Sequence[str], Callable[[str], bytes]], list[bytes]]
+
+_METHOD = f"{MODEL}, {MOST_TOKENS} tokens"
 _loading = threading.Lock()
 
 
-def embed(texts: Sequence[str]) -> NDArray[np.float32]:
+def no_shelf(_: str, texts: Sequence[str], make: Callable[[str], bytes]) -> list[bytes]:
+    return [*map(make, texts)]
+
+
+def embed(texts: Sequence[str], shelf: Shelf = no_shelf) -> NDArray[np.float32]:
     """A unit vector for each text, so that a dot product is a likeness. `ServiceError` if there is no model."""
-    return np.array([_vector(text) for text in texts], np.float32).reshape(-1, DIMENSIONS)
+    return _matrix(shelf(_METHOD, texts, _vector))
 
 
 @lru_cache(maxsize=8)
-def embed_together(texts: tuple[str, ...]) -> NDArray[np.float32]:
+def embed_together(texts: tuple[str, ...], shelf: Shelf = no_shelf) -> NDArray[np.float32]:
     """As `embed`, and three times as fast for short texts. The model is quantized, so each vector then depends a
     little on the other texts: give it a fixed list, such as a document's words."""
-    tokens = [_tokens(text) for text in texts]
-    vectors = np.zeros((len(texts), DIMENSIONS), np.float32)
-    for length in set(map(len, tokens)):
-        places = [at for at, ids in enumerate(tokens) if len(ids) == length]
-        vectors[places] = _run([tokens[at] for at in places])
-    return vectors
+    return _matrix(shelf(f"{_METHOD}, together", [repr(texts)], lambda _: _vectors(texts)))
 
 
 def is_common_word(word: str) -> bool:
@@ -46,8 +51,21 @@ def is_common_word(word: str) -> bool:
 
 
 @lru_cache(maxsize=20_000)
-def _vector(text: str) -> NDArray[np.float32]:
-    return _run([_tokens(text)]).reshape(DIMENSIONS)
+def _vector(text: str) -> bytes:
+    return _vectors([text])
+
+
+def _vectors(texts: Sequence[str]) -> bytes:
+    tokens = [_tokens(text) for text in texts]
+    vectors = np.zeros((len(texts), DIMENSIONS), np.float32)
+    for length in set(map(len, tokens)):
+        places = [at for at, ids in enumerate(tokens) if len(ids) == length]
+        vectors[places] = _run([tokens[at] for at in places])
+    return vectors.tobytes()
+
+
+def _matrix(vectors: Sequence[bytes]) -> NDArray[np.float32]:
+    return np.frombuffer(bytearray().join(vectors), np.float32).reshape(-1, DIMENSIONS)
 
 
 def _tokens(text: str) -> list[int]:
@@ -81,11 +99,20 @@ def _model() -> tuple[CompiledTokenizer, InferenceSession]:
 
 
 def _file(name: str) -> str:
-    import httpx2
-    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url, try_to_load_from_cache
+    """The hub's own look in its cache would import its whole client, which takes longer than loading the model."""
+    from huggingface_hub.constants import HF_HUB_CACHE
 
-    if isinstance(path := try_to_load_from_cache(MODEL, name), str):
-        return path
+    folder = Path(HF_HUB_CACHE, f"models--{MODEL.replace('/', '--')}")
+    with suppress(OSError):
+        if (path := folder / "snapshots" / (folder / "refs" / "main").read_text() / name).is_file():
+            return str(path)
+    return _download(name)
+
+
+def _download(name: str) -> str:
+    import httpx2
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
+
     try:
         get_hf_file_metadata(hf_hub_url(MODEL, name), timeout=5)  # offline, this fails at once; a download retries
         return hf_hub_download(MODEL, name)

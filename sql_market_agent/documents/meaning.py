@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sql_market_agent.documents.chunks import Chunk
-from sql_market_agent.documents.embedding import embed, embed_together
+from sql_market_agent.documents.embedding import Shelf, embed, embed_together, no_shelf
 from sql_market_agent.documents.question import SYNONYM, Question
 from sql_market_agent.documents.terms import stemmed, words
 from sql_market_agent.errors import ServiceError
@@ -34,12 +34,12 @@ def has_model() -> bool:
     return True
 
 
-def kindred_terms(held: Sequence[Chunk], question: Question) -> dict[str, float]:
+def kindred_terms(held: Sequence[Chunk], question: Question, shelf: Shelf) -> dict[str, float]:
     """The document's own words for what is asked, with their weights: "footwear" for "shoes"."""
     if not 0 < len(question.keywords) <= MOST_KEYWORDS:
         return {}
     vocabulary = _vocabulary(tuple(held))
-    kinship = embed(question.keywords) @ embed_together(vocabulary).T
+    kinship = embed(question.keywords) @ embed_together(vocabulary, shelf).T
     nearest = ((row, at) for row in kinship for at in np.argsort(-row)[: KIN + 1])
     return {stemmed(vocabulary[at]): SYNONYM for row, at in nearest if row[at] >= LEAST_KINSHIP}
 
@@ -53,17 +53,19 @@ def _vocabulary(held: tuple[Chunk, ...]) -> tuple[str, ...]:
     return tuple({stemmed(word): word for word in reversed(commonest)}.values())
 
 
-def shortlist_likeness(held: Sequence[Chunk], question: Question, by_word: NDArray[np.float64]) -> NDArray[np.float64]:
+def shortlist_likeness(
+    held: Sequence[Chunk], question: Question, by_word: NDArray[np.float64], shelf: Shelf
+) -> NDArray[np.float64]:
     """From 0 to 1 for the chunks that match best by word or by heading, and 0 for the rest."""
     shortlist = set(np.argsort(-by_word, kind="stable")[:BY_WORD].tolist())
     openers = {chunk.heading: at for at, chunk in reversed(list(enumerate(held))) if chunk.heading}
     headings = tuple(sorted(openers, key=openers.__getitem__)[:MOST_HEADINGS])
-    by_heading = embed_together(headings) @ embed([question.gist])[0]
+    by_heading = embed_together(headings, shelf) @ embed([question.gist])[0]
     shortlist |= {openers[headings[at]] for at in np.argsort(-by_heading)[:BY_HEADING]}
     places, scores = sorted(shortlist), np.zeros(len(held))
-    scores[places] = likeness([f"{held[at].heading}. {held[at].text}" for at in places], question)
+    scores[places] = likeness([f"{held[at].heading}. {held[at].text}" for at in places], question, shelf)
     return scores
 
 
-def likeness(texts: Sequence[str], question: Question) -> NDArray[np.float64]:
-    return np.asarray(embed(texts) @ embed([question.gist])[0], float).clip(0)
+def likeness(texts: Sequence[str], question: Question, shelf: Shelf = no_shelf) -> NDArray[np.float64]:
+    return np.asarray(embed(texts, shelf) @ embed([question.gist])[0], float).clip(0)

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from sql_market_agent.documents.chunks import Chunk
 from sql_market_agent.documents.document import Document
+from sql_market_agent.documents.embedding import Shelf
 from sql_market_agent.documents.meaning import shortlist_likeness
 from sql_market_agent.documents.question import Question
 from sql_market_agent.documents.sections import is_report
@@ -30,10 +31,11 @@ class Held(NamedTuple):
     chunk: Chunk
 
 
-def scores(held: Sequence[Held], question: Question, by_meaning: bool) -> Scores:
+def scores(held: Sequence[Held], question: Question, by_meaning: bool, shelf: Shelf) -> Scores:
     """0 for a chunk that has nothing to do with the question."""
     by_word = _by_word(held, question)
-    alike = shortlist_likeness([one.chunk for one in held], question, by_word) if by_meaning else np.zeros(len(held))
+    parts = [one.chunk for one in held]
+    alike = shortlist_likeness(parts, question, by_word, shelf) if by_meaning else np.zeros(len(held))
     is_relevant = (by_word > 0) | (alike >= LEAST_LIKENESS)
     return (by_word + MEANING_WEIGHT * alike) * is_relevant * _weights(held, question)
 

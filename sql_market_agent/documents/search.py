@@ -9,6 +9,7 @@ import numpy as np
 from sql_market_agent.documents.chunks import chunks
 from sql_market_agent.documents.citing import passage
 from sql_market_agent.documents.document import Document
+from sql_market_agent.documents.embedding import Shelf, no_shelf
 from sql_market_agent.documents.figures.locating import statement_pages
 from sql_market_agent.documents.meaning import has_model, kindred_terms, likeness
 from sql_market_agent.documents.question import Question, read_question
@@ -39,6 +40,7 @@ def search(
     query: str,
     within: Section | None = None,
     report: Callable[[Progress], None] = lambda _: None,
+    shelf: Shelf = no_shelf,
 ) -> Findings:
     """`documents` are a filing and its exhibits. With `within`, a section, give only the one that holds it."""
     question = read_question(query, _registrant(documents[0]))
@@ -46,12 +48,14 @@ def search(
     exact = [one for one in held if all(phrase in one.chunk.stems for phrase in question.exact)]
     if exact or stemmed(query) in question.exact:  # a quoted phrase that isn't there is ignored, if more was asked
         held = exact
+    if question.exact:  # each phrase would store a list of words of its own
+        shelf = no_shelf
     if not held:
         return Findings(())
     report(Progress(f"Searching {documents[0].title}"))
     if by_meaning := has_model():
-        question = replace(question, terms=kindred_terms([one.chunk for one in held], question) | question.terms)
-    found = _best(held, scores(held, question, by_meaning))
+        question = replace(question, terms=kindred_terms([one.chunk for one in held], question, shelf) | question.terms)
+    found = _best(held, scores(held, question, by_meaning, shelf))
     statements = [] if within else _statements(documents, question)
     passages = _ordered(found, statements, question.statements_first)
     is_prose = passages and passages[0] not in statements

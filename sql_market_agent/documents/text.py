@@ -1,6 +1,7 @@
 """Plain text as lines: transcripts, and filings from before the SEC took HTML."""
 
 import re
+from contextlib import suppress
 
 from sql_market_agent.documents.document import Block, Body
 
@@ -9,7 +10,9 @@ _TABLE_MARKUP = re.compile(r"</?(?:TABLE|CAPTION|S|C|FN)>")
 
 
 def decoded(content: bytes) -> str:
-    from bs4 import UnicodeDammit
+    with suppress(UnicodeDecodeError):
+        return content.decode("utf-8-sig")
+    from bs4 import UnicodeDammit  # slow to import
 
     return UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
 

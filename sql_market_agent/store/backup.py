@@ -13,7 +13,7 @@ from sql_market_agent.errors import InputError
 from sql_market_agent.store.database import Database, all_tables, insert_many
 
 BATCH = 5000
-_NOT_COPIED = ("paces", "results", "secrets")
+_NOT_COPIED = ("paces", "results", "secrets", "vectors")
 
 
 def back_up(database: Database, path: Path) -> dict[str, int]:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from sql_market_agent.documents.chunks import chunks
 from sql_market_agent.documents.citing import passage
 from sql_market_agent.documents.document import Document
+from sql_market_agent.documents.embedding import no_shelf
 from sql_market_agent.documents.figures.tables import MOST_TABLES, table_figures
 from sql_market_agent.documents.search import LEADING, MOST_PASSAGES, search
 from sql_market_agent.documents.sections import Section, find_section, is_report, sections
@@ -13,6 +14,7 @@ from sql_market_agent.errors import InputError, NoDataError
 from sql_market_agent.evidence import Column, Passage, Result, Table, escape
 from sql_market_agent.evidence.markup import link, listing
 from sql_market_agent.market.market import Market
+from sql_market_agent.store.vectors import StoredVectors
 from sql_market_agent.tools.filing.source import Opened
 
 LONGEST_QUERY = 2000
@@ -38,7 +40,9 @@ def searched(market: Market, opened: Opened, query: str, section: str | None) ->
         raise InputError(f"A query can have {LONGEST_QUERY:,} characters at most. Ask one thing at a time.")
     holder, within = section_in(opened, section) if section else (None, None)
     documents = [holder] if holder else opened.documents
-    findings = search(documents, query, within, market.report)
+    # Only the SEC's, since nothing of an attached file may outlast its thread.
+    shelf = StoredVectors(market.database) if all(document.accession for document in documents) else no_shelf
+    findings = search(documents, query, within, market.report, shelf)
     by_word = "Searched by word only, since the model that searches by meaning could not be downloaded."
     if not findings.passages:
         where = f"{within} of {opened.main.title}" if within else opened.main.title
