@@ -110,6 +110,7 @@ def test_a_slash_command_loads_neither_langchain_nor_streamlit():
     ("program", "unwanted"),
     [
         ("from sql_market_agent import Assistant; assert not Assistant().ask('/calculator 1 + 1').error", "pandas"),
+        ("import sql_market_agent.tools.query, sql_market_agent.tools.financials.tool", "pandas"),
         ("import sql_market_agent.ui.launch", "sqlalchemy"),
         ("import sql_market_agent.ui.frame", "pandas"),
     ],

@@ -7,9 +7,8 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
+from sql_market_agent.finance.history import BLANK
 from sql_market_agent.finance.window import day_of
-
-BLANK = "has no close at Yahoo"
 
 _PRICES = ["open", "high", "low", "close", "adj_close"]
 _NEAR_A_SPLIT = 5  # rows: Yahoo's jump can fall a few days from the split's own

@@ -1,14 +1,20 @@
 """A price history is a frame of BAR_COLUMNS by date. These functions summarise one and compare two."""
 
+from __future__ import annotations
+
 from datetime import date
 from functools import lru_cache
 from itertools import pairwise
+from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
 
 from sql_market_agent.finance.returns import drawdowns, volatility
 
+if TYPE_CHECKING:
+    import pandas as pd
+
+BLANK = "has no close at Yahoo"  # in the note on the mildest flaw
 BAR_COLUMNS = ("open", "high", "low", "close", "adj_close", "volume", "dividend", "split")
 YEARLY_COLUMNS = ("total_return", "price_return", "volatility", "max_drawdown", "close", "avg_volume")
 LONGEST_YEAR_END = np.timedelta64(14, "D")  # between two years' closes; over a longer halt, neither year is whole
@@ -52,6 +58,8 @@ def bases(bars: pd.DataFrame) -> list[tuple[str, str, float, float]]:
 
 def yearly_summary(bars: pd.DataFrame) -> list[dict[str, float | None]]:
     """YEARLY_COLUMNS for each calendar year that has a close before it and runs to its end."""
+    import pandas as pd
+
     years = pd.DatetimeIndex(bars.index).year.to_numpy()
     close, adjusted, volume = (bars[name].to_numpy() for name in ("close", "adj_close", "volume"))
     starts = (np.flatnonzero(np.diff(years)) + 1).tolist()

@@ -3,11 +3,13 @@
 Each function takes closes that start at the last close before the period, or the period's first day is missed.
 """
 
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 import numpy.typing as npt
-import pandas as pd
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 Closes: TypeAlias = "pd.Series[float] | npt.NDArray[np.floating[Any]]"
 

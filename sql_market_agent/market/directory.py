@@ -3,27 +3,28 @@
 import re
 import tomllib
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import timedelta
-from functools import cache, lru_cache, partial
+from functools import cache, cached_property, lru_cache, partial
 from importlib.resources import files
 from typing import Literal
 
 from sql_market_agent.errors import AssistantError
 from sql_market_agent.market.market import Market, Save
-from sql_market_agent.sources.lists import sec_tickers, sp500_members
+from sql_market_agent.settings import Settings
+from sql_market_agent.sources.lists import Listing, sec_tickers, sp500_members
 from sql_market_agent.store.companies import load_listings, save_listings, stored_companies
 from sql_market_agent.store.database import Database
-from sql_market_agent.store.fetches import last_fetch
+from sql_market_agent.store.fetches import Fetch, last_fetches
 
 List = Literal["SEC", "S&P 500"]
 
 MAX_AGE = timedelta(days=7)
 WELL_KNOWN = 1500  # a rank
 UNRANKED = 20_000
-_LISTS = {"SEC": sec_tickers, "S&P 500": sp500_members}
+_LISTS: dict[List, Callable[[Settings], list[Listing]]] = {"SEC": sec_tickers, "S&P 500": sp500_members}
 _DECORATION = re.compile(r"\(.*?\)|[/\\][a-z ]*[/\\]?$|['’]|\.com\b|\.")
 _LEGAL_FORM = re.compile(
     r"^the |(?: (?:and|inc|incorporated|corp|corporation|co|company|companies|ltd|limited|plc|llc|lp|sa|nv|ag|se|com"
@@ -58,14 +59,19 @@ def aliases() -> dict[str, str]:
 class Directory:
     def __init__(self, companies: Iterable[Company], within: "Directory | None" = None) -> None:
         """A symbol may come several times, under several names. Its last entry stands for it."""
-        self.by_symbol: dict[str, Company] = dict(within.by_symbol) if within else {}
-        # Each name's first word, to the (name key, symbol) of every name that starts with it.
-        self.by_first_word: dict[str, tuple[tuple[str, str], ...]] = dict(within.by_first_word) if within else {}
-        for company in companies:
-            self.by_symbol[company.symbol] = company
+        self._companies, self._within = [*companies], within
+        own = {company.symbol: company for company in self._companies}
+        self.by_symbol: dict[str, Company] = within.by_symbol | own if within else own
+
+    @cached_property
+    def by_first_word(self) -> dict[str, tuple[tuple[str, str], ...]]:
+        """Each name's first word, to the (name key, symbol) of every name that starts with it. Tickers need none."""
+        names = dict(self._within.by_first_word) if self._within else {}
+        for company in self._companies:
             if key := name_key(company.name):
                 first = key.partition(" ")[0]
-                self.by_first_word[first] = (*self.by_first_word.get(first, ()), (key, company.symbol))
+                names[first] = (*names.get(first, ()), (key, company.symbol))
+        return names
 
     def named(self, key: str) -> list[tuple[Company, bool]]:
         """Companies whose name is `key` (True) or starts with its words (False), best known first, one class each."""
@@ -86,10 +92,10 @@ def members(market: Market, name: List) -> list[Company]:
 
 def directory(market: Market) -> Directory:
     """A list that can't be loaded is left out: names are then looked up at Yahoo, which reports its own failure."""
-    lists: list[List] = ["SEC", "S&P 500"]
-    for name in [] if market.settings.sample else lists:
+    for name, last in _fetches(market).items():
+        may_ask = not market.settings.sample and (name != "SEC" or market.settings.contact)
         # Each name in a question comes here, and a list that hangs must not be waited for each time.
-        if (last_fetch(market.database, f"{name} company list").failed or 0) < market.opened:
+        if may_ask and not last.is_within(MAX_AGE) and (last.failed or 0) < market.opened:
             with suppress(AssistantError):
                 _refresh(replace(market, notes=[]), name)
     return stored_directory(market)
@@ -119,7 +125,11 @@ def _well_known(listed: Directory) -> dict[str, str]:
 
 
 def _versions(market: Market) -> tuple[float | None, ...]:
-    return tuple(last_fetch(market.database, f"{name} company list").fetched for name in _LISTS)
+    return tuple(last.fetched for last in _fetches(market).values())
+
+
+def _fetches(market: Market) -> dict[List, Fetch]:
+    return dict(zip(_LISTS, last_fetches(market.database, [f"{name} company list" for name in _LISTS]), strict=True))
 
 
 def _refresh(market: Market, name: List) -> None:

@@ -120,6 +120,8 @@ def _at_address(market: Market, url: str, content: bytes) -> Document:
 
 def _archived(market: Market, url: str, name: str) -> bytes:
     """A file in EDGAR's archives never changes, so it is fetched once."""
+    if content := load_download(market.database, url):
+        return content
     with market.database.lock(url):
         if (content := load_download(market.database, url)) is None:
             market.report(Progress(f"Downloading {name}"))

@@ -1,23 +1,26 @@
 """Price histories: loaded when first asked for, and kept right across splits and dividends."""
 
+from __future__ import annotations
+
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import lru_cache, partial
-
-import pandas as pd
+from typing import TYPE_CHECKING
 
 from sql_market_agent.errors import NoDataError, ServiceError
 from sql_market_agent.evidence.units import price_unit
-from sql_market_agent.finance.flaws import BLANK
-from sql_market_agent.finance.history import continues
+from sql_market_agent.finance.history import BLANK, continues
 from sql_market_agent.market.market import Market, Save
 from sql_market_agent.sources import sample, yahoo
 from sql_market_agent.store.companies import StoredCompany, stored_companies
 from sql_market_agent.store.database import Database
 from sql_market_agent.store.fetches import last_fetch
-from sql_market_agent.store.prices import append_prices, load_flaws, load_prices, replace_prices
+from sql_market_agent.store.prices import append_prices, load_flaws, load_prices, load_splits, replace_prices
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 MAX_AGE = timedelta(hours=1)
 OVERLAP = timedelta(days=10)
@@ -65,6 +68,17 @@ def price_history(market: Market, symbol: str) -> History:
 @lru_cache(maxsize=MOST_KEPT)
 def _bars(database: Database, symbol: str, as_of: date | None, version: object) -> pd.DataFrame:
     return load_prices(database, symbol, as_of)
+
+
+def traded_splits(market: Market, symbol: str | None) -> dict[date, float]:
+    """Yahoo's splits up to the market's day, spin-offs among them."""
+    try:
+        return load_splits(market.database, ensure_prices(market, symbol).symbol, market.as_of) if symbol else {}
+    except NoDataError:
+        return {}
+    except ServiceError as error:
+        market.notes.append(f"Per-share values of {symbol} are on the share basis of its latest report. {error}")
+        return {}
 
 
 def flag_flaws(market: Market, symbols: Sequence[str] | None, start: date, end: date) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 
 import pandas as pd
 
-from sql_market_agent.errors import NoDataError, ServiceError
+from sql_market_agent.errors import NoDataError
 from sql_market_agent.evidence import Fact, Figure, Rows
 from sql_market_agent.finance.arithmetic import derive
 from sql_market_agent.finance.fiscal import FiscalPeriod
@@ -27,17 +27,6 @@ STALE_PRICE = timedelta(days=10)
 STALE_RESULTS = timedelta(days=550)
 FLOAT_SHARE = (0.25, 1.5)  # the public float, as a part of the market cap on its day
 SAME_COUNT = (0.8, 1.25)
-
-
-def traded_splits(market: Market, symbol: str | None) -> dict[date, float]:
-    """Yahoo's splits up to the market's day, spin-offs among them."""
-    try:
-        return _splits(price_history(market, symbol)) if symbol else {}
-    except NoDataError:
-        return {}
-    except ServiceError as error:
-        market.notes.append(f"Per-share values of {symbol} are on the share basis of its latest report. {error}")
-        return {}
 
 
 def _splits(history: History) -> dict[date, float]:

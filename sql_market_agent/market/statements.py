@@ -64,7 +64,7 @@ def _filed(
 
 
 def _traded_splits(market: Market, symbol: str | None) -> dict[date, float]:
-    from sql_market_agent.market.quotes import traded_splits  # it brings pandas
+    from sql_market_agent.market.prices import traded_splits  # it brings numpy
 
     return traded_splits(market, symbol)
 

@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
+from functools import lru_cache
 from urllib.parse import urljoin
 
 from sql_market_agent.finance.names import written_name
@@ -71,6 +72,7 @@ def submissions_url(cik: int) -> str:
     return f"{SUBMISSIONS}/CIK{cik:010}.json"
 
 
+@lru_cache(maxsize=8)  # one question asks for the list several times
 def read_submissions(cik: int, content: bytes) -> Submissions:
     with reading(SERVICE):
         body = json.loads(content)

@@ -1,11 +1,14 @@
 """An attached table in SQL. It is a temporary table of the one connection that runs a query, so no other sees it."""
 
+from __future__ import annotations
+
 import sqlite3
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import pandas as pd
+if TYPE_CHECKING:
+    import pandas as pd
 
 TEMPORARY_SCHEMAS = {"sqlite": "temp", "postgres": "pg_temp"}
 
@@ -46,7 +49,7 @@ class Attached:
                 copy.write_row(row)
 
 
-def _type(name: str, column: "pd.Series[Any]") -> str:
+def _type(name: str, column: pd.Series[Any]) -> str:
     """Only years are integers, since SQL would round down a division of other whole numbers."""
     if column.dtype.kind == "M":
         return "DATE" if column.dropna().eq(column.dropna().dt.normalize()).all() else "TIMESTAMP"
@@ -55,7 +58,7 @@ def _type(name: str, column: "pd.Series[Any]") -> str:
     return "INTEGER" if name.endswith("year") and column.dropna().isin(range(1900, 2200)).all() else "DOUBLE PRECISION"
 
 
-def _cells(column: "pd.Series[Any]", kind: str) -> list[Any]:
+def _cells(column: pd.Series[Any], kind: str) -> list[Any]:
     if kind in _DATES:
         column = column.dt.strftime(_DATES[kind])
     elif kind == "INTEGER":

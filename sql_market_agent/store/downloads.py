@@ -17,6 +17,8 @@ downloads = sa.Table(
     sa.Column("content", sa.LargeBinary, nullable=False),  # compressed
 )
 
+_CONTENT = sa.select(downloads.c.content).where(downloads.c.key == sa.bindparam("url"))
+
 
 def save_download(database: Database, url: str, content: bytes, thread: str | None = None) -> None:
     """A thread keeps every version of a page, since its answers cite them."""
@@ -30,7 +32,7 @@ def save_download(database: Database, url: str, content: bytes, thread: str | No
 def load_download(database: Database, url: str) -> bytes | None:
     """The file at an address of the SEC's."""
     with database.read() as connection:
-        content = connection.scalar(sa.select(downloads.c.content).where(downloads.c.key == url))
+        content = connection.scalar(_CONTENT, {"url": url})
     return None if content is None else zlib.decompress(content)
 
 

@@ -1,6 +1,7 @@
 """When each piece of market data was last fetched, and what last went wrong."""
 
 import time
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from datetime import timedelta
 
@@ -19,6 +20,8 @@ fetches = sa.Table(
 )
 
 _NAMED = fetches.select().where(fetches.c.name == sa.bindparam("name"))
+_ALL_NAMED = fetches.select().where(fetches.c.name.in_(sa.bindparam("names")))
+_NEWEST = sa.select(sa.func.max(fetches.c.fetched)).where(fetches.c.name.endswith(sa.bindparam("ending")))
 _VERSION = sa.select(sa.func.sum(fetches.c.successes))
 
 
@@ -43,11 +46,16 @@ def last_fetch(database: Database, name: str) -> Fetch:
     return Fetch(*row) if row else Fetch(name)
 
 
+def last_fetches(database: Database, names: Sequence[str]) -> list[Fetch]:
+    with database.read() as connection:
+        found = {row.name: Fetch(*row) for row in connection.execute(_ALL_NAMED, {"names": names})}
+    return [found.get(name) or Fetch(name) for name in names]
+
+
 def last_success(database: Database, ending: str) -> float | None:
     """When anything whose name ends so was last fetched."""
     with database.read() as connection:
-        newest = sa.select(sa.func.max(fetches.c.fetched)).where(fetches.c.name.endswith(ending))
-        fetched: float | None = connection.scalar(newest)
+        fetched: float | None = connection.scalar(_NEWEST, {"ending": ending})
     return fetched
 
 

@@ -9,7 +9,6 @@ from pathlib import Path
 from weakref import WeakValueDictionary
 
 import sqlalchemy as sa
-from filelock import FileLock
 
 from sql_market_agent.errors import ServiceError
 
@@ -50,6 +49,8 @@ class Locks:
         self._holder = None
 
     def _lock_file(self, name: str) -> AbstractContextManager[object]:
+        from filelock import FileLock  # a question on stored data seldom takes a lock
+
         try:
             return FileLock(Path(f"{self._engine.url.database}-locks") / name).acquire(poll_interval=POLL_SECONDS)
         except OSError as error:

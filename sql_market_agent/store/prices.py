@@ -4,27 +4,31 @@ A split or a dividend rescales all earlier prices. `price_bases` has a row for e
 with the factors that undo the later ones, so that reading as of a day is one join.
 """
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from datetime import date
 from functools import lru_cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
 import sqlalchemy as sa
 
 from sql_market_agent.evidence.units import FRACTION, SHARES, YEAR
-from sql_market_agent.finance.flaws import Flaw
 from sql_market_agent.finance.history import BAR_COLUMNS, YEARLY_COLUMNS, bases, iso_days, yearly_summary
 from sql_market_agent.finance.returns import daily_returns
 from sql_market_agent.store.companies import companies
 from sql_market_agent.store.database import Database, insert_many, metadata, upsert
 from sql_market_agent.store.view import PRICE, View
 
+if TYPE_CHECKING:  # SQL and statements read these tables too, and need not wait for pandas
+    import pandas as pd
+
+    from sql_market_agent.finance.flaws import Flaw
+
+# Only larger moves are indexed, about one day in fifty. An index of all would be rewritten by each symbol's load.
 LARGE_MOVE = 0.05
-# About one day in fifty. An index of every day would be rewritten nearly whole by each symbol's load.
-_IS_LARGE = sa.text(f"daily_return < -{LARGE_MOVE} OR daily_return > {LARGE_MOVE}")
 
 prices = sa.Table(
     "prices",
@@ -32,7 +36,7 @@ prices = sa.Table(
     sa.Column("symbol", sa.Text, primary_key=True),
     sa.Column("date", sa.Date, primary_key=True),
     *(sa.Column(name, sa.Double) for name in (*BAR_COLUMNS, "daily_return")),
-    sa.Index("large_moves", "daily_return", sqlite_where=_IS_LARGE, postgresql_where=_IS_LARGE),
+    sa.Index("large_moves", "daily_return"),  # its condition is in the migration, since here it would load a dialect
     sqlite_with_rowid=False,
 )
 price_bases = sa.Table(
@@ -58,6 +62,11 @@ yearly = sa.Table(
     *(sa.Column(name, sa.Double) for name in YEARLY_COLUMNS),
 )
 
+_SPLITS = (
+    sa.select(prices.c.date, prices.c.split)
+    .where(prices.c.symbol == sa.bindparam("symbol"), prices.c.date <= sa.bindparam("end"), prices.c.split > 0)
+    .order_by(prices.c.date)
+)
 _FLAWS = (
     sa.select(price_flaws.c.symbol, price_flaws.c.note)
     .where(price_flaws.c.since <= sa.bindparam("end"), price_flaws.c.until >= sa.bindparam("start"))
@@ -68,6 +77,8 @@ _FLAWS_OF_NAMED = _FLAWS.where(price_flaws.c.symbol.in_(sa.bindparam("symbols"))
 
 def load_prices(database: Database, symbol: str, as_of: date | None = None, since: date = date.min) -> pd.DataFrame:
     """BAR_COLUMNS by date, as Yahoo showed them on `as_of`."""
+    import pandas as pd
+
     with database.read() as connection:
         rows = connection.execute(_history(as_of), {"symbol": symbol, "start": since})
         days, *columns = list(zip(*rows.all(), strict=True)) or [()] * (len(BAR_COLUMNS) + 1)
@@ -80,6 +91,12 @@ def _history(as_of: date | None) -> sa.Select[*tuple[Any, ...]]:
     view = _prices(as_of).subquery()
     query = sa.select(sa.cast(view.c.date, sa.Text), *view.c[*BAR_COLUMNS]).order_by(view.c.date)
     return query.where(view.c.symbol == sa.bindparam("symbol"), view.c.date >= sa.bindparam("start"))
+
+
+def load_splits(database: Database, symbol: str, as_of: date | None) -> dict[date, float]:
+    with database.read() as connection:
+        rows = connection.execute(_SPLITS, {"symbol": symbol, "end": as_of or date.max})
+        return {row.date: row.split for row in rows}
 
 
 def load_flaws(database: Database, symbols: Sequence[str] | None, start: date, end: date) -> list[str]:
@@ -110,6 +127,8 @@ def replace_prices(
 
 def append_prices(database: Database, symbol: str, stored: pd.DataFrame, new: pd.DataFrame) -> None:
     """Add days with no split or dividend. `stored` reaches back to the last close of the year before."""
+    import pandas as pd
+
     if new.empty:
         return
     with database.write() as connection:

@@ -105,5 +105,5 @@ class Subject:
 
 def _picked(bars: pd.DataFrame, positions: list[int], columns: Sequence[str]) -> DatedRows:
     """In numpy, since pandas takes a millisecond to pick a row."""
-    values = bars.to_numpy()[positions][:, [*map(bars.columns.get_loc, columns)]].astype(float)
+    values = bars.to_numpy()[positions][:, [*map(bars.columns.tolist().index, columns)]].astype(float)
     return dated_rows(bars.index.to_numpy()[positions], values)
