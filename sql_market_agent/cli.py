@@ -75,6 +75,10 @@ def ask(
     """Answer a question or a slash command, such as "/prices AAPL 2024"."""
     if export and export.suffix.lower() not in EXPORTS:
         raise click.BadParameter(f"the file must end in one of {', '.join(EXPORTS)}", param_hint="--export")
+    if text[0].startswith("/python"):  # its process loads its libraries while this one loads ours
+        from sql_market_agent import sandbox
+
+        sandbox.start()
     with _progress() as on_event:
         answer = _assistant(as_of, sample).ask(" ".join(text), files, thread, on_event=on_event)
     try:

@@ -6,7 +6,7 @@ import socket
 import sys
 import tempfile
 import threading
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -50,6 +50,13 @@ def status(stop: threading.Event | None = None) -> Status:
     except AssistantError as error:
         return Status(False, f"The python tool is off. {error}")
     return Status(True, f"Python runs confined by {BOUNDARIES[sys.platform]}, and its self-test passed.")
+
+
+def start() -> None:
+    """Begin loading the libraries in their own process, without waiting. A failure is reported by `status`."""
+    if sys.platform in BOUNDARIES:
+        with suppress(OSError):
+            fork_server()
 
 
 def warm() -> None:

@@ -10,6 +10,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 from matplotlib.artist import Artist
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 from sql_market_agent.evidence.table import Plain, plain
@@ -108,6 +109,7 @@ def _drawing(figure: Figure) -> Drawing:
     if figure.get_layout_engine() is None:
         figure.set_layout_engine("tight")
     png = io.BytesIO()
-    with plt.rc_context({"savefig.bbox": "standard"}):
-        figure.savefig(png, format="png", dpi=min(DOTS_PER_INCH, limits.MOST_PIXELS / max(figure.get_size_inches())))
+    figure.set_dpi(min(DOTS_PER_INCH, limits.MOST_PIXELS / max(figure.get_size_inches())))
+    canvas: Any = FigureCanvasAgg(figure)
+    canvas.print_png(png, pil_kwargs={"compress_level": 3})  # `savefig` would draw it twice
     return Drawing(title=line(figure.get_suptitle() or figure.axes[0].get_title() or "Chart"), png=png.getvalue())
