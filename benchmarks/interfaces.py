@@ -25,6 +25,7 @@ from benchmarks.in_browser import (
 )
 from sql_market_agent import Assistant
 from sql_market_agent.store.results import results
+from sql_market_agent.store.vectors import vectors
 
 AS_OF = "2025-10-31"
 COMMAND = str(Path(sys.executable).with_name("market-agent"))
@@ -51,6 +52,13 @@ ROUNDS = 3
 def forget_results(assistant):
     with assistant.database.write() as connection:
         connection.execute(results.delete())
+
+
+def first_search(assistant, work):
+    """As the first search of a filing, which must embed its words and the candidate passages."""
+    with assistant.database.write() as connection:
+        connection.execute(vectors.delete())
+    return timed_once(assistant, work)
 
 
 def timed_once(assistant, work):
@@ -111,10 +119,13 @@ def main():
         ask = [COMMAND, "ask", "--as-of", AS_OF]
         run = partial(subprocess.run, check=True, capture_output=True)
         cli = [timed(assistant, partial(run, [*ask, case])) for case in COMMANDS]
+        search = partial(run, [*ask, CASES["a search of a 10-K"]])
+        unembedded = median(first_search(assistant, search) for _ in range(ROUNDS))
         launch, bare_launch, bare_echo, app = in_the_app(assistant, Path(home))
     print("| milliseconds | Python | MCP | app | command line |\n|---|---|---|---|---|")
     for case, *times in zip(CASES, python, mcp, app, cli, strict=True):
         print(f"| {case} |", *(f"{one:,.0f} |" for one in times))
+    print(f"The first search of a filing takes {unembedded:,.0f} ms from the command line.")
     print(f"The chat is usable {launch:.2f} s after launch.")
     print(f"A one-line Streamlit chat is usable after {bare_launch:.2f} s, and echoes in {bare_echo:.0f} ms.")
 
