@@ -15,7 +15,8 @@ from markdown_it import MarkdownIt
 
 from sql_market_agent import Assistant
 from sql_market_agent.errors import InputError
-from sql_market_agent.evidence import Answer, Column, Figure, Passage, Result, Stated, Step, Table, escape
+from sql_market_agent.evidence import Answer, Column, Figure, Passage, Plot, Result, Series, Stated, Step, Table, escape
+from sql_market_agent.evidence.vega import chart_spec
 from sql_market_agent.exports import chart_png, export, table_csv
 from sql_market_agent.finance.arithmetic import derive
 from tests.books import CAPEX, FILING, FREE, books
@@ -101,10 +102,31 @@ def test_libreoffice_recalculates_the_same_values_and_follows_a_changed_assumpti
 
 def test_a_derived_figure_is_a_formula_over_inputs_with_links(answer):
     workbook = openpyxl.load_workbook(io.BytesIO(export([answer], "xlsx")))
-    _, capex = re.fullmatch(r"=Inputs!\$B\$(\d+)-Inputs!\$B\$(\d+)", values(workbook["Formulas"])[FREE.label]).groups()
+    _, capex = re.fullmatch(r"=Inputs!\$B\$(\d+)-Inputs!\$B\$(\d+)", values(workbook["Books"])[FREE.label]).groups()
+    assert values(workbook["Formulas"])[FREE.label].startswith("=Books!")
     label, value, link, _ = workbook["Inputs"][int(capex)]
     assert (label.value, value.value, link.hyperlink.target) == (CAPEX.label, CAPEX.value, FILING)
     assert "• FCF was $12,312M, not $77B (unverified)." in values(workbook["Answers"])
+
+
+def test_a_tables_formulas_stand_in_it_and_its_assumptions_point_to_the_inputs():
+    growth = Figure(label="growth", value=0.1, source=Stated(by="assumption", words="a guess"))
+    first = derive("capex * (1 + growth)", {"capex": CAPEX, "growth": growth}, label="year 1")
+    second = derive("before * (1 + growth)", {"before": first, "growth": growth}, label="year 2")
+    rows = tuple((figure.label, figure) for figure in (growth, first, second))
+    table = Table(title="The forecast", columns=(Column(name="Item"), Column(name="Value")), rows=rows)
+    step = Step(handle="r1", tool="t", args={}, result=Result(text="", tables=(table, table)))
+    answer = Answer(question="Forecast", marked="", steps=(step,), thread="")
+    workbook = openpyxl.load_workbook(io.BytesIO(export([answer], "xlsx")))
+    assert values(workbook["The forecast"])["year 2"] == "=$B$5*(1+Inputs!$B$4)"
+    assert values(workbook["The forecast 2"])["year 2"] == "='The forecast'!$B$6"
+    (guard,) = workbook["The forecast"].data_validations.dataValidation
+    assert (str(guard.sqref), "Inputs!B4" in guard.error) == ("B4", True)
+
+
+def test_bars_over_years_and_the_latest_twelve_months_stand_upright():
+    series = Series(name="Revenue", x=("FY2023", "FY2024", "TTM"), y=(1.0, 2.0, 3.0))
+    assert chart_spec(Plot(title="Revenue", kind="bar", unit="USD", series=(series,)))["encoding"]["x"]["field"] == "x"
 
 
 def pdf_text(content):

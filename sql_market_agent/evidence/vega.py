@@ -53,7 +53,10 @@ def chart_png(chart: Chart) -> bytes:
 
     page = {"width": PNG_WIDTH, "background": "white", "padding": 16}
     title = {"text": chart.title, "color": "#1c2433"}
-    return vl_convert.vegalite_to_png(chart_spec(chart) | page | {"title": title}, scale=2, allowed_base_urls=[])
+    spec = chart_spec(chart) | page | {"title": title}
+    if "layer" in spec:  # the one that follows the pointer takes most of the time, and shows nothing
+        spec["layer"] = [layer for layer in spec["layer"] if "params" not in layer]
+    return vl_convert.vegalite_to_png(spec, scale=2, allowed_base_urls=[])
 
 
 def _lines(plot: Plot) -> Spec:
@@ -152,7 +155,7 @@ def _categories(names: Sequence[str]) -> Spec:
 
 
 def _are_periods(names: Sequence[str]) -> bool:
-    return all(re.search(r"\d{4}", name) for name in names)
+    return all(re.search(r"\d{4}|^TTM$", name) for name in names)
 
 
 def _day_axis() -> Spec:

@@ -25,18 +25,24 @@
 // An address or a tag has no spaces, and must still wrap.
 #let wrapping(words) = words.replace(regex("\\S{28}"), run => run.text + "\u{200b}")
 
+// Columns of numbers share the spare width. With none to spare, the first column wraps.
+#let spread(cells, count, width) = {
+  let needs = range(count).map(at => calc.max(..cells.chunks(count).map(row => measure(strong(row.at(at))).width)) + 12pt)
+  let spare = (width - needs.sum()) / count
+  (1fr,) + needs.slice(1).map(need => if spare > 0pt { need + spare } else { auto })
+}
+
 #let ruled(aligns, head, cells) = {
   set text(if aligns.len() > 6 { 8.2pt } else { 9.5pt }, number-width: "tabular")
   let fills = aligns.len() > 3 and aligns.slice(1).all(side => side == right)
-  table(
-    columns: if fills and aligns.first() == right { (auto,) + (1fr,) * (aligns.len() - 1) }
-      else if fills { (1fr,) + (auto,) * (aligns.len() - 1) } else { aligns.len() },
+  layout(page => table(
+    columns: if fills { spread(head + cells, aligns.len(), page.width) } else { aligns.len() },
     align: (x, _) => aligns.at(x),
     inset: (x: if aligns.len() > 6 { 3pt } else { 6pt }, y: 4.2pt),
     stroke: (_, y) => (bottom: if y == 0 { 0.7pt + ink } else { 0.3pt + rule }, top: if y == 1 { 0.7pt + ink }),
     table.header(..head.map(strong)),
     ..cells,
-  )
+  ))
 }
 
 #let draw(node, answer) = {
@@ -94,7 +100,7 @@
     for node in section.body { draw(node, answer) }
     for chart in section.charts {
       block(above: 1.4em, width: 100%, layout(page => {
-        let drawn = image(chart.file, width: page.width * if answer.sections.len() > 1 { 0.7 } else { 0.85 }, alt: chart.title)
+        let drawn = image(chart.file, width: page.width * if answer.sections.len() > 1 { 0.85 } else { 1 }, alt: chart.title)
         if measure(drawn).height > 210mm { drawn = image(chart.file, height: 210mm, alt: chart.title) }
         align(center, drawn)
       }))

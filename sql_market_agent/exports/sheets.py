@@ -10,7 +10,7 @@ from typing import Any
 
 from PIL import Image
 from xlsxwriter import Workbook
-from xlsxwriter.utility import xl_rowcol_to_cell
+from xlsxwriter.utility import quote_sheetname, xl_rowcol_to_cell
 
 from sql_market_agent.evidence import Figure
 from sql_market_agent.evidence.markup import is_web
@@ -46,29 +46,35 @@ class Book:
         return Sheet(self, next(name for name in names if name.lower() not in taken), widths)
 
     def _format(self, style: str, digits: str = "General", wrap: bool = False, indent: bool = False) -> Any:
-        laid_out = {"valign": "top", "num_format": digits, "text_wrap": wrap, "indent": int(indent)}
-        return self.workbook.add_format(laid_out | STYLES[style])
+        laid_out = {"valign": "top", "num_format": digits, "text_wrap": wrap}
+        return self.workbook.add_format(laid_out | ({"align": "left", "indent": 1} if indent else {}) | STYLES[style])
 
 
 class Sheet:
     def __init__(self, book: Book, name: str, widths: Sequence[float]) -> None:
         self.book, self.widths, self.row = book, widths, 0
         self.cells = book.workbook.add_worksheet(name)
+        self.prefix = f"{quote_sheetname(name)}!"
         self.cells.hide_gridlines(2)
         self.cells.set_landscape()
         self.cells.fit_to_pages(1, 0)
         for column, width in enumerate(widths):
             self.cells.set_column(column, column, width)
 
-    def address(self, column: int) -> str:
-        """That of a cell in the present row, as a formula on any sheet writes it."""
-        return f"{self.cells.name}!{xl_rowcol_to_cell(self.row, column, True, True)}"
+    def address(self, column: int, below: int = 0) -> str:
+        """That of a cell in the present row or below it, as a formula on any sheet writes it."""
+        return self.prefix + str(xl_rowcol_to_cell(self.row + below, column, True, True))
 
     def text(self, column: int, words: str, style: str = "plain", wrap: bool = False) -> None:
         # XlsxWriter takes a string within <r> and </r> for XML of its own.
         kept = words[:MOST_CHARACTERS] + " " * words.startswith("<r>")
         indent = column > 0 and "align" not in STYLES[style]  # or it would touch the number to its left
         self.cells.write_string(self.row, column, kept, self.book.format(style, wrap=wrap, indent=indent))
+
+    def note(self, column: int, words: str) -> None:
+        """It wraps, or a printed page would shrink to fit the longest."""
+        self.text(column, words, "note", wrap=True)
+        self.cells.set_row(self.row, min(409, math.ceil(len(words) / self.widths[column] or 1) * LINE_POINTS))
 
     def paragraph(self, words: str, style: str = "plain") -> None:
         """Across the sheet, on a row of its own. A merged cell doesn't grow to fit, so its height is estimated."""
@@ -103,6 +109,10 @@ class Sheet:
         """With our value stored beside it, for viewers that don't calculate."""
         style = self.book.format("plain", number_format(figure.value, figure.unit))
         self.cells.write_formula(self.row, column, formula, style, figure.value)
+
+    def refuse_typing(self, column: int, why: str) -> None:
+        rule = {"validate": "custom", "value": "=FALSE", "input_message": why, "error_message": why}
+        self.cells.data_validation(self.row, column, self.row, column, rule)
 
     def link(self, column: int, url: str | None) -> None:
         if is_web(url):

@@ -17,7 +17,8 @@ from sql_market_agent.exports.sheets import Book, Sheet
 
 MOST_FORMULA_CHARACTERS = 8192  # Excel's limit
 VALUE, LINK, SOURCE = 1, 2, 3  # columns of the first three sheets
-WIDTHS = (56, 18, 9, 70)
+WIDTHS = (56, 18, 9, 96)
+MOST_SPELLED_CHARACTERS = 280  # three lines
 MOST_WIDTH = 70  # of a table's column, in characters
 
 Addresses = dict[str, str]  # each figure's own cell, by id
@@ -31,11 +32,14 @@ def write(answers: Sequence[Answer]) -> bytes:
     shown = [*(f for answer in answers for f in answer.stated), *(f for t in tables for f in t.figures())]
     figures = _inputs_first(shown, {}).values()
     addresses = _inputs(inputs, [figure for figure in figures if not isinstance(figure.source, Formula)])
+    sheets = [(_headed_sheet(book, table), table) for table in tables]
+    for sheet, table in sheets:
+        addresses = _places(sheet, table) | addresses
     _formulas(formulas, figures, addresses)
     for answer in answers:
         _answer(front, answer, addresses)
-    for table in tables:
-        _table(book, table, addresses)
+    for sheet, table in sheets:
+        _rows(sheet, table, addresses)
     book.workbook.close()
     return file.getvalue()
 
@@ -56,7 +60,7 @@ def _inputs(sheet: Sheet, figures: Sequence[Figure]) -> Addresses:
     for figure in sorted(figures, key=lambda figure: not isinstance(figure.source, Stated)):
         sheet.text(0, figure.label)
         sheet.number(VALUE, figure.value, figure.unit, "assumption" if isinstance(figure.source, Stated) else "input")
-        sheet.text(SOURCE, describe(figure.source), "note")
+        sheet.note(SOURCE, describe(figure.source))
         sheet.link(LINK, address(figure.source))
         addresses[figure.id] = sheet.address(VALUE)
         sheet.row += 1
@@ -69,18 +73,28 @@ def _formulas(sheet: Sheet, figures: Iterable[Figure], addresses: Addresses) -> 
     sheet.header(["Figure", "Value", "", "Formula"], [VALUE, LINK])
     sheet.freeze()
     for figure in figures:
-        if isinstance(source := figure.source, Formula):
-            cells = {name: addresses[part.id] for name, part in source.inputs.items()}
-            formula = spreadsheet_formula(source.expression, cells).replace(f"{sheet.cells.name}!", "")
+        if isinstance(figure.source, Formula):
+            addresses.setdefault(figure.id, sheet.address(VALUE))
             sheet.text(0, figure.label)
-            if len(formula) <= MOST_FORMULA_CHARACTERS:
-                sheet.formula(VALUE, formula, figure)
-                sheet.text(SOURCE, _in_words(figure), "note")
-            else:
-                sheet.number(VALUE, figure.value, figure.unit, "input")
-                sheet.text(SOURCE, "A fixed value: its formula is longer than Excel allows.", "note")
-            addresses[figure.id] = sheet.address(VALUE)
+            _figure(sheet, VALUE, figure, addresses)
+            sheet.note(SOURCE, _in_words(figure))
             sheet.row += 1
+
+
+def _figure(sheet: Sheet, column: int, figure: Figure, addresses: Addresses) -> None:
+    """Its formula if this is its own cell, and otherwise a reference to that."""
+    source, own = figure.source, addresses[figure.id]
+    if isinstance(source, Formula) and own == sheet.address(column):
+        cells = {name: addresses[part.id].removeprefix(sheet.prefix) for name, part in source.inputs.items()}
+        if len(formula := spreadsheet_formula(source.expression, cells)) <= MOST_FORMULA_CHARACTERS:
+            sheet.formula(column, formula, figure)
+        else:
+            sheet.number(column, figure.value, figure.unit, "input")
+            sheet.cells.write_comment(sheet.row, column, "A fixed value: its formula is longer than Excel allows.")
+    else:
+        sheet.formula(column, f"={own}", figure)
+        if isinstance(source, Stated):  # a number typed here would seem to be used, and change nothing
+            sheet.refuse_typing(column, f"Change this at {own.replace('$', '')}, and the workbook follows.")
 
 
 def _answer(sheet: Sheet, answer: Answer, addresses: Addresses) -> None:
@@ -95,8 +109,8 @@ def _answer(sheet: Sheet, answer: Answer, addresses: Addresses) -> None:
         sheet.header(["Figure", "Live value", "Link", "Source"], [VALUE, LINK])
     for figure in figures:
         sheet.text(0, figure.label)
-        sheet.formula(VALUE, f"={addresses[figure.id]}", figure)
-        sheet.text(SOURCE, _in_words(figure), "note")
+        _figure(sheet, VALUE, figure, addresses)
+        sheet.note(SOURCE, _in_words(figure))
         sheet.link(LINK, address(figure.source))
         sheet.row += 1
     sheet.row += 1
@@ -109,7 +123,7 @@ def _answer(sheet: Sheet, answer: Answer, addresses: Addresses) -> None:
         sheet.row += 2
 
 
-def _table(book: Book, table: Table, addresses: Addresses) -> None:
+def _headed_sheet(book: Book, table: Table) -> Sheet:
     names = [column.name for column in table.columns]
     first = printed_rows(table.model_copy(update={"rows": table.rows[:100]}))
     widths = [min(MOST_WIDTH, max(12, *map(len, column)) + 3) for column in zip(names, *first, strict=True)]
@@ -119,13 +133,31 @@ def _table(book: Book, table: Table, addresses: Addresses) -> None:
     if table.source:
         sheet.text(0, describe(table.source), "note")
     sheet.row += 1
-    numeric = [index for index in range(len(names)) if is_numeric(table, index)]
-    sheet.header(names, numeric)
+    sheet.header(names, _numeric(table))
     sheet.freeze(columns=1)
+    return sheet
+
+
+def _numeric(table: Table) -> list[int]:
+    return [index for index in range(len(table.columns)) if is_numeric(table, index)]
+
+
+def _places(sheet: Sheet, table: Table) -> Addresses:
+    """A formula stands in the first table that shows it, so that a forecast reads down its own sheet."""
+    places: Addresses = {}
+    for below, row in enumerate(table.rows):
+        for column, cell in enumerate(row):
+            if isinstance(cell, Figure):
+                places.setdefault(cell.id, sheet.address(column, below))
+    return places
+
+
+def _rows(sheet: Sheet, table: Table, addresses: Addresses) -> None:
+    numeric = _numeric(table)
     for row in table.rows:
         for index, cell in enumerate(row):
             if isinstance(cell, Figure):
-                sheet.formula(index, f"={addresses[cell.id]}", cell)
+                _figure(sheet, index, cell, addresses)
             elif isinstance(cell, int | float):
                 sheet.number(index, cell, table.columns[index].unit)
             elif cell:
@@ -142,7 +174,12 @@ def _words(sheet: Sheet, column: int, words: str, is_numeric: bool) -> None:
 
 def _in_words(figure: Figure) -> str:
     source = figure.source
-    return spell(source, lambda _, part: f"[{part.label}]") if isinstance(source, Formula) else describe(source)
+    if not isinstance(source, Formula):
+        return describe(source)
+    spelled = spell(source, lambda _, part: f"[{part.label}]")
+    if len(spelled) <= MOST_SPELLED_CHARACTERS:
+        return spelled
+    return f"A long formula over {', '.join(f'[{part.label}]' for part in source.inputs.values())}"
 
 
 def _lines(node: Node) -> Iterator[str]:
