@@ -21,7 +21,7 @@ _HEDGES: dict[Hedge, str] = {
 }
 DOWN = r"f[ae]ll(?:s|en|ing)?|down|drop(?:s|ped|ping)?|declin\w+|decreas\w+|shr[aiu]nk\w*|slid\w*|slip\w*|s[au]nk"
 DOWN += r"|contract(?:ed|ion)|dip(?:s|ped)?|plung\w+|tumbl\w+|slump\w*|narrowed|reduc\w+|lower|shed|retreated|eased"
-DOWN += r"|plummet\w*|crater\w*|crash\w*|collaps\w+|wiped out|erased"
+DOWN += r"|plummet\w*|crater\w*|crash\w*|collaps\w+|wiped out|erased|downside"
 UP = r"r[io]s(?:e[sn]?|ing)|(?<!made )(?<!makes )(?<!make )up|gr[eo]w(?:s|n|ing|th)?|increas\w+|gain\w*|climb\w*"
 UP += r"|jump\w*|surg\w+|soar\w*|expan[ds]\w+|advanc\w+|rall(?:y|ied)|higher"
 _LOSS = r"(?:loss(?:es)?|deficit)(?: per (?:\w+ )?share)?(?: (?:for|in)(?: the| fiscal| Q\d)* (?:year|quarter|\w*\d))?"
@@ -39,7 +39,8 @@ _HEDGE = re.compile(
     "(?<![a-z])(?:" + "|".join(f"(?P<{name}>{words})" for name, words in _HEDGES.items()) + ") ?$", re.I
 )
 _EITHER_SIGN = re.compile(
-    r"drawdown|outflow|\bused\b|\bburn|\bspent\b|\bpaid\b|\blag|peak.to.trough|underperform|trail(?:s|ed)", re.I
+    r"drawdown|outflow|tax benefit|\bused\b|\bburn|\bspent\b|\bpaid\b|\blag|peak.to.trough|underperform|trail(?:s|ed)",
+    re.I,
 )
 _UNIT_AFTER = {SHARES: r" shares\b", MULTIPLE: r" times\b", DAYS: r" days\b", POINTS: r" (?:points?|pts?)\b"}
 _RELATIVE = re.compile(
@@ -48,7 +49,10 @@ _RELATIVE = re.compile(
 _SAME_LOSS = re.compile(
     r"(?: (?:in|for) (?:\w+ ){0,2}?\w*\d)?,? (?:or|to|from|(?:up|down) from|versus|vs\.?|compared (?:with|to)) | \("
 )
-_SAME_RATIO = re.compile(r" of \w+(?: \w+){0,2},? (?:against|versus|vs\.?|compared (?:with|to)|(?:up |down )?from) ")
+_SAME_FALL = re.compile(r",? (?:and |(?:(?:\w+ )?than|against|versus|vs\.?|compared (?:with|to)) (?:[\w&' ]+['’]s )?)?")
+_SAME_RATIO = re.compile(
+    r" of \w+(?: \w+){0,4},? (?:against|versus|vs\.?|compared (?:with|to)|(?:up |down )?from) (?:[\w ]+['’]s )?"
+)
 _OF_A_DOLLAR = re.compile(r" (?:of|on|for|from|out of|per) (?:each |every |the |a )?(?:\w+ )?(?:dollar|pound)\b")
 _MINUS = re.compile(r"(?<![\w%)}-])[-−–‑]$")
 _NUMBER = re.compile(rf"{MARK.pattern}|(?x:{AMOUNT.pattern})|(?P<spelled>{SPELLED.pattern})")
@@ -89,6 +93,8 @@ def find_claims(text: str) -> list[Claim]:
         joint = text[first.end : second.start]
         between = joint == " and " and text[: first.start].lower().endswith("between ")
         if first.sign == "loss" and second.sign == "plain" and _SAME_LOSS.fullmatch(joint):
+            claims[index + 1] = second = replace(second, sign="either")
+        if first.sign in ("down", "loss") and second.sign == "plain" and _SAME_FALL.fullmatch(joint):
             claims[index + 1] = second = replace(second, sign="either")
         if first.is_relative and _SAME_RATIO.fullmatch(joint):
             claims[index + 1] = second = replace(second, is_relative=True)

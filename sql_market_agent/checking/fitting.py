@@ -48,7 +48,7 @@ def subject_fault(claim: Claim, said: Subject, held: Held, taken: frozenset[str]
         return "company"
     if "part" in about and not (said["part"] & about["part"] if "part" in said else "company" not in said):
         return "company or segment"
-    if not _metric_fits(claim, said.get("metric"), held, taken):
+    if not metric_fits(claim, said.get("metric"), held, taken):
         return "metric"
     return None if period_fits(said, held) else "period"
 
@@ -61,7 +61,7 @@ def period_fits(said: Subject, held: Held) -> bool:
     return not (quarters and "quarter" in held.about) or bool(quarters & held.about["quarter"])
 
 
-def _metric_fits(claim: Claim, said: frozenset[str] | None, held: Held, taken: frozenset[str]) -> bool:
+def metric_fits(claim: Claim, said: frozenset[str] | None, held: Held, taken: frozenset[str]) -> bool:
     figure, own, metric = held.figure, held.about.get("metric"), held.figure.metric or ""
     if claim.is_change and is_known(metric) and not _CHANGE.search(metric):
         return False  # "rose 19%" is no margin

@@ -132,7 +132,7 @@ def _worded(text: str, sentence: str, claim: Claim, source: Source, title: str, 
     """A number in a passage or in printed output. It is of what its sentence names, in a period that the text does."""
     assert claim.amount
     claims = find_claims(sentence)
-    own = Sentence(sentence, claims, vocabulary.mentions(sentence)).subjects({})[claims.index(claim)]
+    own = Sentence(sentence, claims, vocabulary).subjects({})[claims.index(claim)]
     around = vocabulary.subject(f"{title}\n{text}")
     about: Subject = {"company": around["company"]} if "company" in around else {}
     about |= {kind: own[kind] for kind in ("company", "metric") if kind in own}

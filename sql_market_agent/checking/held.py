@@ -16,6 +16,7 @@ from sql_market_agent.evidence.units import is_money
 from sql_market_agent.finance.catalogue import catalogue
 
 POWERS = (0, -2, 3, 6, 9, 12)  # of ten, by which a number with no unit may stand for another
+_NO_DIGITS = str.maketrans("", "", "0123456789")
 
 Series = tuple[str | None, str, str]  # a company, a metric and a kind of period
 
@@ -80,7 +81,7 @@ def last_day(figure: Figure) -> date | None:
 
 def period_kind(figure: Figure) -> str:
     """The same for all fiscal years, for all quarters, for all days and so on."""
-    return re.sub(r"\d", "", figure.period or "")
+    return (figure.period or "").translate(_NO_DIGITS)
 
 
 def series_of(figure: Figure) -> Series:

@@ -2,42 +2,79 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from sql_market_agent.checking.claims import Claim, scaled
 from sql_market_agent.checking.fitting import sign_fits, subject_fault, unit_fits
+from sql_market_agent.checking.focus import Focus
 from sql_market_agent.checking.held import POWERS, Held
 from sql_market_agent.checking.statement import Statement
 from sql_market_agent.checking.support import DISTINCTIVE_DIGITS, Support
 from sql_market_agent.checking.timing import Timing
+from sql_market_agent.checking.told import Read, Told
 from sql_market_agent.evidence import Figure, Quote
 from sql_market_agent.evidence.units import FRACTION, NUMBER, POINTS
 from sql_market_agent.finance.arithmetic import derive
 
 NO_SUCH_NUMBER = "no result has this number"
+MOST_KEPT = 8  # of the figures that one number can be
 
 
 class Matching:
     def __init__(self, statements: Sequence[Statement], support: Support) -> None:
         self._support = support
         self._timing = Timing(statements, support, self._candidates)
+        self._told = Told()
+        self._focus = Focus(support, self._told, self._later)
+        self._following = dict(pairwise(statement.claim.start for statement in statements))
+        self._statements = {statement.claim.start: statement for statement in statements}
         self._fitting: dict[int, list[Held]] = {}
 
     def find(self, statement: Statement) -> Figure | str:
-        """The figure that a number states, or in a few words why there is none."""
-        claim, fault = statement.claim, None
-        for held, power in self._near(statement):
-            is_vague = not claim.cited and held.figure.source.kind in ("quote", "formula") and not held.figure.metric
-            # A passage or a bare sum can't overrule a figure that says this number is something else.
-            if is_vague and fault and _digits(claim) >= DISTINCTIVE_DIGITS:
-                continue
-            if not (wrong := self._fault(statement, held) or self._timing.fault(statement, held)):
-                return _in_whole_units(held.figure, power, claim)
-            if not (is_vague or fault):
-                fault = f"it is {held.figure.label} ({held.figure}): the {wrong} doesn't fit"
-        if claim.amount and claim.amount.unit == POINTS:
+        """The figure that a number states, or in a few words why there is none. Ask in the text's order."""
+        found, fault = self._search(statement)
+        claim = statement.claim
+        if not found and claim.amount and claim.amount.unit == POINTS:
             as_fraction = scaled(replace(claim, amount=replace(claim.amount, unit=NUMBER)), -2, FRACTION)
             return self.find(replace(statement, claim=replace(as_fraction, is_change=True)))
-        return fault or NO_SUCH_NUMBER
+        # Of several that round alike, one that the text is speaking of comes first.
+        found = [one for one in found if not self._focus.fault(statement, one[0])] or found
+        self._told.add(Read(statement, [held for held, _ in found]))
+        return _in_whole_units(found[0][0].figure, found[0][1], claim) if found else fault or NO_SUCH_NUMBER
+
+    def _search(self, statement: Statement) -> tuple[list[tuple[Held, int]], str | None]:
+        claim, found, fault = statement.claim, list[tuple[Held, int]](), None
+        for held, power in self._near(statement):
+            is_vague = not claim.cited and held.figure.source.kind in ("quote", "formula") and not held.figure.metric
+            # A passage or a bare sum can't overrule a figure that says what this number is.
+            if is_vague and (found or (fault and _digits(claim) >= DISTINCTIVE_DIGITS)):
+                continue
+            wrong = self._fault(statement, held) or self._timing.fault(statement, held)
+            if wrong := f"the {wrong} doesn't fit" if wrong else self._rival(statement, held):
+                fault = fault or (None if is_vague else f"it is {held.figure.label} ({held.figure}): {wrong}")
+            else:
+                found.append((held, power))
+            if len(found) == MOST_KEPT:
+                break
+        return found, fault
+
+    def _rival(self, statement: Statement, held: Held) -> str | None:
+        """Says so if the text leads a reader to another figure of the thread."""
+        if not (kind := self._focus.fault(statement, held)):
+            return None
+        for other in self._support.figures.values():
+            if _differs_only_in(kind, held.figure, other):
+                rival = self._support.held(other.id)
+                unfit = subject_fault(statement.claim, statement.subject, rival, self._support.metrics)
+                if not unfit and self._focus.fault(statement, rival) in {None, "period"} - {kind}:
+                    return f"it reads as {other.label}, so name the {kind}"
+        return None
+
+    def _later(self, statement: Statement) -> list[Held]:
+        """What the next number of the sentence can be, unless it is only compared with this one."""
+        following = self._statements.get(self._following.get(statement.claim.start, -1))
+        goes_on = following and following.sentence == statement.sentence and not following.cues.is_compared
+        return self._candidates(following) if following and goes_on else []
 
     def _candidates(self, statement: Statement) -> list[Held]:
         if (place := statement.claim.start) not in self._fitting:
@@ -60,6 +97,13 @@ class Matching:
         if not sign_fits(statement.claim, held):
             return "sign"
         return subject_fault(statement.claim, statement.subject, held, self._support.metrics)
+
+
+def _differs_only_in(kind: str, figure: Figure, other: Figure) -> bool:
+    """Their periods may always differ."""
+    same_metric = (other.metric or "").removeprefix("peer_") == (figure.metric or "").removeprefix("peer_")
+    same_company = other.company == figure.company or kind in ("company", "segment")
+    return other.unit == figure.unit and same_company and (same_metric or (kind == "metric" and bool(other.metric)))
 
 
 def _is_telling(statement: Statement, held: Held, power: int) -> bool:

@@ -7,6 +7,8 @@ from typing import Literal
 Kind = Literal["company", "part", "metric", "time", "quarter"]
 Subject = dict[Kind, frozenset[str]]  # what a number is said to be of; any one name of each kind will do
 
+PORTFOLIO = "Portfolio"  # spoken of like a company, though its figures have none
+
 
 @dataclass(frozen=True)
 class Mention:

@@ -7,9 +7,9 @@ from itertools import pairwise
 
 from sql_market_agent.checking.claims import DOWN, UP, Claim
 
-_MOVED = r"go(?:es|ing|ne)?|went|mov\w+|sw[iu]ng\w*|chang\w+|improv\w+|worsen\w*|widen\w*|recover\w*|rebound\w*"
-_MOVED += r"|[ad]e?c?celerat\w+|slow\w+|drift\w*|doubl\w+|tripl\w+|halv\w+|swell\w*|compress\w+|deteriorat\w+"
-_VERB = rf"\b(?!growth)(?:(?P<up>{UP})|(?P<down>{DOWN})|{_MOVED})\b"
+MOVED = r"go(?:es|ing|ne)?|went|mov\w+|sw[iu]ng\w*|chang\w+|improv\w+|worsen\w*|widen\w*|recover\w*|rebound\w*"
+MOVED += r"|[ad]e?c?celerat\w+|slow\w+|drift\w*|doubl\w+|tripl\w+|halv\w+|swell\w*|compress\w+|deteriorat\w+"
+_VERB = rf"\b(?!growth)(?:(?P<up>{UP})|(?P<down>{DOWN})|{MOVED})\b"
 _SMALL_WORDS = r"\w+ly|by|about|around|just|in|at|on|of|for|during|the|an?|its|back|again|end|half|points?"
 _FILL = rf"(?:[\s,*_()~]|['’]s|\b(?:{_SMALL_WORDS})\b)*"
 _FROM = re.compile(rf"{_VERB}{_FILL}\bfrom\b{_FILL}$", re.I)  # with no such verb, it may be a range

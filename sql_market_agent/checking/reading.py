@@ -3,10 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import reduce
+from operator import or_
 
 from sql_market_agent.checking.claims import Claim, find_claims, scaled
 from sql_market_agent.checking.mention import Subject
-from sql_market_agent.checking.statement import Statement, statements_in
+from sql_market_agent.checking.statement import Scene, Statement, statements_in
+from sql_market_agent.checking.subjects import Sentence
 from sql_market_agent.checking.vocabulary import Vocabulary
 from sql_market_agent.evidence.units import FRACTION, MULTIPLE, NUMBER
 from sql_market_agent.finance.amounts import AMOUNT, CURRENCIES, SCALES, read_amount
@@ -21,7 +24,8 @@ _PIECE = re.compile(r".{1,700}(?:$|[,;] )|.{1,700} (?=[A-Z])|.{1,700} |.+")
 _RULE = re.compile(r"[ |:]*-[ |:-]*")
 _CELL = re.compile(r"(?:\\\||\{\{.*?\}\}|[^|])+")
 _HEADING = re.compile(r" *(?:#+ .*|(?:\d+\. |[-*+] )?(?:\*\*[^*]+\*\*:?|.*:\**)) *")
-_PRONOUN = re.compile(r"(?:Its?|Their|The (?:company|stock|shares|business|firm))\b")
+_PRONOUN = re.compile(r"(?:Its?|Their|The (?:company|stock|shares|business|firm))\b(?! (?:\w+ )?(?:rival|competitor))")
+_TITLE = re.compile(r" *(?:(?P<level>#+) .*|\*\*[^*]+\*\*:?) *")
 _IN_BRACKETS = re.compile(r"[ *]*([$€£]?\([^()]+\)(?:%| ?[A-Za-z]{1,8})?)[ *]*")
 _RANK = re.compile(r"[ *]*(?:#|no\.?|rank|page)[ *]*", re.I)
 _RELATIVE = re.compile(r"change|chg|yoy|y/y|over.year|Δ|% of|share of|\bvs\b", re.I)
@@ -40,19 +44,48 @@ def statements(text: str, vocabulary: Vocabulary) -> Iterator[Statement]:
     lines = list(re.finditer(r"(?m)^.*$", text))
     header: list[str] = []
     heading = caption = ""
+    story = _Story(vocabulary)
     for line, following in zip(lines, [*(line[0] for line in lines[1:]), ""], strict=True):
         if "|" in line[0] and "|" in following and _RULE.fullmatch(following):
             header = [cell[0] for cell in _cells(line)]
-            yield from _prose(line[0], line.start(), vocabulary, {})
+            if claims := find_claims(line[0]):
+                yield from statements_in(Sentence(line[0], claims, vocabulary), line.start(), {}, Scene())
         elif header and "|" in line[0]:
-            yield from _row(_cells(line), header, caption, vocabulary, _setting(heading, vocabulary))
+            yield from _row(_cells(line), header, caption, vocabulary, _setting(heading, vocabulary), story.scene)
         elif line[0].strip():
             is_heading = _HEADING.fullmatch(line[0])
             in_list = re.match(r" *(?:[-*+]|\d+[.)]) ", line[0])
             if is_heading or not (in_list or heading.startswith("#")):
                 heading = ""
-            yield from _prose(line[0], line.start(), vocabulary, _setting(heading, vocabulary))
+            yield from story.read(line, _setting(heading, vocabulary), bool(in_list))
             header, caption, heading = [], line[0], line[0] if is_heading else heading
+
+
+class _Story:
+    """Prose, line by line, with what it has been speaking of."""
+
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self.scene, self._vocabulary = Scene(), vocabulary
+        self._outline: dict[int, Subject] = {}  # what the heading in force at each level names
+
+    def read(self, line: re.Match[str], setting: Subject, in_list: bool) -> Iterator[Statement]:
+        if not in_list:
+            self.scene = replace(self.scene, paragraph=line.start())
+        if title := _TITLE.fullmatch(line[0]):
+            level = len(title["level"] or "#" * 7)
+            self._outline = {above: names for above, names in self._outline.items() if above < level}
+            self._outline[level] = Sentence(line[0], [], self._vocabulary).topic()
+            self.scene = replace(self.scene, heading=reduce(or_, self._outline.values()), since={})
+        for start, text in sentences(line[0]):
+            claims = find_claims(text)
+            sentence = Sentence(text, claims, self._vocabulary)
+            named = sentence.topic()
+            company = self.scene.since.get("company") if _PRONOUN.match(text) else None
+            if claims:
+                told: Subject = setting | {"company": company} if company else setting
+                yield from statements_in(sentence, line.start() + start, told, self.scene)
+            opening = self.scene.opening if "company" in self.scene.opening else named
+            self.scene = replace(self.scene, since={} if claims else self.scene.since | named, opening=opening)
 
 
 def header_scale(header: str) -> tuple[int, str]:
@@ -76,27 +109,13 @@ def sentences(line: str) -> Iterator[tuple[int, str]]:
         start = end
 
 
-def _prose(line: str, offset: int, vocabulary: Vocabulary, setting: Subject) -> Iterator[Statement]:
-    previous, topic = "", Subject()
-    for start, sentence in sentences(line):
-        if claims := find_claims(sentence):
-            named = _setting(previous, vocabulary) if _PRONOUN.match(sentence) else {}
-            company: Subject = {"company": named["company"]} if "company" in named else {}
-            yield from statements_in(sentence, offset + start, claims, vocabulary, setting | topic | company)
-        previous = previous if _PRONOUN.match(sentence) else sentence
-        topic = {} if claims else _topic(sentence, vocabulary)
-
-
-def _topic(sentence: str, vocabulary: Vocabulary) -> Subject:
-    """ "FY2023 was a weak year." dates the sentence after it."""
-    subject, was, _ = sentence.rpartition(": ")[2].partition(" was ")
-    named = vocabulary.mentions(subject) if was else []
-    is_period = named and named[0].kind == "time" and (named[0].start, named[0].end) == (0, len(subject))
-    return {"time": named[0].names} if is_period else {}
-
-
 def _row(
-    cells: Sequence[re.Match[str]], header: Sequence[str], caption: str, vocabulary: Vocabulary, setting: Subject
+    cells: Sequence[re.Match[str]],
+    header: Sequence[str],
+    caption: str,
+    vocabulary: Vocabulary,
+    setting: Subject,
+    scene: Scene,
 ) -> Iterator[Statement]:
     found = [find_claims(cell[0]) for cell in cells]
     labels = [cell[0] for cell, claims in zip(cells, found, strict=True) if not claims and len(cell[0].split()) < 9]
@@ -116,8 +135,13 @@ def _row(
         column = vocabulary.subject(title)
         if "metric" in row and "metric" in column:  # "Revenue" by "Growth"
             column["metric"] |= row["metric"]
-        stated = statements_in(cell[0], cell.start(), claims, vocabulary, row | column)
-        yield from (replace(statement, sentence=cells[0].start()) for statement in stated)
+        stated = statements_in(Sentence(cell[0], claims, vocabulary), cell.start(), row | column, scene)
+        # A row or a column that names no company or metric may name a period in other words: "Start", "Peak".
+        is_plain = all({"company", "metric"} & vocabulary.subject(name).keys() for name in (title, *labels[:1]))
+        for statement in stated:
+            cues = replace(statement.cues, same_metric=False, same_company=False, is_past=True)
+            cues = replace(cues, same_period=bool(labels) and is_plain and len(claims) == 1)
+            yield replace(statement, sentence=cells[0].start(), cues=cues)
 
 
 def _scale(headers: Sequence[str]) -> tuple[int, str]:

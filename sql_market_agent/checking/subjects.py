@@ -2,33 +2,40 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import get_args
 
 from sql_market_agent.checking.claims import Claim
-from sql_market_agent.checking.mention import Kind, Mention, Subject
+from sql_market_agent.checking.cues import Cues, cues_in
+from sql_market_agent.checking.mention import PORTFOLIO, Kind, Mention, Subject, subject_of
 from sql_market_agent.checking.metric_words import PRICE_METRICS
+from sql_market_agent.checking.periods import QUARTERS, fixed
 from sql_market_agent.checking.relative import Relative, is_base, relative_periods
+from sql_market_agent.checking.vocabulary import Vocabulary
 
 # "$5B of sales", "a 25% net margin", "$5B for Acme", "$5B (FY2023)". It may run on through other names.
 _LEADS_ON = re.compile(
     r"(?:['’]s|[ *_()]|\b(?:in|of|for|at|on|during|as(?= of| at)|by|the|its|was|is|ended|ending|end|year|fiscal"
     r"|calendar|total|annual|same(?: period)?|so far|stock|gain|loss|rise|fall|drop|increase|decrease|decline"
-    r"|earned|reported|generated"
+    r"|surge|jump|plunge|slump|rally|earned|reported|generated"
     r"|it (?:\w+ed|spent|made|had|paid)|per share|a share|worth|days|shares|times|trailing)\b)*",
     re.I,
 )
 _JOINED = re.compile(r"(?:['’]s)?[ *_]*(?:[,/&(–-]|,? ?\b(?:and|or|to|through|vs\.?|versus)\b)?[ *_]*", re.I)
 _COMPARING = r"from|vs\.?|versus|than|against|compared (?:with|to)|above|below|over|under|ahead of|behind|unlike|since"
+_COMPARING += r"|beat|beating|trailed|(?:out|under)perform(?:ed|ing)|outpac(?:ed|ing)|lagg(?:ed|ing)"
 _ASIDE = re.compile(
     rf"(?:\b(?:{_COMPARING}|like|with|after|before|less|minus|plus|excluding|including|net of|despite|due to|driven by"
-    r"|relative to|beat|beating|trailed|outperformed|underperformed|exceeded|(?:share|percentage|percent) of)"
-    r"|, an?|, which (?:is|are)|defined as)(?: (?:the|its|their|that of|in|\w+er|\w+ing))* [*_]*$",
+    r"|relative to|times|twice|exceeded|(?:share|percentage|percent) of)"
+    r"|, an?|\b(?:as|because|amid|when)(?: [a-z]+)?|, which (?:is|are)|defined as)"
+    r"(?: (?:the|its|their|that of|in|\w+er|\w+ing))* [*_]*$",
     re.I,
 )
 _COMPARED = re.compile(rf"\b(?:{_COMPARING})\b(?:(?! to |, ).)*$", re.I)
 _EARLIER = re.compile(
     r"\b(?:earlier|before|ago|prior|previous(?:ly)?|preceding|later|then|last year|now|today|latest)\b", re.I
 )
+_ANOTHER = re.compile(r"\b(?:the (?:others?|former|latter|index|market|benchmark)|rivals?|competitors?)\b", re.I)
 _NEW_CLAUSE = re.compile(
     r";|, and\b|\b(?:but|while|whereas|though|although|leaving|and (?:it|they|the company))\b", re.I
 )
@@ -44,7 +51,7 @@ _RESTATED = re.compile(r"\**,? or \**")
 _PER_SHARE = re.compile(r"\** (?:per|a) share")
 _BEATS = re.compile(r" (?:than|out\w+|beats?|leads|led|trail(?:s|ed)|lag(?:s|ged)) $")
 _VERSUS = re.compile(r" (?:vs\.?|versus|against) ")
-_TOUCHES = re.compile(r"(?:['’]s?)?[ *_:(]*(?:(?:of|at|about) )*[*_]*")
+_TOUCHES = re.compile(r"(?:['’]s?)?[ *_:(]*(?:(?:of|at|about|(?:up|down)(?: from| to)?) )*[*_]*")
 _PERIODS = ("time", "quarter")
 _NOW = frozenset({Relative("now").name})
 
@@ -52,8 +59,8 @@ Names = frozenset[str] | None
 
 
 class Sentence:
-    def __init__(self, text: str, claims: Sequence[Claim], mentions: Sequence[Mention]) -> None:
-        self.text, self.claims = text, claims
+    def __init__(self, text: str, claims: Sequence[Claim], vocabulary: Vocabulary) -> None:
+        self.text, self.claims, mentions = text, claims, vocabulary.mentions(text)
         self.mentions = [m for m in mentions if not any(c.start <= m.start < c.end for c in claims)]
         self.trailing = [self._trailing(index) for index in range(len(claims))]
         self._unnamed = _blanked(text, [(mention.start, mention.end) for mention in self.mentions])
@@ -70,11 +77,34 @@ class Sentence:
                 if names:
                     subject[kind] = names
         for subject, claim in zip(found, self.claims, strict=True):
-            if "net_income" in subject.get("metric", ()) and _PER_SHARE.match(self.text, claim.end):
+            is_per_share = _PER_SHARE.match(self.text, claim.end) or self.text.endswith(", or ", 0, claim.start)
+            if "net_income" in subject.get("metric", ()) and is_per_share:
                 subject["metric"] |= {"eps_diluted", "eps_basic"}
             if parts := [m for m in self.mentions if m.kind == "part" and m.start < claim.start]:
                 subject.setdefault("part", _names(parts))
         return found
+
+    def cues(self) -> list[Cues]:
+        """One for each claim."""
+        found: list[Cues] = []
+        for index, claim in enumerate(self.claims):
+            until = self.claims[index + 1].start if index + 1 < len(self.claims) else len(self.text)
+            lead, tail = self._words_before(index), self._unnamed[claim.end : until]
+            cues = cues_in(self.text, lead, tail, self._is_compared(index, "time"))
+            if found and found[-1].is_compared and cues.is_listed:
+                cues = replace(cues, is_compared=True)
+            found.append(Cues() if self._is_operand(claim) or lead.endswith("= ") else cues)
+        return found
+
+    def topic(self) -> Subject:
+        """What the sentence turns the text to: not the 2021 of "it has grown since 2021"."""
+        is_open = not self.claims  # "Compare that with Bolt."
+        told = [mention for mention in self.mentions if is_open or not self._is_bracketed(mention.start)]
+        named = subject_of(m for m in told if (is_open and m.kind == "company") or not self._is_aside(m))
+        if re.search(r"\bportfolio\b", self.text, re.I):
+            named["company"] = named.get("company", frozenset()) | {PORTFOLIO}
+        named["time"] = fixed(named.get("time", ()))
+        return {kind: names for kind, names in named.items() if names and names != QUARTERS}
 
     def _names(self, kind: Kind, setting: Names, so_far: Sequence[Subject]) -> list[Names]:
         mentions = [mention for mention in self.mentions if mention.kind == kind]
@@ -85,7 +115,8 @@ class Sentence:
         main = [mention for mention in free if not self._is_aside(mention)]
         found: list[Names] = []
         carried = setting if kind != "metric" or not self._has_other_words(0) else None
-        if len(main) == 1 and (kind == "company" or (len(self.claims) == 1 and kind != "metric")):
+        is_shared = kind == "company" or (len(self.claims) == 1 and kind != "metric")
+        if len(main) == 1 and is_shared and not _NEW_CLAUSE.search(self.text, self.claims[0].end, main[0].start):
             carried = main[0].names
         for index, claim in enumerate(self.claims):
             before, is_apart = self._leading(index, free), self._is_apart(index, kind, so_far)
@@ -116,6 +147,8 @@ class Sentence:
         """Whether the number stands outside what the sentence is mainly about."""
         if kind == "metric":
             return self._is_operand(self.claims[index])
+        if kind == "company" and index and _ANOTHER.search(self._words_before(index)):
+            return True
         if kind in _PERIODS and self._is_earlier(index):
             return True
         is_same_period = kind in _PERIODS and index > 0 and _is_of_another(*so_far[index - 1 : index + 1])

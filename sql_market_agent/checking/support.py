@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import date
 from functools import cached_property
 from operator import itemgetter
@@ -30,6 +30,7 @@ class Support:
         self.steps, self.user_words, self.today, self._listed = steps, user_words, today, listed
         self.results = [step.result for step in steps if step.result]
         self._described: dict[int, Held] = {}
+        self._held: dict[str, Held] = {}
 
     @cached_property
     def figures(self) -> dict[str, Figure]:
@@ -66,12 +67,30 @@ class Support:
         return frozenset(name for words in self._metric_words for name in (own_name(words), *known_metrics(words)))
 
     @cached_property
-    def newest(self) -> dict[Series, date]:
-        ends = [(end, series_of(figure)) for figure in self.figures.values() if (end := last_day(figure))]
-        return {series: end for end, series in sorted(ends, key=itemgetter(0))}
+    def series(self) -> dict[Series, list[Figure]]:
+        """The figures that have a date, oldest first."""
+        found: dict[Series, list[Figure]] = {}
+        for figure in _by_date(self.figures.values()):
+            found.setdefault(series_of(figure), []).append(figure)
+        return found
+
+    def newest(self, figure: Figure) -> date:
+        """The last day that the thread has in a figure's series."""
+        return max(last_day(one) or date.min for one in [figure, *self.series.get(series_of(figure), [])[-1:]])
+
+    @cached_property
+    def last_fetched(self) -> dict[Series, date]:
+        """The last day of each series, in the last result to have it."""
+        return {
+            series_of(figure): last_day(figure) or date.min
+            for result in self.results
+            for figure in _by_date(result.citable().values())
+        }
 
     def held(self, id: str) -> Held:
-        return hold(self.figures[id], self.vocabulary)
+        if id not in self._held:
+            self._held[id] = hold(self.figures[id], self.vocabulary)
+        return self._held[id]
 
     def sized(self, low: float, high: float) -> Iterator[Held]:
         """The numbers whose size is in a range: figures first, then tables, passages and the user's words."""
@@ -99,3 +118,7 @@ class Support:
             if isinstance(cell, int | float)
         }
         return columns | {words for figure in self.figures.values() for words in metric_words(figure)}
+
+
+def _by_date(figures: Iterable[Figure]) -> list[Figure]:
+    return sorted(filter(last_day, figures), key=lambda figure: last_day(figure) or date.min)

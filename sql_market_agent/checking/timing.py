@@ -48,7 +48,7 @@ class Timing:
 
     def _fits(self, when: Relative, statement: Statement, held: Held, end: date) -> bool:
         today, period = self._support.today, held.figure.period or ""
-        newest = max(end, self._support.newest.get(series_of(held.figure), end))
+        newest = self._support.newest(held.figure)
         is_last_reported = end == newest and _months(end, today) <= (when.months or 12) + REPORTED_WITHIN
         is_from_now = _is_back(when, end, [newest, today])
         bases = self._bases(when, statement, held) if when.way in _COUNTED else []
@@ -98,7 +98,7 @@ def _movement_fault(statement: Statement, old: Held, new: Held) -> str | None:
     if series_of(old.figure)[:2] != series_of(new.figure)[:2] or old.figure.unit != new.figure.unit:
         return None
     first, last = last_day(old.figure), last_day(new.figure)
-    if first and last and first > last and not statement.movement.is_dated:
+    if old.figure == new.figure or (first and last and first > last and not statement.movement.is_dated):
         return "order"
     start, end = old.figure.value, new.figure.value
     went = "up" if end > start else "down"

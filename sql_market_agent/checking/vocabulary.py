@@ -20,6 +20,7 @@ _NO_PART = frozenset({"and", "of", "the", "other", "all", "rest"})
 
 # Marks, addresses and the idiom that opens a summary are each one word, which names nothing.
 _TOKEN = re.compile(r"Bottom line(?=[*:]+ [A-Za-z])|\{\{.*?\}\}|\]\(\S*\)|(?<![^\W_]['’])[^\W_]+(?:&[^\W_]+)?|&")
+_TERM = re.compile(r"\b(\d+) (year|month) treasury")
 _JOINS = re.compile(r"(?:['’]s?)?[ _/.-]*")
 _TICKER = re.compile(r"(?<![\w&/-])(?:[A-Z]{1,5}|\d{4,6}(?=\.[A-Z]))(?:[-.][A-Z]{1,3})?(?![\w&/-])")
 # A listed company that the thread has no figures for counts only where a subject would stand.
@@ -36,9 +37,9 @@ class Vocabulary:
         `metrics` are the names that the thread's tools gave their figures and columns.
         """
         known = {*listed.values(), *companies.values()}
-        self._segments = {symbol for symbol in companies.values() if symbol.partition(" ")[0] in known - {symbol}}
-        companies = {name: symbol for name, symbol in companies.items() if symbol not in self._segments}
-        self.own = frozenset(companies.values()) | {segment.partition(" ")[0] for segment in self._segments}
+        self.segments = frozenset(one for one in companies.values() if one.partition(" ")[0] in known - {one})
+        companies = {name: symbol for name, symbol in companies.items() if symbol not in self.segments}
+        self.own = frozenset(companies.values()) | {segment.partition(" ")[0] for segment in self.segments}
         self._tickers = {symbol.replace("-", "."): symbol for symbol in (*listed.values(), *self.own)}
         self._names = _by_first_words(tuple(listed.items()))
         self._own_names = _by_first_words.__wrapped__(tuple(companies.items()))
@@ -46,9 +47,13 @@ class Vocabulary:
         self._subjects: dict[str, Subject] = {}
         names = {own_name(words) for words in metrics} - EVERYDAY
         spellings = {words: name for name in names for words in (name, *map(own_name, SYNONYMS.get(name, ())))}
-        self._metrics = _with_starts({tuple(words.split()): frozenset({name}) for words, name in spellings.items()})
+        phrases = {tuple(words.split()): frozenset({name}) for words, name in spellings.items()}
+        for name in names:
+            for term in _TERM.findall(name):  # "the 10-year"
+                phrases[term] = phrases.get(term, frozenset()) | {name}
+        self._metrics = _with_starts(phrases)
         has_peers = any(name.startswith("peer ") for name in names)
-        parts = {segment: segment.partition(" ")[2] for segment in self._segments}
+        parts = {segment: segment.partition(" ")[2] for segment in self.segments}
         self._parts = _by_any_word(parts | ({PEERS: _PEER_WORDS} if has_peers else {}))
 
     def mentions(self, text: str) -> list[Mention]:
@@ -79,12 +84,12 @@ class Vocabulary:
 
     def owner_and_part(self, company: str) -> tuple[str, str | None]:
         """A segment's figures give "ACME Europe" as their company."""
-        return (company.partition(" ")[0], company) if company in self._segments else (company, None)
+        return (company.partition(" ")[0], company) if company in self.segments else (company, None)
 
     def _named_parts(self, text: str, tokens: list[tuple[str, int, int]]) -> list[Mention]:
         named = [Mention("part", start, end, self._parts[word]) for word, start, end in tokens if word in self._parts]
-        if not named and self._segments and (found := _ANY_PART.search(text)):
-            return [Mention("part", found.start(), found.start(), frozenset(self._segments))]
+        if not named and self.segments and (found := _ANY_PART.search(text)):
+            return [Mention("part", found.start(), found.start(), self.segments)]
         return named
 
     def _companies(self, text: str, tokens: list[tuple[str, int, int]], metrics: set[int]) -> Iterator[Mention]:
