@@ -8,6 +8,7 @@ from sql_market_agent import Assistant
 from tests.reports import MILLION, Filer
 
 OCF = "NetCashProvidedByUsedInOperatingActivities"
+DIVIDEND = "CommonStockDividendsPerShareDeclared"
 CAPEX = "PaymentsToAcquirePropertyPlantAndEquipment"
 
 
@@ -221,6 +222,8 @@ def test_a_failing_sec_is_not_missing_data_and_stored_facts_are_kept(assistant, 
         ({"LongTermDebtCurrent": 70, "ShortTermBorrowings": 70}, 1150),  # one amount, tagged twice
         ({"LongTermDebtCurrent": 70, "CommercialPaper": 70, "OtherShortTermBorrowings": 5}, 1225),
         ({"LongTermDebtCurrent": 70, "CommercialPaper": 30, "ShortTermBorrowings": 100}, 1180),  # a line and its parts
+        ({"CommercialPaper": 60, "OtherShortTermBorrowings": 60}, 1140),
+        ({"ShortTermBorrowings": 20, "DebtLongtermAndShorttermCombinedAmount": 1080}, 1100),
         ({"NotesPayableCurrent": 90}, 1170),
         ({"LongTermDebtCurrent": 70, "ShortTermBorrowings": 20, "DebtLongtermAndShorttermCombinedAmount": 1150}, 1170),
         ({"LongTermDebtCurrent": 70, "DebtLongtermAndShorttermCombinedAmount": 1400}, 1400),
@@ -230,6 +233,68 @@ def test_total_debt_counts_each_borrowing_once(assistant, acme, tags, expected):
     for tag, value in tags.items():
         acme.add(tag, value * MILLION, (2024, 4), (2024, 4))
     assert millions(ask(assistant, "total debt", "FY2024")) == expected  # 1,080 of it is long-term
+
+
+@pytest.mark.parametrize(
+    ("tags", "expected"),
+    [
+        ({"SeniorNotes": 1500, "SecuredDebt": 200, "UnsecuredDebt": 100, "LineOfCredit": 50}, 1850),
+        ({"SeniorNotes": 1600, "UnsecuredDebt": 1650, "LineOfCredit": 50}, 1650),  # a line and its parts
+        ({"SeniorNotes": 1500, "UnsecuredDebt": 1700, "LineOfCredit": 50}, None),  # more than the liabilities
+        ({"SecuredDebt": 200, "LineOfCredit": 50}, None),  # its notes are under a tag of its own
+        ({"SeniorNotes": 1800}, None),
+    ],
+)
+def test_debt_with_no_total_is_summed_by_kind_only_if_it_accounts_for_the_liabilities(assistant, acme, tags, expected):
+    acme.drop("LongTermDebtNoncurrent")
+    for tag, value in tags.items():
+        acme.add(tag, value * MILLION, (2024, 4), (2024, 4))
+    figures = ask(assistant, "total debt", "FY2024").figures  # liabilities are 2,160
+    assert (figures[0].value / MILLION if figures else None) == expected
+
+
+@pytest.mark.parametrize(
+    ("depreciation", "amortization", "expected"), [(65, 40, 105), (100, 40, 145), (0, 300, 405), (0, 40, 105)]
+)
+def test_amortization_on_a_line_of_its_own_is_added_to_d_and_a(assistant, acme, depreciation, amortization, expected):
+    acme.add("Depreciation", depreciation * MILLION, (2024, 1, 4), (2024, 4))
+    acme.add("AmortizationOfIntangibleAssets", amortization * MILLION, (2024, 1, 4), (2024, 4))
+    assert millions(ask(assistant, "d&a", "FY2024")) == expected  # its line has 105
+    assert bool(ask(assistant, "d&a", "Q1 FY2025").error) == (expected != 105)
+
+
+def test_a_quarter_under_a_narrower_tag_is_derived_from_the_year_to_date(assistant, acme):
+    for span, value in (((2024, 2, 2), 20), ((2024, 1, 2), 39)):
+        acme.add("DepreciationAndAmortization", value * MILLION, span, (2024, 2))
+    assert millions(ask(assistant, "d&a", "Q2 FY2024")) == 26
+
+
+def test_a_quarterly_dividend_that_is_tagged_as_the_years_is_not_the_years(assistant, acme):
+    for year, yearly in ((2023, 2), (2024, 0.5)):
+        for quarter in (1, 2, 3):
+            acme.add(DIVIDEND, 0.5, (year, quarter, quarter), (year, quarter), "USD/shares")
+        acme.add(DIVIDEND, yearly, (year, 1, 4), (year, 4), "USD/shares")
+    assert ask(assistant, "dps", "Q4 FY2023").figures[0].value == 0.5
+    assert ask(assistant, "dps", "FY2024").figures == []
+
+
+def test_shares_that_every_report_tagged_in_thousands_are_not_given(assistant, acme):
+    for row in acme.rows["WeightedAverageNumberOfSharesOutstandingBasic", "shares"]:
+        row["val"] /= 1000
+    assert ask(assistant, "basic shares", "FY2023").figures == []
+
+
+def test_other_depreciation_is_not_the_whole(assistant, acme):
+    acme.retag("DepreciationDepletionAndAmortization", "OtherDepreciationAndAmortization")
+    acme.add("Depreciation", 700 * MILLION, (2024, 1, 4), (2024, 4))
+    acme.add("Depreciation", 70 * MILLION, (2023, 1, 4), (2023, 4))
+    assert millions(ask(assistant, "d&a", "FY2024")) == 700
+    assert millions(ask(assistant, "d&a", "FY2023")) == 85
+
+
+def test_an_insurers_gross_profit_is_after_its_claims(assistant, acme):
+    acme.add("PolicyholderBenefitsAndClaimsIncurredNet", 600 * MILLION, (2024, 1, 4), (2024, 4))
+    assert millions(ask(assistant, "gross profit", "FY2024")) == 2100 - 1260 - 600
 
 
 def test_long_term_debt_is_never_negative(assistant, acme):

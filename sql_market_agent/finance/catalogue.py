@@ -34,6 +34,7 @@ class Metric:
     parts: tuple[str, ...] = ()  # items that it is the sum of. In a report with only one of them, that one is it
     repeats: tuple[str, ...] = ()  # formulas for what filers also give its tag to. A value equal to one is passed over
     formulas: tuple[str, ...] = ()  # tried in order when nothing is tagged: see formulas.py
+    most_of: str = ""  # an item that it must be most of, and not exceed, or else its terms miss a line or repeat one
     is_total: bool = False  # a tag with under half the value of another is taken to be only a part
     in_statement: bool = True  # printed when the whole statement is asked for
     for_banks: bool = True

@@ -17,13 +17,15 @@ from sql_market_agent.finance.catalogue import Metric, catalogue
 from sql_market_agent.finance.expansion import Expansion
 from sql_market_agent.finance.fiscal import FiscalPeriod
 from sql_market_agent.finance.formulas import parse_formula
-from sql_market_agent.finance.line_item import RECLASSIFIED, ROUNDING, LineItem, Terms
+from sql_market_agent.finance.line_item import RECLASSIFIED, ROUNDING, LineItem, Terms, Version
 from sql_market_agent.finance.value import NotMeaningfulError, NotReportedError, Value
 
 if TYPE_CHECKING:
     from sql_market_agent.finance.statements import Statements
 
 SAME_AMOUNT = 0.005  # a line may hold a trifle beside the amount that it repeats
+MOST = 0.7
+MATERIAL = 0.03
 DERIVED = "Not in the statements, so derived: "
 
 
@@ -44,7 +46,7 @@ class Evaluation:
         if metric.statement and (self.statements.is_bank or not metric.only_banks):
             try:
                 if (found := self._line(self.statements.item(metric), period)) and not self._is_repeat(found):
-                    return found
+                    return self._with_amortization(found) if metric.name == "depreciation_and_amortization" else found
             except NoDataError as failure:
                 failures.append(failure)
         for formula in () if (metric.name, period.end) in self.within else metric.formulas:
@@ -73,6 +75,28 @@ class Evaluation:
                     return True
         return False
 
+    def _with_amortization(self, found: Value) -> Value:
+        """Many a line called D&A leaves out acquired intangibles, which have the next line. The year's notes tell."""
+        begun = (year for year in reversed(self.statements.calendar.years) if year.start <= found.period.end)
+        year = next((year for year in begun if self._tagged(found.metric.name, year)), found.period)
+        line, amortization = self._tagged(found.metric.name, year), self._tagged("amortization", year)
+        depreciation = self._tagged("depreciation", year) or self._tagged("nonproduction_depreciation", year)
+        tags = [part.origin.reported.tag for part in found.lineage() if isinstance(part.origin, Version)]
+        if any(":Other" in tag for tag in tags) and not 0 < depreciation <= line:
+            raise self._not_reported(found.metric, found.period)  # it is what is left beside depreciation
+        is_short = line < amortization or depreciation <= line < depreciation + amortization / 2
+        if not (is_short and amortization > line * MATERIAL > 0):
+            return found
+        inputs = {"line": found, "amortization": self.value(catalogue()["amortization"], found.period)}
+        note = "The line for D&A leaves out amortization of intangibles, which is added."
+        return _computed(found.metric, found.period, "line + amortization", inputs, note)
+
+    def _tagged(self, name: str, period: FiscalPeriod) -> float:
+        version = self.statements.item(catalogue()[name]).version(
+            period.span, self.until, self.statements.first_reported
+        )
+        return version.value if version else 0
+
     def _quoted(self, metric: Metric, period: FiscalPeriod) -> Value:
         figure = self.statements.quote(metric.name, period)
         if self.within and figure.unit != self.statements.currency:
@@ -92,7 +116,12 @@ class Evaluation:
             note = f"{DERIVED}{metric.label} = {_in_words(expression, expansion.inputs)}."
         elif expansion.left_out and not (metric.statement and metric.in_statement):
             note = f"{note} Not reported, and so left out of {metric.label}: {listing(expansion.left_out)}.".strip()
-        return _computed(metric, period, expression, expansion.inputs, note)
+        value = _computed(metric, period, expression, expansion.inputs, note)
+        if metric.most_of:
+            whole = inner.value(catalogue()[metric.most_of], period).number
+            if not MOST * whole < value.number <= whole:
+                raise self._not_reported(metric, period)
+        return value
 
     def _line(self, item: LineItem, period: FiscalPeriod) -> Value | None:
         metric, first = item.metric, self.statements.first_reported

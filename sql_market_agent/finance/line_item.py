@@ -17,6 +17,7 @@ ROUNDING = 0.001  # two versions this close are the same value
 RECLASSIFIED = 0.02  # with no common basis, versions this close can still be combined
 MOST_TERMS = 4
 NEARBY_DAYS = 400
+LONGEST_QUARTER = 120  # days
 
 
 class Version(NamedTuple):
@@ -39,14 +40,19 @@ class LineItem:
         """`tagged` has the rank and sign of each value's tag."""
         self.metric = metric
         self._unlike: set[tuple[int, int, date]] = set()  # two tags with different values for a period ending then
+        self._beaten: set[tuple[int, date, date]] = set()  # a tag that lost, in a report, for a period ending then
         found = sorted(_versions(metric, tagged, calendar, splits), key=lambda version: version[:2])
         self.versions: dict[Span, list[Version]] = defaultdict(list)  # oldest first
         best = [self._best(list(same)) for _, same in groupby(found, key=lambda version: version[:2])]
+        # A quarter may have only a narrower tag, which the year to date shows to be so. It is better derived.
+        best = [one for one in best if metric.kind != "flow" or (one.rank, one.filed, one.span[1]) not in self._beaten]
         for version in _well_scaled(best):
             earlier = self.versions[version.span]
             if not earlier or self._replaces(version, earlier[-1]):
                 earlier.append(version)
         self.versions = dict(self.versions)
+        if metric.kind == "flow" and metric.unit == "per_share":
+            self.versions = _without_rates(self.versions)
         self._restatements: dict[float, list[date]] = {}
 
     def version(self, span: Span, until: date, first: bool = False) -> Version | None:
@@ -116,7 +122,9 @@ class LineItem:
             return rivals[0]
         least = max(abs(version.value) for version in rivals) / 2 if self.metric.is_total else 0
         best = min(rivals, key=lambda version: (abs(version.value) < least, version.rank))
-        self._unlike |= {(best.rank, rival.rank, best.span[1]) for rival in rivals if self.differ(best, rival)}
+        others = [rival for rival in rivals if self.differ(best, rival)]
+        self._unlike |= {(best.rank, rival.rank, best.span[1]) for rival in others}
+        self._beaten |= {(rival.rank, best.filed, best.span[1]) for rival in others if rival.rank > best.rank}
         return best
 
     def _replaces(self, new: Version, old: Version) -> bool:
@@ -129,6 +137,18 @@ class LineItem:
             {best, rival} == {one.rank, other.rank} and abs((day - other.span[1]).days) < NEARBY_DAYS
             for best, rival, day in self._unlike
         )
+
+
+def _without_rates(versions: dict[Span, list[Version]]) -> dict[Span, list[Version]]:
+    """Some companies tag the quarterly dividend as the year's too. One such period shows the habit."""
+    quarters = {span: found[-1].value for span, found in versions.items() if (span[1] - span[0]).days < LONGEST_QUARTER}
+
+    longer = {span: found[-1].value for span, found in versions.items() if span not in quarters}
+    own = {span: [value for part, value in quarters.items() if span[0] <= part[0] < span[1]] for span in longer}
+    if not any(value < 0.7 * sum(own[span]) for span, value in longer.items()):
+        return versions
+    rates = {span: quarters[min(quarters, key=lambda part: abs(part[1] - span[1]))] for span in longer}
+    return {span: found for span, found in versions.items() if span in quarters or longer[span] > 1.5 * rates[span]}
 
 
 def _well_scaled(versions: list[Version]) -> list[Version]:

@@ -44,7 +44,7 @@ def splits_in_reports(
     basic: Sequence[Reported], diluted: Sequence[Reported], shares: Sequence[Reported], income: Sequence[Reported]
 ) -> list[Split]:
     """Splits show as a report that rescales earlier EPS while leaving the income as it was."""
-    counts, incomes = ({_key(fact): fact.value for fact in facts} for facts in (shares, income))
+    counts, incomes = ({report_key(fact): fact.value for fact in facts} for facts in (shares, income))
     changes = defaultdict(list)
     for (before, old), (after, new) in [*_revisions(basic), *_revisions(diluted)]:
         if old.value * new.value > 0 and abs((_factor(incomes, old, new) or 1) - 1) < 0.01:
@@ -83,14 +83,14 @@ def _revisions(eps: Sequence[Reported]) -> Iterator[tuple[tuple[date, Reported],
         yield from pairwise(sorted(by_day.items()))
 
 
-def _key(fact: Reported) -> tuple[date | None, date, date | None]:
+def report_key(fact: Reported) -> tuple[date | None, date, date | None]:
     return fact.start, fact.end, fact.source.filed
 
 
 def _factor(
     values: Mapping[tuple[date | None, date, date | None], float], old: Reported, new: Reported
 ) -> float | None:
-    was, now = values.get(_key(old)), values.get(_key(new))
+    was, now = values.get(report_key(old)), values.get(report_key(new))
     return now / was if was and now else None
 
 

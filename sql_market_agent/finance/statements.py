@@ -22,7 +22,7 @@ from sql_market_agent.finance.evaluation import Evaluation, earlier_basis
 from sql_market_agent.finance.fiscal import DAY, YEAR_DAYS, FiscalCalendar, FiscalPeriod, Span
 from sql_market_agent.finance.line_item import LineItem, Version
 from sql_market_agent.finance.reported import Reported
-from sql_market_agent.finance.splits import Split, splits_in_reports, with_traded_splits
+from sql_market_agent.finance.splits import Split, report_key, splits_in_reports, with_traded_splits
 from sql_market_agent.finance.value import Value
 
 # Nearly every report has these, and only for its real periods.
@@ -118,8 +118,23 @@ class Statements:
     def item(self, metric: Metric) -> LineItem:
         splits = self.splits if metric.unit in ("per_share", "shares") else []
         if (key := (metric.name, tuple(splits))) not in self._items:
-            self._items[key] = LineItem(metric, self._tagged(metric.name), self.calendar, splits)
+            tagged = self._tagged(metric.name)
+            if (metric.kind, metric.unit) == ("average", "shares"):
+                tagged = self._fitting_eps(tagged)
+            self._items[key] = LineItem(metric, tagged, self.calendar, splits)
         return self._items[key]
+
+    def _fitting_eps(self, tagged: list[tuple[int, int, Reported]]) -> list[tuple[int, int, Reported]]:
+        """Without share counts that were tagged in thousands or millions, as the same report's income and EPS show."""
+        eps, income = (
+            {report_key(fact): fact.value for fact in self._facts(name)} for name in ("eps_diluted", "net_income")
+        )
+
+        def is_slip(fact: Reported) -> bool:
+            earned = abs(eps.get(report_key(fact), 0) * fact.value)
+            return bool(earned) and abs(income.get(report_key(fact), 0)) > 500 * earned
+
+        return [entry for entry in tagged if not is_slip(entry[2])]
 
     @cached_property
     def splits(self) -> list[Split]:
