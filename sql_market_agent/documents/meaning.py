@@ -39,7 +39,8 @@ def kindred_terms(held: Sequence[Chunk], question: Question, shelf: Shelf) -> di
     if not 0 < len(question.keywords) <= MOST_KEYWORDS:
         return {}
     vocabulary = _vocabulary(tuple(held))
-    kinship = embed(question.keywords) @ embed_together(vocabulary, shelf).T
+    # `@` would wake BLAS's threads, which then spin for longer than the whole search takes.
+    kinship = np.vecdot(embed(question.keywords)[:, None], embed_together(vocabulary, shelf))
     nearest = ((row, at) for row in kinship for at in np.argsort(-row)[: KIN + 1])
     return {stemmed(vocabulary[at]): SYNONYM for row, at in nearest if row[at] >= LEAST_KINSHIP}
 

@@ -80,11 +80,13 @@ def _earlier_cell(context: Context, code: str, steps: Sequence[Step]) -> Cell:
 def _cell(code: str, steps: Sequence[Step], attached: dict[str, Grid]) -> Cell:
     """The code, with those of the earlier tables and figures that it names."""
     names = set(re.findall(r"\w+", code))
+    ids = {name for name in names if MARK.fullmatch("{{" + name + "}}")}
     inputs: dict[str, Grid | float] = {**attached}
     for step in steps:
         if not (result := step.result):
             continue
-        inputs |= {id: figure.value for id, figure in result.citable().items() if id in names}
+        if ids:
+            inputs |= {id: figure.value for id, figure in result.citable().items() if id in ids}
         if step.handle in names and result.figures and not result.tables:
             inputs[step.handle] = result.figures[0].value
         for number, table in enumerate(result.tables, 1):
