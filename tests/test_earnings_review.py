@@ -99,3 +99,29 @@ def test_deliveries_a_warning_and_a_transcript_are_not_the_release(acme, world, 
     file_with_sec(world, *sorted([*announced, *reports], key=lambda filing: filing[1], reverse=True))
     log = Assistant(as_of=date.fromisoformat(today)).ask("/research earnings ACME").results[0].log
     assert log[1].detail.startswith(f"Filed on {found}")
+
+
+@pytest.mark.parametrize(
+    ("headline", "is_warning"),
+    [
+        ("Acme Robotics Announces Preliminary Second Quarter Results", True),
+        ("Acme Robotics Lowers Its Second Quarter Revenue Guidance", True),
+        ("Acme Robotics Reports Second Quarter Results and Updates Guidance", False),
+    ],
+)
+def test_a_warning_as_late_as_a_release_is_told_by_its_words(acme, world, headline, is_warning):  # noqa: F811
+    file_with_sec(
+        world,
+        ("8-K", "2025-07-24", "2025-07-24", page(f"#{headline}", "Revenue was about $500 million.")),
+        ("8-K", "2025-04-24", "2025-04-24", release("First Quarter 2025", "March 31, 2025", 610, 510)),
+    )
+    text = Assistant(as_of=date(2025, 7, 25)).ask("/research earnings ACME").text
+    assert ("These figures leave out [an update of 2025-07-24]" in text) == is_warning
+    assert ("From [the release of 2025-04-24]" in text) == is_warning
+
+
+def test_a_missing_release_is_explained_once(acme, world, assistant):  # noqa: F811
+    file_with_sec(world, ("10-Q", "2025-04-30", "2025-03-31", ""))
+    text = assistant.ask("/research earnings ACME").text
+    assert text.count("lists no earnings release") == 1
+    assert "operating margin went from" in text

@@ -160,3 +160,10 @@ def test_a_jump_in_net_income_that_operations_do_not_explain_is_pointed_out(repo
         row["val"] *= 2 if row["end"] > "2024-06" else 1
     assistant.call("sync", companies=["ACME"], financials=True)
     assert "net income differs mainly through" in section(assistant.ask("/research memo ACME"), "Summary")
+
+
+def test_payouts_beyond_free_cash_flow_count_against_it(reports, world):
+    each_period(listed(world, "BOLT"), "PaymentsForRepurchaseOfCommonStock", 0.9)
+    assistant = Assistant(as_of=TODAY)
+    assert "pays out more than its free cash flow" in section(assistant.ask("/research memo BOLT"), "Bear case")
+    assert "pays out more" not in assistant.ask("/research memo ACME").text

@@ -44,8 +44,12 @@ def _rules() -> dict[str, Any]:
 
 def statement_facts(statements: Statements, period: FiscalPeriod) -> Facts:
     """The points speak of twelve months, so a lone quarter bears none out."""
-    measures = _rules()["measures"] if period.kind != "quarter" else {}
-    return {name: figure for name, formula in measures.items() if (figure := reported(statements, formula, period))}
+    if period.kind == "quarter":
+        return {}
+    found = {name: reported(statements, formula, period) for name, formula in _rules()["measures"].items()}
+    for quarter in statements.calendar.quarters[-1:]:
+        found["quarter_growth"] = reported(statements, "revenue_growth", quarter) if quarter.end == period.end else None
+    return {name: figure for name, figure in found.items() if figure}
 
 
 def mix_facts(mixes: Sequence[Mix]) -> Facts:

@@ -29,16 +29,18 @@ RANKED = {
 def peer_comparison(team: Team, company: str, named: Sequence[str]) -> Result:
     context = team.context
     loaded = team.do("fundamentals", "Load the statements", lambda: load_statements(context.market, company)).needed()
-    measures = team.plan("valuation", "Measure each company", lambda: compare_with_peers(context, loaded, named, MORE))
+    measures = team.plan(
+        "valuation", "Measure each company", lambda: compare_with_peers(context, loaded, named, MORE, ())
+    )
     shares = team.plan("prices", "Returns and risk", lambda: share_record(context, symbols), reading("prices"))
     team.run(measures)
     compared = measures.needed()
     symbols = [column.name for column in compared.tables[0].columns[1:] if column.name != MEDIAN]
     team.run(shares)
-    others = listing(symbols[1:]) if symbols[1:] else "its peers"
-    paper = Paper(f"{symbols[0]} against {others}", f"Peer comparison · as of {context.market.today}")
-    paper.section("Where each leads", _leaders(compared.tables[0]))
-    paper.section("Valuation and results", compared, Result(text="", notes=tuple(map(escape, loaded.notes))))
+    title = f"{symbols[0]} against {listing(symbols[1:])}" if symbols[1:] else f"{symbols[0]}, with no peers"
+    paper = Paper(title, f"Peer comparison · as of {context.market.today}")
+    notes = Result(text="", notes=tuple(map(escape, loaded.notes)))
+    paper.section("Valuation and results", compared, _leaders(compared.tables[0]), notes)
     paper.section("Share price", found("prices", shares))
     return paper.result("Basis and limits")
 
@@ -55,5 +57,4 @@ def _leaders(table: Table) -> Result:
             first, *rest = sorted(figures, key=lambda figure: figure.value, reverse=highest)
             points.append(f"**{title}:** {named(first)}, then {listing(map(named, rest))}.")
     say.bullets(points)
-    say.add(None if points else "*No measure could be had for two of the companies, so nothing is ranked.*")
     return say.result()

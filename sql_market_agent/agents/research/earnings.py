@@ -7,6 +7,7 @@ from sql_market_agent.agents.research.paper import Paper, found, reason, unavail
 from sql_market_agent.agents.research.record import below_the_line, with_growth
 from sql_market_agent.agents.research.releases import (
     REPORTED_WITHIN,
+    Releases,
     Results,
     filed_results,
     last_releases,
@@ -28,6 +29,7 @@ from sql_market_agent.sources.sec_filings import Filing
 from sql_market_agent.tools.context import Context
 from sql_market_agent.tools.prices.tool import BENCHMARK, prices
 from sql_market_agent.tools.running import run_tool
+from sql_market_agent.tools.valuation.dcf import LATE
 from sql_market_agent.tools.valuation.tables import caption
 
 LINES = """revenue net_interest_income credit_loss_provision gross_margin operating_income operating_margin net_income
@@ -40,10 +42,12 @@ def earnings_review(team: Team, company: str) -> Result:
     context, market, plan = team.context, team.context.market, team.plan
     filer = team.do("filings", "Find the company", lambda: find_filer(market, company), str).needed()
     listed = team.do("filings", "Find its last two releases", lambda: last_releases(market, filer), _dates)
-    latest = plan("filings", "Open the latest", lambda: release_documents(market, listed.needed()[0]))
+    latest = plan("filings", "Open the latest", lambda: release_documents(market, listed.needed().latest))
     before = plan("filings", "Read the earlier guidance", lambda: _earlier(context, listed.needed()), _counted)
     filed = plan("fundamentals", "Load the statements", lambda: load_statements(market, f"CIK {filer.cik}").statements)
-    moved = plan("prices", "The shares since", lambda: _since(context, filer, listed.needed()[0]), reading("prices"))
+    moved = plan(
+        "prices", "The shares since", lambda: _since(context, filer, listed.needed().latest), reading("prices")
+    )
     released = plan("extractor", "Read the results", lambda: released_results(latest.needed()))
     ahead = plan(
         "extractor", "Read the new guidance", lambda: new_guidance(read_outlook(latest.needed()), before.value)
@@ -57,7 +61,7 @@ def earnings_review(team: Team, company: str) -> Result:
         raise NoDataError(
             f"No results of {filer} could be read. {reason(released)} {reason(filed) if filed.error else error}"
         ) from None
-    release = listed.value[0] if listed.value else None
+    release = listed.value.latest if listed.value else None
     is_current = bool(release and SOONEST <= release.filed - results.quarter.end <= REPORTED_WITHIN)
 
     def compare() -> Result:
@@ -68,33 +72,53 @@ def earnings_review(team: Team, company: str) -> Result:
     beaten = team.do("code", "Set the results against the guidance", compare)
     quarter = results.quarter
     paper = Paper(f"{filer}: {quarter.label} earnings review", f"As of {market.today} · quarter to {quarter.end}")
-    paper.section("Results", _origin(released, release, is_current, results), _year_on_year(results))
-    paper.section("Against guidance", found("a comparison", beaten))
-    paper.section("Outlook", found("new guidance", ahead))
-    paper.section("The shares", found("their move", moved))
+    warned = _warned(listed.value.preliminary) if listed.value else Result(text="")
+    is_old = not release and market.today - quarter.end > LATE
+    old = Result(text=f"**These results are old.** None could be had after {quarter.end}." if is_old else "")
+    paper.section(
+        "Results",
+        warned,
+        old,
+        _origin(released, release, bool(latest.value), is_current, results),
+        _year_on_year(results),
+    )
+    if latest.value:  # or else the reason is given once, above
+        paper.section("Against guidance", found("a comparison", beaten))
+        paper.section("Outlook", found("new guidance", ahead))
+    if release:
+        paper.section("The shares", found("their move", moved))
     return paper.result("Basis and limits")
 
 
-def _dates(releases: list[Filing]) -> str:
-    return "Filed on " + listing(str(release.filed) for release in releases)
+def _dates(releases: Releases) -> str:
+    return "Filed on " + listing(str(release.filed) for release in (releases.latest, releases.before) if release)
+
+
+def _warned(preliminary: Filing | None) -> Result:
+    if not preliminary:
+        return Result(text="")
+    named = link(f"an update of {preliminary.filed}", preliminary.index_url)
+    return Result(text=f"**There is later news.** These figures leave out {named}, which has no full results.")
 
 
 def _counted(outlook: Outlook) -> str:
     return f"{len(outlook.guidance)} in {outlook.documents[0].title}"
 
 
-def _earlier(context: Context, releases: list[Filing]) -> Outlook:
-    if len(releases) < 2:
+def _earlier(context: Context, releases: Releases) -> Outlook:
+    if not releases.before:
         raise NoDataError("The SEC lists no release for the quarter before.")
-    return read_outlook(release_documents(context.market, releases[1]))
+    return read_outlook(release_documents(context.market, releases.before))
 
 
-def _origin(released: Job[Results], release: Filing | None, is_current: bool, results: Results) -> Result:
+def _origin(
+    released: Job[Results], release: Filing | None, is_open: bool, is_current: bool, results: Results
+) -> Result:
     """Where the results are from. Those of an earlier quarter must not pass for the latest."""
     named = link(f"the release of {release.filed}", release.index_url) if release else ""
     if released.value:
         return Result(text=f"From {named}, which is unaudited.")
-    why = unavailable("the release's own figures", released).text
+    why = unavailable(f"the release's own figures{'' if is_open else ' and guidance'}", released).text
     if release and not is_current:
         newer = f"**These are not the latest results.** They are those of {results.quarter.label}, from before {named}."
         return Result(text=f"{newer}\n\n{why}")
@@ -104,23 +128,28 @@ def _origin(released: Job[Results], release: Filing | None, is_current: bool, re
 def _year_on_year(results: Results) -> Result:
     statements, quarter, say = results.statements, results.quarter, Prose()
     rows: list[tuple[Cell, ...]] = []
+    margins = []
     for name in LINES:
         if now := reported(statements, name, quarter):
             then = reported(statements, f"prior({name})", quarter)
             label = catalogue()[name].label
             formula = f"change in {label}" if now.unit == FRACTION else f"{label} growth"
             is_telling = then and (now.unit == FRACTION or then.value > 0 < now.value)
-            rows.append((caption(name), now, then, reported(statements, formula, quarter) if is_telling else None))
+            change = reported(statements, formula, quarter) if is_telling else None
+            rows.append((caption(name), now, then, change))
+            if then and now.unit == FRACTION:
+                margins.append(f"{label} went from {say(then)} to {say(now)}")
     if not rows:
         return Result(text=f"*No results for {quarter.label} could be read.*")
-    names = ("revenue", "operating_income", "net_income", "eps_diluted")
+    unlike = below_the_line(say, statements, quarter)  # gives operating income itself
+    names = ("revenue", *([] if unlike else ["operating_income"]), "net_income", "eps_diluted")
     if said := with_growth(say, statements, names, quarter):
-        say.add(
-            f"In {quarter.label}, {escape(statements.company)} had {said}.", below_the_line(say, statements, quarter)
-        )
+        say.add(f"In {quarter.label}, {escape(statements.company)} had {said}.", unlike)
+    say.add(f"From a year before, {listing(margins)}." if margins else None)
     table = headed("Against the year before", ["", quarter.label, "A year before", "Change"], rows)
     return say.result(
-        tables=(table,), notes=("A margin's change or beat is in points. Analysts' estimates are not available.",)
+        tables=(table,),
+        notes=("A margin's change or beat is in percentage points. Analysts' estimates are not available.",),
     )
 
 

@@ -66,6 +66,7 @@ class Work:
     def missing(self) -> list[str]:
         jobs: dict[str, Job[Any]] = {
             "the annual report": self.report,
+            **({"last year's risk factors": self.changes} if self.report.value else {}),
             "prices": self.shares,
             "press coverage": self.articles,
         }
@@ -96,7 +97,7 @@ def company_memo(team: Team, company: str, peers: Sequence[str]) -> Result:
     paper.section("Peers", found("multiples", work.peers).model_copy(update={"charts": ()}))
     paper.section("Risks", found("its risk factors", work.risks))
     if work.report.value:
-        paper.section("What changed", found("last year's risks", work.changes), level=3)
+        paper.section("What changed", found("last year's risk factors", work.changes), level=3)
     paper.section("News", found("its announcements", work.announced), found("press coverage", work.articles))
     paper.section("Bull case", bull.result)
     paper.section("Bear case", bear.result, Result(text="", notes=(*map(escape, loaded.notes), METHOD)))
@@ -150,7 +151,10 @@ def _business(work: Work) -> list[Result]:
         profile = work.profile.value.passages[0]
         cited = link("Yahoo Finance's profile, as of today", profile.url or "")
         described = Result(text=f"> “{escape(business.opening(sentences(profile.text)))}” ({cited})")
-    parts = [described or unavailable("a description", work.described), business.mix_sentence(work.mixes)]
+    parts = [
+        described or unavailable("a description from its annual report", work.described),
+        business.mix_sentence(work.mixes),
+    ]
     if work.mixes:
         return [*parts, *(mix.result for mix in work.mixes)]
     return [*parts, unavailable("revenue by segment", work.segments)] if described or work.report.value else parts
@@ -161,7 +165,7 @@ def _valuation(job: Job[Valued]) -> Result:
         return Result(text=escape(str(job.error)))
     result, company = showing(job.value.result, [ASSUMPTIONS, GROWTH_SENSITIVITY]), job.value.dcf.revenue.company
     advice = (
-        "The defaults project the company's own past, and are a yardstick and not a forecast. Change them in the Excel "
-        f"export, or with /valuation {company} growth=8%."
+        "These defaults project the company's own past: a yardstick, not a forecast. To change them, use the Excel "
+        f"export, or a command such as /valuation {company} growth=8%."
     )
     return result.model_copy(update={"text": f"{result.text}\n\n{escape(advice)}"})

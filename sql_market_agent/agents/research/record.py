@@ -98,15 +98,18 @@ def _trend(say: Prose, statements: Statements, years: Sequence[FiscalPeriod]) ->
         return []
     first, last, span = years[0], years[-1], years[-1].year - years[0].year
     rates = {name: reported(statements, f"{span}-year {name} CAGR", last) for name in ("revenue", "diluted EPS")}
-    clauses = [f"{name} was {say.change(rate)} a year" for name, rate in rates.items() if rate]
+    clauses = [
+        f"{name} {'fell' if rate.value < 0 else 'grew'} {say.size(rate)} a year" for name, rate in rates.items() if rate
+    ]
+    for name in ("operating_margin", "return_on_equity"):
+        if (then := reported(statements, name, first)) and (now := reported(statements, name, last)):
+            clauses.append(f"{catalogue()[name].label} went from {say(then)} to {say(now)}")
+            break
     said = [f"From {first.label} to {last.label}, {listing(clauses)}."] if clauses else []
     revenues = [figure for year in years if (figure := reported(statements, "revenue", year))]
     peak = max(revenues[1:], key=lambda figure: figure.value, default=None)
     if peak and revenues[-1].value < OFF_PEAK * peak.value:  # a rate from end to end would hide the cycle
         said.append(f"Revenue peaked in {peak.period}, at {say(peak)}.")
-    for name in ("operating_margin", "return_on_equity"):
-        if (then := reported(statements, name, first)) and (now := reported(statements, name, last)):
-            return [*said, f"{caption(name)} went from {say(then)} to {say(now)}."]
     return said
 
 

@@ -26,7 +26,7 @@ def main_risks(opened: Opened) -> Result:
         raise NoDataError(f"The risk factors of {document.title} have no headings that could be listed.")
     points = sorted((change.point for change in comparison.changes), key=lambda point: -len(point.text))
     say = Writing()
-    say.add(f"The risks to which {link(document.title, document.url or '')} gives the most space, in its own words:")
+    say.add(f"The risks that take the most space in the {link(document.title, document.url or '')}, in its own words:")
     say.bullets([f"{escape(opening([p.heading]))} ({cited(document, p.heading, p.page)})" for p in points[:MOST_RISKS]])
     return say.result()
 

@@ -30,18 +30,23 @@ def summary(
         "Results.": results and f"In {during(period)} it had {results}. {below_the_line(say, statements, period)}",
         "Price.": _multiples(say, facts),
         "Value.": _value(say, valued, *cases) if valued else "",
-        "For.": "".join(f"{lead}. " for lead in cases[0].leads[:MOST_POINTS]),
-        "Against.": "".join(f"{lead}. " for lead in cases[1].leads[:MOST_POINTS]),
+        "For.": _in_brief(cases[0]),
+        "Against.": _in_brief(cases[1]),
     }
     if release := newer_release(market, loaded):
         newer = link(f"an earnings release filed on {release.filed}", release.index_url)
         points["Newer results exist."] = f"The figures here don't include {newer}."
     elif market.today - period.end > LATE:
         points["These results are old."] = f"No later statements could be had than those to {period.end}."
-    missing = [*(["a full year's results"] if period.kind == "quarter" else []), *missing]
+    lacking = {"a full year's results": period.kind == "quarter", "price multiples": not points["Price."]}
+    missing = [*(what for what, is_lacking in lacking.items() if is_lacking), *missing]
     points["Not available:"] = f"{listing(missing)}." if missing else ""
     say.bullets([f"**{lead}** {words.strip()}" for lead, words in points.items() if words])
     return say.result()
+
+
+def _in_brief(case: Case) -> str:
+    return "".join(f"{lead}. " for lead in case.leads[:MOST_POINTS])
 
 
 def _multiples(say: Prose, facts: Facts) -> str:
@@ -55,11 +60,14 @@ def _multiples(say: Prose, facts: Facts) -> str:
 
 def _value(say: Prose, valued: Valued, bull: Case, bear: Case) -> str:
     dcf = valued.dcf
-    if not valued.price or dcf.value.value <= 0:
+    if dcf.value.value <= 0:
         return ""
-    said = f"A DCF that projects its record, with growth of {say(dcf.growth)}, gives {say(dcf.value)} a share"
+    said = f"With revenue {say.change(dcf.growth)} a year, a DCF gives {say(dcf.value)}"
+    said += " a share" if valued.price else " for the equity"
     if bull.value and bear.value:
         said += f" ({say(bear.value)} in the bear case and {say(bull.value)} in the bull)"
+    if not valued.price:
+        return f"{said}."
     if not valued.implied:
         return f"{said}, against a close of {say(valued.price)}."
     implied = f"growth of {say(valued.implied)} a year for {dcf.years} years"

@@ -162,11 +162,13 @@ def _conclude(
         )
     say.add(
         verdict,
-        f"All else equal, the price implies revenue growth of {say(implied)} a year." if implied else None,
+        f"All else equal, the price implies revenue growth of {say(implied)} a year to year {dcf.years}."
+        if implied
+        else None,
         "No growth rate from −50% to 100% gives that price." if price and not implied else None,
     )
     say.add(
-        f"The assumptions are revenue growth of {say(dcf.growth)} a year to year {dcf.years}, easing to",
+        f"The assumptions are revenue growth of {say(dcf.growth)} a year to year {dcf.years}, moving to",
         f"{say(dcf.terminal)} by year {dcf.years + len(FADE)} and for ever after; unlevered cash flow of",
         f"{say(dcf.margin)} of revenue; and a discount rate of {say(dcf.rate)}.",
         f"The terminal value is {say(dcf.terminal_share)} of the value of operations.",

@@ -57,8 +57,10 @@ class Peers:
     absent: dict[str, AssistantError]
 
 
-def compare_with_peers(context: Context, loaded: Loaded, named: Sequence[str], more: Sequence[str] = ()) -> Result:
-    """`more` are metrics to show beside the usual ones."""
+def compare_with_peers(
+    context: Context, loaded: Loaded, named: Sequence[str], more: Sequence[str] = (), stated: Sequence[str] = STATED
+) -> Result:
+    """`more` are metrics to show beside the usual ones, and `stated` those that the text gives."""
     market, statements = context.market, loaded.statements
     names = list(dict.fromkeys([*(FOR_FINANCIALS if financial_kind(market, statements) else MULTIPLES), *more]))
     own = _measure(market, loaded, names)
@@ -66,7 +68,7 @@ def compare_with_peers(context: Context, loaded: Loaded, named: Sequence[str], m
     everyone = [own, *peers.found]
     medians = {name: median for name in names if (median := _median(name, own.company, peers.found))}
     say = Prose()
-    say.add(escape(peers.rule), _standing(say, own, medians, peers.found))
+    say.add(escape(peers.rule), _standing(say, own, medians, peers.found, stated))
     return say.result(
         reading=f"{Company(own.company, statements.name)} · peers · latest twelve months",
         notes=tuple(map(escape, _gaps(everyone, peers, bool(named)))),
@@ -125,11 +127,13 @@ def _median(name: str, company: str, peers: Sequence[Measured]) -> Figure | None
     return derive(f"average({', '.join(parts)})", parts, label=label, unit=middle[0].unit, metric=f"peer_{name}")
 
 
-def _standing(say: Prose, own: Measured, medians: dict[str, Figure], peers: Sequence[Measured]) -> str:
+def _standing(
+    say: Prose, own: Measured, medians: dict[str, Figure], peers: Sequence[Measured], stated: Sequence[str]
+) -> str:
     others = medians or (peers[0].figures if peers else {})
     whose = " for the peer median" if medians or not peers else f" for {escape(peers[0].company)}"
     clauses = []
-    for name in (name for name in STATED if name in own.figures):
+    for name in (name for name in stated if name in own.figures):
         clauses.append(f"{catalogue()[name].label} is {say(own.figures[name])}")
         if name in others:
             clauses[-1] += f" against {say(others[name])}{whose}"
