@@ -3,7 +3,9 @@
 import pytest
 
 from sql_market_agent import Assistant
-from tests.reports import MILLION, SHARES, Filer
+from tests.edgar import Edgar
+from tests.printed import as_inline_xbrl, context, fact
+from tests.reports import MILLION, SHARES, Filer, quarter_revenue
 
 SPLIT = {"2024-06-10": 4}
 
@@ -58,6 +60,43 @@ def test_market_cap_passes_over_a_cover_count_of_one_class(world):
     assert value("DUO-B", "market cap") == cap
     assert value("DUO-B", "ev") == cap + 610 * MILLION
     assert "lease" in ask("DUO-B", "ev/ebitda").text
+
+
+def by_class(filer, year, quarter):
+    """A report with EPS only by class. Class A's basic count leaves out class B, and its diluted one takes it in."""
+    contexts, body = [], ""
+    for shown in (year - 1, year):
+        span = (f"{shown}-01-01", str(filer.end(shown, quarter)))
+        income = sum(quarter_revenue(shown, each) for each in range(1, quarter + 1)) / 4 / MILLION
+        contexts.append(context(f"y{shown}", *span))
+        body += fact("NetIncomeLoss", f"{income}", f"y{shown}")
+        for letter, shares, times in (("B", 10, 2), ("A", 80, 1)):
+            name = f"{letter}{shown}"
+            contexts.append(context(name, *span, StatementClassOfStockAxis=f"us-gaap:CommonClass{letter}Member"))
+            body += fact("WeightedAverageNumberOfSharesOutstandingBasic", shares, name, "shares")
+            body += fact("WeightedAverageNumberOfDilutedSharesOutstanding", 100 if times == 1 else 10, name, "shares")
+            for kind in ("Basic", "Diluted"):
+                body += fact(f"EarningsPerShare{kind}", f"{income / 100 * times}", name, "per_share", 0)
+    cover = {"TradingSymbol": "ACME", "Security12bTitle": "Class A Common Stock"}
+    body += "".join(f'<ix:nonNumeric name="dei:{k}" contextRef="year">{v}</ix:nonNumeric>' for k, v in cover.items())
+    unit = '<xbrli:unit id="shares"><xbrli:measure>xbrli:shares</xbrli:measure></xbrli:unit>'
+    page = as_inline_xbrl(body, *contexts, unit).replace(b"2023-01-01", b"%d-01-01" % year, 1)
+    return page.replace(b"2023-12-31", span[1].encode(), 1).replace(b">2023<", b">%d<" % year)
+
+
+def test_a_company_with_eps_only_by_class_gets_the_traded_classs_from_its_reports(world):
+    filer, edgar = listed(world, "ACME"), Edgar(world)
+    filer.drop("WeightedAverageNumberOfSharesOutstandingBasic", "EarningsPerShareDiluted")
+    for year, quarter in ((2025, 1), (2024, 4)):
+        accession = f"{filer.cik:010}-{year % 100}-{quarter:06}"
+        form = "10-K" if quarter == 4 else "10-Q"
+        page, days = by_class(filer, year, quarter), 50 if quarter == 4 else 30
+        edgar.file(form, str(filer.end(year, quarter)), page, days=days, accession=accession)
+    close = world.stocks["ACME"].closes.iloc[-1]
+    assert value("ACME", "eps", "FY2024") == 5.25
+    assert value("ACME", "pe") == close / 5.5
+    assert value("ACME", "market cap") == close * SHARES
+    assert Assistant().ask("/filing ACME FY2024 eps").figures[0].value == 5.25
 
 
 def test_a_depositary_receipt_or_another_currency_gets_no_multiple(world):

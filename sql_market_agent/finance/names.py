@@ -23,7 +23,8 @@ def written_name(filed: str) -> str:
     name = _MARK.sub("", " ".join(filed.split())) or filed
     if not _LEGAL_FORM.sub("", name).isupper():
         return name
-    return re.sub(r"(?<![\w&'’])[A-Z]+(?:['’][A-Z]+)?(?![\w&])", _word, name).replace(" Com Inc", ".com Inc")
+    name = re.sub(r"[ .]COM(?=,? INC)", ".com", name)
+    return re.sub(r"(?<![\w&'’])[A-Z]+(?:['’][A-Z]+)?(?![\w&])", _word, name)
 
 
 def _word(match: re.Match[str]) -> str:

@@ -62,6 +62,10 @@ class Statements:
         own.first_reported, own._traded_splits = first_reported, traded_splits
         return own
 
+    def with_values(self, more: Iterable[Reported]) -> "Statements":
+        own = (fact for facts in self.by_tag.values() for fact in facts)
+        return Statements([*own, *more], self.name, self.symbol).for_question(self.first_reported, self._traded_splits)
+
     @property
     def company(self) -> str:
         return self.symbol or self.name

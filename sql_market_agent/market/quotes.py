@@ -27,6 +27,7 @@ STALE_PRICE = timedelta(days=10)
 STALE_RESULTS = timedelta(days=550)
 FLOAT_SHARE = (0.25, 1.5)  # the public float, as a part of the market cap on its day
 SAME_COUNT = (0.8, 1.25)
+NO_COUNT = "no share count that covers every class is reported. The filing's cover lists the classes"
 
 
 def _splits(history: History) -> dict[date, float]:
@@ -61,13 +62,13 @@ class Quotes:
 
     def _shares(self, period: FiscalPeriod) -> Figure:
         if not (shares := self._is_filed and share_count(self.statements, period.end)):
-            raise NoDataError(
-                "no share count that covers every class is reported. The filing's cover lists the classes"
-            )
+            raise NoDataError(NO_COUNT)
         self._confirm_share()
         return shares
 
     def _confirm_share(self) -> None:
+        if not self._count_near(self.statements.calendar.ends[-1]):
+            raise NoDataError(NO_COUNT)
         if not self._trades_as_reported:
             raise NoDataError(
                 f"one {self._symbol} share can't be confirmed to be one share in the statements. A depositary receipt, "

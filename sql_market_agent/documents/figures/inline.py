@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
 from typing import TYPE_CHECKING, NamedTuple
@@ -20,6 +20,7 @@ MOST_SCALE = 15
 EXACT = 99  # decimals
 
 _COVER = ("dei:DocumentType", "dei:DocumentFiscalYearFocus", "dei:EntityRegistrantName")
+_SECURITY = ("dei:TradingSymbol", "dei:Security12bTitle")
 _ZEROS = ("fixedzero", "zerodash", "numdash")
 _COMMA_DECIMALS = ("numcommadecimal", "numdotcomma", "numspacecomma", "numcomma", "numcommadecimalapos")
 
@@ -47,6 +48,7 @@ class Inline:
     fiscal_year: int | None = None
     company_name: str | None = None
     period_end: date | None = None
+    classes: dict[str, str] = field(default_factory=dict)  # the letter of each listed share class, by its ticker
 
 
 def read_inline(tree: Element | None) -> Inline:
@@ -58,14 +60,23 @@ def read_inline(tree: Element | None) -> Inline:
     units = {part.get("id"): _unit(part) for part in resources if _name(part) == "unit"}
     facts = []
     cover: dict[str, tuple[str, date]] = {}
+    securities: dict[Context, dict[str, str]] = {}
     for element in tree.iter("ix:nonfraction", "ix:nonnumeric"):
         tag, context = element.get("name", ""), contexts.get(element.get("contextref"))
         if context and tag in _COVER:
             cover.setdefault(tag, (text_of(element), context.end))
+        elif context and tag in _SECURITY:
+            securities.setdefault(context, {})[tag] = text_of(element)
         elif context and (unit := units.get(element.get("unitref"))) and (fact := _fact(element, context, unit)):
             facts.append(fact)
     (form, end), (year, _), (name, _) = (cover.get(tag, (None, None)) for tag in _COVER)
-    return Inline(tuple(facts), form, int(year) if year and re.fullmatch(r"\d{4}", year) else None, name, end)
+    fiscal_year = int(year) if year and re.fullmatch(r"\d{4}", year) else None
+    classes = {
+        re.sub(r"[./ ]", "-", security.get(_SECURITY[0], "")): letter[1].upper()
+        for security in securities.values()
+        if (letter := re.match(r"(?i)class\s([a-z])\s(?:common|ordinary)", security.get(_SECURITY[1], "")))
+    }
+    return Inline(tuple(facts), form, fiscal_year, name, end, classes)
 
 
 def _fact(element: Element, context: Context, unit: str) -> Tagged | None:

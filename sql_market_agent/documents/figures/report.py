@@ -8,6 +8,7 @@ from functools import cached_property, lru_cache
 from dateutil.relativedelta import relativedelta
 
 from sql_market_agent.documents.document import Document
+from sql_market_agent.documents.figures.classes import of_traded_class
 from sql_market_agent.documents.figures.dates import read_heading
 from sql_market_agent.documents.figures.inline import Inline, read_inline
 from sql_market_agent.documents.figures.segments import Segment, read_segments
@@ -53,9 +54,17 @@ class Report:
         self.values = reading.values
         if self.is_tagged:
             self.values = [*_signed_as_printed(tagged, reading.values), *_untagged(reading.values, self.tagged.inline)]
+            self.values += self.class_values(document.company)
         self.doubts = [] if self.is_tagged else list(dict.fromkeys(reading.doubts))
         self._statement_pages = [statement.rows[0].page for statement in reading.statements]
         self._front = document.front(pages=2)
+
+    def class_values(self, symbol: str | None) -> list[Reported]:
+        """A company with nothing that dilutes gives one EPS, which it tags as basic."""
+        values = self.tagged.reported(of_traded_class(self.tagged.inline, symbol))
+        if any("Diluted" in value.tag for value in values):
+            return values
+        return values + [value._replace(tag="eps_diluted") for value in values if value.unit.endswith("/shares")]
 
     @cached_property
     def name(self) -> str:

@@ -17,6 +17,8 @@ from sql_market_agent.tools.filing.source import is_company
 from sql_market_agent.tools.slash import LONGEST_PHRASE, company_names
 
 LONGEST_SEGMENT = 3  # words
+# Words of a question about a file that are also little-known tickers.
+ACRONYMS = "AI CEO CFO CTO DEI EPA ESG EU FDA FTC FX GAAP HR IP IPO IRS IT PSU RSU SEC UK US USA VIE".split()
 
 _COMPARE = re.compile(
     r"(?i)(?:^|\s)(?:(?:compared? (?:with|to)|vs\.?|versus|changes since) (.+)|compare|changes|diff)$"
@@ -78,7 +80,8 @@ def _which_filing(context: Context, words: list[str]) -> tuple[dict[str, Any], s
 def _is_well_known(context: Context, name: str) -> bool:
     known = directory(context.market)
     named = [company for company, exact in known.named(name_key(name)) if exact and company.rank <= WELL_KNOWN]
-    return not find_metric(name) and bool(name in known.by_symbol or name.lower() in aliases() or named)
+    is_ticker = name in known.by_symbol and (known.by_symbol[name].rank <= WELL_KNOWN or name not in ACRONYMS)
+    return not find_metric(name) and bool(is_ticker or name.lower() in aliases() or named)
 
 
 def _at_an_end(words: list[str], tests: dict[str, Callable[[str], object]]) -> tuple[str, str, list[str]] | None:

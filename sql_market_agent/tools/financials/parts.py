@@ -35,6 +35,8 @@ MEASURE_WORDS = QUALIFIERS - PART_WORDS
 def part_names(market: Market, typed: str, names: Sequence[str]) -> list[str]:
     """Those of a command's names, from the first to the last, that are not clearly companies."""
     doubted = [at for at, name in enumerate(names) if names[1:] and not _is_company(market, typed, name, names[:at])]
+    if doubted and (after := names[doubted[-1] + 1 :]) and f"{names[doubted[-1]]} {after[0].capitalize()}" in typed:
+        doubted.append(doubted[-1] + 1)  # "Sam's Club"
     return list(names[doubted[0] : doubted[-1] + 1]) if doubted else []
 
 

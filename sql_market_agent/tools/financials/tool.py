@@ -1,5 +1,7 @@
 import re
+from contextlib import suppress
 from dataclasses import replace
+from datetime import date
 from typing import Annotated
 
 from sql_market_agent.errors import AssistantError, InputError, NoDataError, ServiceError
@@ -7,6 +9,7 @@ from sql_market_agent.evidence import Result, escape
 from sql_market_agent.evidence.markup import link
 from sql_market_agent.finance.fiscal_phrases import Periods
 from sql_market_agent.market.market import Market
+from sql_market_agent.market.share_classes import with_traded_class
 from sql_market_agent.market.statements import Loaded, load_statements, newer_release
 from sql_market_agent.tools.context import Context
 from sql_market_agent.tools.definition import Names, define
@@ -17,6 +20,7 @@ from sql_market_agent.tools.financials.words import read_words
 from sql_market_agent.tools.left_out import with_left_out
 
 MOST_COMPANIES = 30
+PER_SHARE = ("per_share", "shares")
 IN_THE_FILING = "If the company gives it under a heading of its own, /filing can read it."
 
 
@@ -56,6 +60,8 @@ def financials(
     causes = list(dict.fromkeys(map(str, failures)))
     if not loaded:
         raise type(failures[0])(" ".join(causes))
+    if any(metric.kind == "market" or metric.unit in PER_SHARE or "eps" in metric.name for metric in request.metrics):
+        loaded = [with_traded_class(market, each, _ends(each, request)) for each in loaded]
     if any(metric.kind == "market" for metric in request.metrics):
         _give_quotes(market, loaded, is_current=not request.periods or request.periods == Periods("ttm"))
     try:
@@ -70,6 +76,12 @@ def financials(
         notes += [note for each in loaded for note in release_notes(market, each)]
     partial = result.partial or any(isinstance(error, ServiceError) for error in failures)
     return with_left_out(result.model_copy(update={"notes": tuple(dict.fromkeys(notes)), "partial": partial}), causes)
+
+
+def _ends(loaded: Loaded, request: Request) -> list[date]:
+    with suppress(NoDataError):  # the answer gives the reason
+        return [period.end for period in request.periods.select(loaded.statements.calendar)] if request.periods else []
+    return []
 
 
 def _give_quotes(market: Market, loaded: list[Loaded], is_current: bool) -> None:

@@ -4,6 +4,7 @@ from typing import Annotated, Any
 
 from sql_market_agent.errors import AssistantError, InputError, NoDataError, ServiceError
 from sql_market_agent.evidence import Result, escape
+from sql_market_agent.market.share_classes import with_traded_class
 from sql_market_agent.market.statements import load_statements
 from sql_market_agent.tools.context import Context
 from sql_market_agent.tools.definition import Names, define
@@ -48,7 +49,7 @@ def valuation(
     given = read_rates(
         context, growth=growth, margin=margin, discount_rate=discount_rate, terminal_growth=terminal_growth
     )
-    loaded = load_statements(context.market, company)
+    loaded = with_traded_class(context.market, load_statements(context.market, company))
     parts: list[Result] = []
     failures: list[AssistantError] = []
     makers: list[Callable[[], Result]] = [
