@@ -5,6 +5,7 @@ from __future__ import annotations
 import atexit
 import gc
 import json
+import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -49,6 +50,7 @@ def main(context: click.Context, port: int | None, as_of: datetime | None, sampl
     # Imports make a great many objects that last. Looking among them for garbage slows every start and exit.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # looking for them reads every installed package
     if context.invoked_subcommand is None:
         from sql_market_agent.ui.launch import launch
 
