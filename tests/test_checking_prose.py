@@ -41,6 +41,8 @@ FIGURES = [
     *years("revenue", 31e9, 38e9, 41e9, company="ACME North America", name="ACME North America"),
     *years("revenue", 30e9, 35e9, 27e9, company="ACME Rest Of World", name="ACME Rest Of World"),
     reported("revenue", "TTM to 2025-03-31", date(2025, 3, 31), 31e9, company="BOLT", name="Bolt Motors Corp"),
+    reported("net_debt", "FY2024", date(2024, 12, 31), -4.4e9),
+    reported("net_debt", "FY2024", date(2024, 12, 31), 9.6e9, company="BOLT", name="Bolt Motors Corp"),
     reported("pe_ratio", "2025-06-13", date(2025, 6, 13), 23.4, "multiple"),
     Figure(
         label="Median P/E of 3 peers of ACME",
@@ -119,6 +121,11 @@ North America revenue was «$68B» in FY2024.
 North America helped lift revenue to $68B in FY2024.
 FY2024 was weaker. Revenue was «$41B».
 Bolt's revenue was $31B over the trailing twelve months. Its TTM revenue was «$29B».
+- FY2024 revenue: $68B (Bolt: $29B)
+Acme led on revenue in FY2024, $68B to $29B.
+Acme's revenue of $68B is over twice Bolt's $29B. Net income was $7.4B and -$1.2B.
+Net income rose to $8.3B in FY2023 before easing to «$5.1B».
+Acme has net cash of $4.4B, and Bolt has «$9.6B» of net cash.
 ## FY2023¶**Acme**¶- Revenue: $73B¶¶**Bolt**¶- Revenue: «$29B»
 **FY2022**¶Acme earned $5.1B.¶¶**FY2023**¶Revenue was $73B. EPS was «$2.15».
 | | Acme | Bolt |¶|-|-|-|¶| Revenue | $68B | «$24B» |

@@ -42,6 +42,7 @@ _EITHER_SIGN = re.compile(
     r"drawdown|outflow|tax benefit|\bused\b|\bburn|\bspent\b|\bpaid\b|\blag|peak.to.trough|underperform|trail(?:s|ed)",
     re.I,
 )
+_NET_CASH = re.compile(r"\bnet cash(?: [a-z]+){0,4}:? \0|\0 (?:of|in) net cash", re.I)
 _UNIT_AFTER = {SHARES: r" shares\b", MULTIPLE: r" times\b", DAYS: r" days\b", POINTS: r" (?:points?|pts?)\b"}
 _RELATIVE = re.compile(
     rf"\b(?:{UP}|{DOWN}|chang\w+)\b|(?:\(|\bby )\0|\0 (?:of|on|over|from|vs|versus|yoy|y/y|year|a year)\b", re.I
@@ -68,6 +69,7 @@ class Claim:
     sign: Literal["plain", "negative", "loss", "up", "down", "either"] = "plain"
     hedge: Hedge | None = None
     is_change: bool = False  # "rose 5%" or "5 points", not "rose to 5%"
+    is_net_cash: bool = False  # which is net debt with its sign turned
     is_relative: bool = False  # a change or a ratio, which may be named by what it is of: "5% of sales"
 
     def reach(self) -> tuple[float, float]:
@@ -139,6 +141,7 @@ def _claim(found: re.Match[str], text: str) -> Claim:
         sign="negative" if minus else said,  # type: ignore[arg-type]
         hedge=hedge and hedge.lastgroup,  # type: ignore[arg-type]
         is_change=is_change,
+        is_net_cash=bool(_NET_CASH.search(f"{before}\0{after}")),
         is_relative=is_change or text[start] == "+" or bool(_RELATIVE.search(f"{before}\0{after}")),
     )
 

@@ -32,6 +32,8 @@ def sign_fits(claim: Claim, held: Held) -> bool:
     figure = held.figure
     if claim.sign == "either" or not figure.value:
         return True
+    if claim.is_net_cash and figure.metric == "net_debt":
+        return figure.value < 0
     if figure.value < 0:
         unsigned = held.is_loose or "drawdown" in figure.label
         return bool(claim.cited) or claim.sign in ("negative", "loss", "down") or (claim.sign == "plain" and unsigned)

@@ -67,7 +67,7 @@ class Focus:
             before = self._told.previous(statement) + before
         if any(not read.figures for read in before) and kind not in scene.since:
             return frozenset()
-        if kind == "company":
+        if kind == "company" and not statement.cues.is_listed:
             before = [read for read in before if not read.statement.cues.is_compared]
         told = [read.statement.scene.sentence.get(kind, ()) for read in before if kind == "company"]
         spoken = scene.since.get(kind) or _names(kind, before).union(*told)

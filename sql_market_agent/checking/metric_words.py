@@ -22,6 +22,7 @@ LOOSE = {
     ("eps", "earnings per share"): r"^eps_[bd]",
     ("per diluted share", "per basic share"): r"^eps_[bd]|per_share",
     ("cash",): r"^cash(?!_ratio|_conv)|cash_flow$",
+    ("net cash",): r"^net_debt$|^cash(?!_ratio|_conv)|cash_flow$",
     ("cash flow",): r"cash_flow$",
     ("debt", "borrowings"): r"_debt$|borrowings|^debt_(issued|repaid)",
     ("dividend", "payout"): r"dividend|payout",

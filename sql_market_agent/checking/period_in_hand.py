@@ -58,7 +58,8 @@ class PeriodInHand:
         """A run of periods may start anywhere, and goes on by one at a time."""
         series, reads = series_of(held.figure), self._told.in_sentence(statement) or self._told.previous(statement)
         before = figures_in(r for r in reads if r.statement.cues.same_period or "time" in r.statement.subject)
-        goes_on = any(series_of(base.figure) == series and abs(self._steps(base, held)) == 1 for base in before)
+        steps = (1, -1) if statement.cues.is_listed else (1,)
+        goes_on = any(series_of(base.figure) == series and self._steps(base, held) in steps for base in before)
         return goes_on or any(series_of(other.figure) == series for other in self._later(statement))
 
     def _compares(self, statement: Statement, base: Held, held: Held) -> bool:
@@ -104,7 +105,8 @@ class PeriodInHand:
             return "time" in self._asked
         if main.statement.scene.paragraph != scene.paragraph or main.statement.cues.is_extreme:
             return False
-        return all(period_kind(base.figure) == period_kind(held.figure) for base in main.figures)
+        moves_on = any(series_of(base.figure) == series_of(held.figure) for base in main.figures)
+        return not moves_on and all(period_kind(base.figure) == period_kind(held.figure) for base in main.figures)
 
     def same_period(self, first: Held, second: Held) -> bool:
         """Two companies' years may have the same name, or end near each other, or each be the newest."""

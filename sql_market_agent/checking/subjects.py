@@ -80,6 +80,8 @@ class Sentence:
             is_per_share = _PER_SHARE.match(self.text, claim.end) or self.text.endswith(", or ", 0, claim.start)
             if "net_income" in subject.get("metric", ()) and is_per_share:
                 subject["metric"] |= {"eps_diluted", "eps_basic"}
+            elif _PER_SHARE.match(self.text, claim.end) and self.text.endswith(", or ", 0, claim.start):
+                subject.pop("metric", None)  # that of the whole
             if parts := [m for m in self.mentions if m.kind == "part" and m.start < claim.start]:
                 subject.setdefault("part", _names(parts))
         return found
@@ -91,6 +93,8 @@ class Sentence:
             until = self.claims[index + 1].start if index + 1 < len(self.claims) else len(self.text)
             lead, tail = self._words_before(index), self._unnamed[claim.end : until]
             cues = cues_in(self.text, lead, tail, self._is_compared(index, "time"))
+            if self._is_score(index):
+                cues = replace(cues, same_company=False)
             if found and found[-1].is_compared and cues.is_listed:
                 cues = replace(cues, is_compared=True)
             found.append(Cues() if self._is_operand(claim) or lead.endswith("= ") else cues)
@@ -116,6 +120,7 @@ class Sentence:
         found: list[Names] = []
         carried = setting if kind != "metric" or not self._has_other_words(0) else None
         is_shared = kind == "company" or (len(self.claims) == 1 and kind != "metric")
+        is_shared = is_shared and not (kind == "company" and main and self._is_bracketed(main[0].start))
         if len(main) == 1 and is_shared and not _NEW_CLAUSE.search(self.text, self.claims[0].end, main[0].start):
             carried = main[0].names
         for index, claim in enumerate(self.claims):
@@ -147,12 +152,18 @@ class Sentence:
         """Whether the number stands outside what the sentence is mainly about."""
         if kind == "metric":
             return self._is_operand(self.claims[index])
-        if kind == "company" and index and _ANOTHER.search(self._words_before(index)):
+        if kind == "company" and index and (_ANOTHER.search(self._words_before(index)) or self._is_score(index)):
             return True
         if kind in _PERIODS and self._is_earlier(index):
             return True
         is_same_period = kind in _PERIODS and index > 0 and _is_of_another(*so_far[index - 1 : index + 1])
         return self._is_compared(index, kind) and not is_same_period
+
+    def _is_score(self, index: int) -> bool:
+        """ "Acme leads, 38% to 29%"."""
+        if not index or self._words_before(index) != " to " or self.claims[index - 1].is_change:
+            return False
+        return not re.search(r"\b(?:from|to)\b[^,]*$", self._words_before(index - 1))
 
     def _is_open(self, index: int, kind: Kind, main: Sequence[Mention]) -> bool:
         """Whether words that aren't understood may name something else: "the $5B that Acme made back in FY2022"."""
@@ -256,6 +267,7 @@ class Sentence:
         claim, comparing = self.claims[index], _COMPARED.search(self._words_before(index))
         if (
             not comparing
+            or (index + 1 < len(self.claims) and self._is_score(index + 1))
             or (claim.hedge and not index)
             or (kind in ("company", "part") and comparing[0].startswith("from"))
         ):

@@ -26,7 +26,8 @@ _TICKER = re.compile(r"(?<![\w&/-])(?:[A-Z]{1,5}|\d{4,6}(?=\.[A-Z]))(?:[-.][A-Z]
 # A listed company that the thread has no figures for counts only where a subject would stand.
 _AS_SUBJECT = re.compile(
     r"\W*$|['’]s?\s|[*_]*:|\)| \(|,? (?:Inc|Corp)|[*_]* (?:also )?"
-    r"(?:[a-z]{3,}ed|ha[sd]|was|is|grew|rose|fell|made|lost|spent|paid|holds|held|trades|earns|generates)\b"
+    r"(?:[a-z]{3,}ed|ha[sd]|was|is|grew|rose|fell|made|lost|spent|paid|holds|held|trades|earns|generates"
+    r"|contributes|accounts|carries|makes|leads|lags|offers|pays|yields|looks|remains)\b"
 )
 
 
