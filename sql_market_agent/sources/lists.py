@@ -48,6 +48,6 @@ def _some(listings: list[Listing]) -> list[Listing]:
 
 
 def _in_order(name: str) -> str:
-    """The list files "The Home Depot" as "Home Depot (The)", and Eli Lilly as "Lilly (Eli)". A ticker tells the class."""
-    name = re.sub(r" \(Class \w\)$", "", name)
+    """The list files "The Home Depot" as "Home Depot (The)", and Eli Lilly as "Lilly (Eli)"."""
+    name = re.sub(r" \(Class \w\)$", "", name)  # the ticker tells it
     return re.sub(r"^(.+) \((\w+)\)$", r"\2 \1", name)
