@@ -90,7 +90,7 @@ def test_nothing_filed_after_the_as_of_date_is_opened_or_listed(edgar):
 @pytest.mark.usefixtures("edgar")
 def test_a_list_reaches_older_pages_and_leaves_out_insiders_unless_asked(assistant):
     rows = assistant.ask("/filing ACME list").tables[0].rows
-    assert [row[1] for row in rows] == ["10-Q", "DEF 14A", "10-K", "10-Q", "10-Q", "10-K", "10-K"]
+    assert [row[1] for row in rows] == ["10-Q", "DEF 14A (proxy statement)", "10-K", "10-Q", "10-Q", "10-K", "10-K"]
     assert [row[1] for row in assistant.call("filing", source="ACME", form="4", list=True).tables[0].rows] == ["4"]
     assert [row[2] for row in assistant.ask("/filing ACME 10-K filings 2023").tables[0].rows] == ["2023-09-30"]
 

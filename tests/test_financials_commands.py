@@ -156,6 +156,13 @@ def test_peers_are_worded_in_a_line_for_each_metric(assistant, world):
     assert "BOLT on 2024-12-31" in lines[3]
 
 
+def test_many_series_are_stated_by_their_latest_values_and_tabled_side_by_side(assistant, world):
+    Filer(1002, "BOLT MOTORS CORP").serve(world)
+    answer = assistant.ask("/financials ACME BOLT CRUD revenue, net income, fcf last 3 years")
+    assert [figure.period for figure in answer.figures] == ["FY2024"] * 9
+    assert [[row[0] for row in table.rows] for table in answer.tables] == [["ACME", "BOLT", "CRUD"]] * 3
+
+
 def test_periods_of_unequal_length_are_not_charted_together(assistant, world):
     Filer(1002, "BOLT MOTORS CORP", last=(2024, 3)).serve(world)
     answer = assistant.ask("/financials ACME BOLT revenue YTD")

@@ -43,7 +43,7 @@ def latest_year(statements: Statements) -> FiscalPeriod:
     for period in filter(None, [calendar.trailing(calendar.ends[-1]), *calendar.years[-1:]]):
         if reported(statements, "revenue", period) or reported(statements, "net_income", period):
             return period
-    raise NoDataError("it reports no results for a recent twelve months")
+    raise NoDataError("the statements that could be read cover no recent twelve months")
 
 
 def is_insurer(statements: Statements) -> bool:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
 from sql_market_agent.errors import NoDataError
+from sql_market_agent.finance.names import written_name
 from sql_market_agent.settings import Settings
 
 if TYPE_CHECKING:
@@ -73,8 +74,9 @@ def fetch_prices(settings: Settings, symbol: str, since: date | None = None) -> 
     bars, flaws = repair(bars, is_fund=about.instrument_type != "EQUITY")
     if bars.empty:
         raise NoDataError(f"{PROVIDER} has no closing prices for {symbol}. It may be delisted, or not yet trading.")
+    name = about.long_name or about.short_name
     company = {
-        "name": about.long_name or about.short_name or symbol,
+        "name": (written_name(name) if name and about.instrument_type == "EQUITY" else name) or symbol,
         "kind": about.instrument_type,
         "exchange": about.full_exchange_name or about.exchange_name,
         "currency": currency,

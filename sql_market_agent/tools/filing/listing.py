@@ -20,6 +20,14 @@ EVENTS = {  # by an 8-K's item
     "4.01": "change of auditor", "4.02": "past statements not to be relied on", "5.01": "change of control",
     "5.02": "directors, officers or their pay", "5.03": "change to bylaws", "5.07": "shareholder vote",
 }  # fmt: skip
+PURPOSES = {
+    "UPLOAD": "the SEC's comment letter", "CORRESP": "reply to the SEC's comments", "N-PX": "votes cast as a holder",
+    "SD": "conflict minerals report", "13F-HR": "its holdings of shares", "11-K": "employee share plan report",
+    "S-8": "shares for employee plans", "S-3ASR": "shelf registration", "ARS": "annual report to shareholders",
+    "DEF 14A": "proxy statement", "DEFA14A": "more proxy material", "PX14A6G": "a shareholder's solicitation",
+    "SC 13G": "a large passive stake", "SCHEDULE 13G": "a large passive stake", "SC 13D": "a large active stake",
+    "SCHEDULE 13D": "a large active stake", "424B5": "prospectus", "25-NSE": "delisting of a security",
+}  # fmt: skip
 
 
 def filing_list(market: Market, company: str, form: str | None, period: str | None) -> Result:
@@ -52,4 +60,5 @@ def filing_row(filing: Filing) -> tuple[str | None, ...]:
 
 def _name(filing: Filing) -> str:
     events = [EVENTS[item] for item in filing.items if item in EVENTS and filing.form.startswith("8-K")]
-    return f"{filing.form} ({'; '.join(events)})" if events else filing.form
+    about = "; ".join(events) or PURPOSES.get(filing.form.removesuffix("/A"))
+    return f"{filing.form} ({about})" if about else filing.form

@@ -31,7 +31,7 @@ def tables(found: Sequence[Findings], request: Request, stated: Collection[str])
         groups[STATEMENT_NAMES[name][0].capitalize()] = [line for line in request.extras if line.statement == name]
     if len(found) > 1 and is_snapshot(found):
         made = [_side_by_side(title, found, metrics) for title, metrics in groups.items()]
-    elif not request.extras and len(found) > len(request.metrics):
+    elif not request.extras and len(found) > min(len(request.metrics), 2):
         made = [_by_company(metric, found, _axis(found, request)) for metric in request.metrics]
     else:
         made = [_by_period(title, each, metrics) for each in found for title, metrics in groups.items()]

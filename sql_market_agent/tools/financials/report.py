@@ -50,9 +50,12 @@ def _names(companies: Sequence[Statements]) -> str:
 
 
 def _dates(found: Sequence[Findings]) -> str:
-    spans = []
+    spans: dict[str, list[str]] = {}  # each with the companies that it is of
     for each in found:
         first, last = each.periods[0], each.periods[-1]
         named = last.label if first == last else f"{first.label} to {last.label}"
-        spans.append(named if str(last.end) in named else f"{named}, to {last.end}")
-    return "; ".join(dict.fromkeys(spans)) if len(set(spans)) <= MOST_NAMED else "each company's own periods"
+        span = named if str(last.end) in named else f"{named}, to {last.end}"
+        spans.setdefault(span, []).append(each.statements.company)
+    if len(spans) > MOST_NAMED or (len(spans) > 1 and len(found) > MOST_NAMED):
+        return "each company's own periods"
+    return "; ".join(f"{', '.join(of)} {span}" if len(spans) > 1 else span for span, of in spans.items())

@@ -25,6 +25,8 @@ def sentences(found: Sequence[Findings], request: Request) -> tuple[str, list[Fi
         return compared
     figures: list[Figure] = []
     share = max(MOST_STATED // len(found), 1)
+    if len(found) > 1 and len(request.stated) > 1 and 2 * len(found) * len(request.stated) > MOST_OF_A_COMPANY:
+        share = min(share, len(request.stated))  # the latest of each, and the tables have the rest
     said = [(each, _clauses(_stated(each, request, share), each.statements, figures)) for each in found[:MOST_STATED]]
     if len(said) == 1 and len(clauses := said[0][1]) > 1 and len(figures) > len(found[0].values):
         return f"{escape(title(found[0].statements))} had:\n\n" + "\n".join(f"- {one}" for one in clauses), figures

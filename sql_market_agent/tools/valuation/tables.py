@@ -22,7 +22,7 @@ SHIFTS = {
     "Higher": "base + step",
     "Highest": "base + 2 * step",
 }
-SIGNS = {"operating_cash_flow": "", "interest_expense": "Plus, after tax, ", "interest_income": "Less, after tax, "}
+SIGNS = {"operating_cash_flow": "", "interest_expense": "Plus (1 − tax) × ", "interest_income": "Less (1 − tax) × "}
 
 
 def tables(

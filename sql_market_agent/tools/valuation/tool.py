@@ -63,7 +63,7 @@ def valuation(
             failures.append(failure)
             parts.append(Result(text=escape(str(failure)), partial=isinstance(failure, ServiceError)))
     if len(failures) == len(parts):
-        raise type(failures[0])(" ".join(map(str, failures)))
+        raise type(failures[0])(" ".join([*map(str, failures), *loaded.notes[:1]]))
     dcf, multiples = parts
     return Result(
         text=f"{dcf.text}\n\n{multiples.text}",
