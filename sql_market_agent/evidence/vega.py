@@ -53,9 +53,9 @@ def chart_png(chart: Chart) -> bytes:
 
     page = {"width": PNG_WIDTH, "background": "white", "padding": 16}
     title = {"text": chart.title, "color": "#1c2433"}
-    spec = chart_spec(chart) | page | {"title": title}
-    if "layer" in spec:  # the one that follows the pointer takes most of the time, and shows nothing
-        spec["layer"] = [layer for layer in spec["layer"] if "params" not in layer]
+    spec: Spec = chart_spec(chart) | page | {"title": title}
+    if "layer" in spec:  # those that follow the pointer take most of the time, and show nothing
+        spec["layer"] = [layer for layer in spec["layer"] if layer.get("name") not in ("rule", "targets")]
     return vl_convert.vegalite_to_png(spec, scale=2, allowed_base_urls=[])
 
 
@@ -109,16 +109,25 @@ def _along_x(rows: list[Spec], layers: list[Spec], shown: dict[str, str]) -> Spe
     x = {"field": "day", "title": None, **days} if dated else _categories(names)
     nearest = {"type": "point", "encodings": ["x"], "nearest": True, "on": "pointerover", "clear": "pointerout"}
     tooltip = {"x": "Date" if dated else "Period", **shown}
-    rule = {
+    # The targets never change, or each move of the pointer would draw all of them again.
+    targets = {
+        "name": "targets",
+        "transform": [{"calculate": f"datum.{field} || '–'", "as": f"tip_{field}"} for field in tooltip],
         "params": [{"name": "pointer", "select": nearest}, *([_ZOOM] if dated else [])],
-        "mark": {"type": "rule", "color": INK, "clip": True},
+        "mark": {"type": "rule", "opacity": 0, "clip": True, "aria": False},
         "encoding": {
-            "opacity": {"condition": {"param": "pointer", "empty": False, "value": 0.6}, "value": 0},
-            "tooltip": [{"field": field, "type": "nominal", "title": title} for field, title in tooltip.items()],
+            "tooltip": [{"field": f"tip_{key}", "type": "nominal", "title": title} for key, title in tooltip.items()],
         },
     }
+    at = f"pointer.{x['field']}"
+    rule = {
+        "name": "rule",
+        "data": {"values": [{}]},
+        "mark": {"type": "rule", "color": INK, "opacity": 0.6, "clip": True},
+        "encoding": {"x": {"value": {"expr": f"{at} ? scale('x', {at}[0]) + bandwidth('x') / 2 : -1"}}},
+    }
     transform = [{"calculate": "toDate(datum.x)", "as": "day"}] if dated else []
-    return {"data": {"values": rows}, "transform": transform, "encoding": {"x": x}, "layer": [*layers, rule]}
+    return {"data": {"values": rows}, "transform": transform, "encoding": {"x": x}, "layer": [*layers, rule, targets]}
 
 
 def _bars(plot: Plot) -> Spec:
@@ -189,4 +198,4 @@ def _colours(plot: Plot) -> Spec:
 
 
 def _printed(value: float | None, unit: str) -> str:
-    return "n/a" if value is None else format_value(value, unit)
+    return "n/a" if value is None else format_value(round(value, 2) if abs(value) >= 50 else value, unit)
