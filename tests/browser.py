@@ -5,18 +5,22 @@ import shutil
 import socket
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 from urllib.parse import urlsplit
 
+import httpx2
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.world import TODAY
 
-PATIENCE_MS = 30_000  # only a failure waits this long
+PATIENCE_MS = 90_000  # only a failure waits this long
 MODEL_PATIENCE_MS = 900_000  # the model may have to be downloaded
 CHART = "[data-testid=stVegaLiteChart] :is(svg.marks, canvas)"
 REPLAY = Path(__file__).parents[2] / "shared" / "tools" / "replay.py"
+
+fetch = partial(httpx2.request, timeout=PATIENCE_MS / 1000)  # the default is too short for a server that is starting
 
 
 class App:
@@ -24,7 +28,7 @@ class App:
 
     def __init__(self, browser, log: Path):
         # West of Greenwich, where a date read as local time would slip by a day.
-        self.context = browser.new_context(viewport={"width": 1280, "height": 900}, timezone_id="America/New_York")
+        self.context = browser.new_context(viewport={"width": 1440, "height": 900}, timezone_id="America/New_York")
         self.context.set_default_timeout(PATIENCE_MS)
         expect.set_options(timeout=PATIENCE_MS)
         self.page = self.context.new_page()
@@ -49,10 +53,20 @@ class App:
     def start(self, **options):
         """Start the app, or start it again, and open its first screen."""
         self.launch(**options)
-        self.page.goto(self.url)
-        expect(self.box).to_be_enabled()
-        self.settle()
+        self.open()
         return self.page
+
+    def open(self, path=""):
+        self.page.goto(self.url + path)
+        self.wait_for_page()
+
+    def reload(self):
+        self.page.reload()
+        self.wait_for_page()
+
+    def wait_for_page(self):
+        expect(self.page.locator(".st-key-box, .st-key-desk")).to_be_visible()
+        self.settle()
 
     def stop(self):
         if self.process:
@@ -80,12 +94,28 @@ class App:
         """Streamlit keeps a page's old elements until a redraw ends, and a locator could catch one."""
         expect(self.page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
 
+    def click(self, target):
+        """A button's name, or a locator. A click during a redraw would cut that redraw short."""
+        self.settle()
+        (self.button(target) if isinstance(target, str) else target).click()
+
+    def dialog_closed(self):
+        """Until then the page behind it is inert, and what is typed there is lost."""
+        expect(self.dialog).to_have_count(0)
+        self.settle()
+
     def close_dialog(self):
         self.settle()
         self.page.keyboard.press("Escape")
-        expect(self.dialog).to_have_count(0)
+        self.dialog_closed()
+
+    def attach(self, path):
+        """To an empty box, which can be sent once the file has arrived."""
+        self.page.locator(".st-key-box input[type=file]").set_input_files(path)
+        expect(self.page.get_by_test_id("stChatInputSubmitButton")).to_be_enabled()
 
     def send(self, question):
+        self.dialog_closed()
         self.box.fill(question)
         self.box.press("Enter")
         expect(self.newest.locator(".question", has_text=question)).to_have_count(1)

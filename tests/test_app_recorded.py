@@ -24,7 +24,7 @@ def test_free_cash_flow_opens_down_to_the_capex_row_of_the_filing(app, replay):
     app.ask("/financials Apple free cash flow FY2023").locator("a.figure", has_text="$99,584M").first.click()
     expect(app.dialog.locator(".worked")).to_contain_text("$110,543M − $10,959M")
 
-    app.dialog.get_by_text("$10,959M").first.click()
+    app.click(app.dialog.get_by_text("$10,959M").first)
     for fact in ("PaymentsToAcquirePropertyPlantAndEquipment", "2022-09-25 to 2023-09-30", "0000320193-23-000106"):
         expect(app.dialog).to_contain_text(fact)
     expect(app.dialog.locator("a[href^='https://www.sec.gov/']").first).to_be_visible()

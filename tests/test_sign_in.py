@@ -4,14 +4,13 @@ import subprocess
 import sys
 from pathlib import Path
 
-import httpx2
 import pytest
 from playwright.sync_api import expect
 
 from sql_market_agent import Assistant
 from sql_market_agent.store.preferences import save_preferences
 from sql_market_agent.store.watchlists import save_watchlist
-from tests.browser import App
+from tests.browser import App, fetch
 from tests.oidc import SECRET, Provider
 from tests.postgres import free_port
 
@@ -36,9 +35,10 @@ class Team:
         visitor = App(self.chromium, self.app.log)
         self.visitors.append(visitor)
         visitor.page.goto(self.url)
-        visitor.button("Sign in").click()
+        visitor.click("Sign in")
         visitor.page.get_by_role("link", name=name).click()
         expect(visitor.button("Sign out")).to_be_visible()
+        visitor.settle()
         return visitor
 
     def assistant(self, subject):
@@ -59,9 +59,9 @@ def test_each_person_sees_only_their_own_and_stays_signed_in_on_another_process(
     save_watchlist(hers.market().database, hers.owner, "Takeover targets", ["ACME"])
     team.serve()
     ana = team.visit("Ana")
-    ana.button("Settings").click()
+    ana.click("Settings")
     ana.dialog.get_by_label("Tavily key").fill("key-of-ana")
-    ana.button("Save").click()
+    ana.click("Save")
     expect(ana.dialog).to_have_count(0)
     ana.ask("/search acme merger")
     (thread,) = hers.threads()  # a change of settings kept the owner
@@ -82,7 +82,7 @@ def test_each_person_sees_only_their_own_and_stays_signed_in_on_another_process(
     expect(ana.page.get_by_role("combobox", name="List")).to_be_visible()
     ana.page.goto(f"{team.url}/?thread={thread.id}")
     expect(ana.newest).to_contain_text("acme merger")
-    ana.button("Sign out").click()
+    ana.click("Sign out")
     expect(ana.button("Sign in")).to_be_visible()
     ana.page.goto(f"{team.url}/?thread={thread.id}")
     expect(ana.button("Sign in")).to_be_visible()
@@ -105,15 +105,15 @@ def test_only_listed_people_get_in_and_only_the_operator_chooses_the_server(team
     model.play("Hello from the team's server.")
     ana = team.visit("Ana")
     expect(ana.ask("Hello?")).to_contain_text("Hello from the team's server.")
-    ana.button("Settings").click()
-    ana.dialog.get_by_text("OpenAI key").first.click()
+    ana.click("Settings")
+    ana.click(ana.dialog.get_by_text("OpenAI key").first)
     expect(ana.dialog.get_by_label("Model name")).to_be_visible()
-    ana.button("Save").click()
+    ana.click("Save")
     expect(ana.dialog).to_contain_text("Give your OpenAI key")  # the operator's is for the team's server
-    ana.dialog.get_by_text("Local server").click()
+    ana.click(ana.dialog.get_by_text("Local server"))
     expect(ana.dialog).to_contain_text("set up for your team")
     expect(ana.dialog.get_by_label("Server address")).to_have_count(0)
-    ana.button("Save").click()
+    ana.click("Save")
     expect(ana.dialog).to_have_count(0)
     ana.ask("Still there?")
     assert [asked.url for asked in world.requests if "key-of-operator" in str(asked)] == [
@@ -127,17 +127,17 @@ def test_files_go_in_and_out_for_members_only_and_no_server_can_be_named(team, t
     ana = team.visit("Ana")
     (tmp_path / "mine.csv").write_text("Name,Paid\nA,7000\nB,351")
     with ana.page.expect_response("**/upload_file/**") as upload:
-        ana.page.locator("input[type=file]").set_input_files(tmp_path / "mine.csv")
+        ana.attach(tmp_path / "mine.csv")
     expect(ana.ask("/sql SELECT sum(paid) FROM mine")).to_contain_text("7,351")
-    ana.button("Export").click()
+    ana.click("Export")
     with ana.page.expect_download() as download:
-        ana.button("Markdown").click()
+        ana.click("Markdown")
     assert "7,351" in download.value.path().read_text()
-    refusals = [httpx2.get(download.value.url), httpx2.put(upload.value.url)]
+    refusals = [fetch("GET", download.value.url), fetch("PUT", upload.value.url)]
     assert [refusal.text for refusal in refusals] == ["Sign in first."] * 2
 
     ana.close_dialog()
-    ana.button("Settings").click()
+    ana.click("Settings")
     expect(ana.dialog.get_by_role("radio")).to_have_text(["Embedded", "OpenAI key"])
 
 
@@ -145,7 +145,7 @@ def test_behind_a_proxy_it_answers_to_its_own_name(team, monkeypatch):
     monkeypatch.setenv("MARKET_AGENT_URL", "https://research.example")
     team.serve()
     hosts = ("research.example", "rebound.example")
-    assert [httpx2.get(team.url, headers={"Host": host}).status_code for host in hosts] == [200, 400]
+    assert [fetch("GET", team.url, headers={"Host": host}).status_code for host in hosts] == [200, 400]
 
 
 @pytest.mark.parametrize(

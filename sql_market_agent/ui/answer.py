@@ -1,6 +1,5 @@
 """One finished answer: its text, charts, tables, passages and steps."""
 
-import re
 import time
 from collections.abc import Sequence
 from html import escape
@@ -15,16 +14,15 @@ from sql_market_agent.evidence.provenance import counted, summary
 from sql_market_agent.evidence.vega import chart_spec
 from sql_market_agent.ui import offers
 from sql_market_agent.ui.downloads import open_exports
-from sql_market_agent.ui.markup import fold, show_html
+from sql_market_agent.ui.markup import fold, show_html, with_whole_dates
 from sql_market_agent.ui.session import Session
 from sql_market_agent.ui.source import open_figure, open_passage
 from sql_market_agent.ui.steps import show_steps
 from sql_market_agent.ui.tables import show_tables
 
 PASSAGES_IN_VIEW = 3
+MOST_SHORT_EXHIBITS = 4  # charts and tables; with more, the footer is several screens down
 TEXT_FIRST_SECONDS = 0.04  # in which a new answer's text is painted, before its charts keep the browser busy
-
-_TAG_OR_DATE = re.compile(r"(?P<tag><[^>]*>)|\b\d{4}-\d\d-\d\d\b")
 
 
 @st.fragment
@@ -32,6 +30,8 @@ def show_answer(session: Session, answer: Answer, key: str, newest: bool) -> Non
     """A fragment, so that a click in it redraws nothing else."""
     for place, part in enumerate(parts(answer)):
         own = f"{key}-part{place}" if place else key
+        if not place and len(answer.charts) + len(answer.tables) > MOST_SHORT_EXHIBITS:
+            _offer_export(answer, key)
         show_text(session, part.words, own, with_readings=not place)
         if newest and not place:
             if session.just_answered:
@@ -44,6 +44,11 @@ def show_answer(session: Session, answer: Answer, key: str, newest: bool) -> Non
     show_footer(answer, key)
 
 
+def _offer_export(answer: Answer, key: str) -> None:
+    if show_html('<a href="#" data-opens="export">Export</a>', f"export-{key}"):
+        open_exports(answer)
+
+
 def answer_html(answer: Answer, with_readings: bool = True) -> str:
     """Its text, with the tools' closing notes set apart from what they qualify."""
     notes = [note for result in answer.results for note in result.notes]
@@ -53,16 +58,11 @@ def answer_html(answer: Answer, with_readings: bool = True) -> str:
     html = readings_html(answer) if with_readings else ""
     html += f'<div class="failed">{said}</div>' if answer.error else said
     html += f'<div class="notes">{closing}</div>' if closing else ""
-    return _with_whole_dates(html)
+    return with_whole_dates(html)
 
 
 def _paragraphs_html(answer: Answer, paragraphs: Sequence[str]) -> str:
     return text_html(answer.model_copy(update={"marked": "\n\n".join(paragraphs)}))
-
-
-def _with_whole_dates(html: str) -> str:
-    """A line would otherwise break at a date's hyphens."""
-    return _TAG_OR_DATE.sub(lambda found: found["tag"] or f"<time>{found[0]}</time>", html)
 
 
 def show_text(session: Session, answer: Answer, key: str, with_readings: bool = True) -> None:
@@ -83,7 +83,9 @@ def show_charts(charts: Sequence[Chart]) -> None:
 )
 def _plot(chart: Plot | Candles) -> None:
     """Streamlit replays what a cached function drew, so a chart's data is converted once."""
-    st.vega_lite_chart(spec=chart_spec(chart), theme=None, width="stretch", alt=chart.title)
+    spec = chart_spec(chart)
+    with st.container(height=spec["height"] + 10, border=False):  # it holds its place while Vega loads
+        st.vega_lite_chart(spec=spec, theme=None, width="stretch", alt=chart.title)
 
 
 def show_passages(session: Session, passages: Sequence[Passage], key: str) -> None:

@@ -11,6 +11,8 @@ from streamlit.delta_generator import DeltaGenerator
 
 from sql_market_agent.evidence.html import STYLE
 
+_TAG_OR_DATE = re.compile(r"(?P<tag><[^>]*>)|\b\d{4}-\d\d-\d\d\b")
+
 
 def show_html(html: str, key: str, in_view: str | None = None) -> str | None:
     """Draw HTML from `evidence.html`. Gives the id of what was just clicked.
@@ -20,6 +22,11 @@ def show_html(html: str, key: str, in_view: str | None = None) -> str | None:
     clicked = _component("evidence")(key=key, data={"html": html, "inView": in_view}, on_opened_change=lambda: None)
     opened: str | None = clicked.opened
     return opened
+
+
+def with_whole_dates(html: str) -> str:
+    """A line would otherwise break at a date's hyphens."""
+    return _TAG_OR_DATE.sub(lambda found: found["tag"] or f"<time>{found[0]}</time>", html)
 
 
 def show_hints() -> None:

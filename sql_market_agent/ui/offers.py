@@ -43,10 +43,11 @@ def lacks_contact(session: Session, answer: Answer) -> bool:
 def ask_for_contact(session: Session, key: str, label: str) -> bool:
     """Whether one has just been given."""
     with st.form(key):
-        st.markdown("**Give them here once**, and the app remembers.")
-        words = contact_input(None)
-        if not st.form_submit_button(label, type="primary"):
-            return False
+        st.markdown("**The SEC wants a name and email** before it serves statements and filings. Give them once.")
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            words = contact_input(None)
+            if not st.form_submit_button(label, type="primary"):
+                return False
         try:
             session.change(contact=read_contact(words))
         except InputError as error:

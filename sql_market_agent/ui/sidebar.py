@@ -14,11 +14,10 @@ from sql_market_agent.ui import settings, sign_in
 from sql_market_agent.ui.downloads import offer_answers
 from sql_market_agent.ui.jobs import JOBS
 from sql_market_agent.ui.markup import literal, show_html
-from sql_market_agent.ui.opened import Opened
-from sql_market_agent.ui.session import Session
+from sql_market_agent.ui.session import CHAT, Session
 
 MOST_LISTED = 50
-MANAGE = "manage"
+MANAGE = "manage:"
 
 
 def draw(session: Session) -> None:
@@ -39,10 +38,10 @@ def _threads(session: Session) -> None:
         hint, key="search", placeholder=hint, label_visibility="collapsed", icon=":material/search:", live=True
     )
     found = _matching(session, wanted) if wanted.strip() else session.headings
-    clicked = show_html(_list_html(found, session.thread), "threads")
-    if clicked == MANAGE and session.opened:
-        _manage(session, session.opened)
-    elif clicked:
+    clicked = show_html(_list_html(found, session.thread if session.page == CHAT else None), "threads")
+    if managed := next((heading for heading in found if clicked == MANAGE + heading.id), None):
+        _manage(session, managed)
+    elif clicked and not clicked.startswith(MANAGE):
         session.show(clicked)
         st.rerun()
 
@@ -73,21 +72,21 @@ def _age(heading: Heading) -> str:
 def _row_html(heading: Heading, is_open: bool) -> str:
     title, note = escape(heading.title), "Rename, export or delete"
     chat = f'<button data-opens="{heading.id}" title="{title}">{title}</button>'
-    menu = f'<button data-opens="{MANAGE}" title="{note}" aria-label="This chat">⋯</button>'
-    return f'<div class="chat open">{chat}{menu}</div>' if is_open else f'<div class="chat">{chat}</div>'
+    menu = f'<button data-opens="{MANAGE}{heading.id}" title="{note}" aria-label="Chat options">⋯</button>'
+    return f'<div class="{"chat open" if is_open else "chat"}">{chat}{menu}</div>'
 
 
 @st.dialog("This chat")
-def _manage(session: Session, opened: Opened) -> None:
-    thread = session.assistant.thread(opened.heading.id)
+def _manage(session: Session, heading: Heading) -> None:
+    thread = session.assistant.thread(heading.id)
     with st.form("rename", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
-        title = st.text_input("Name", opened.heading.title, max_chars=MOST_TITLE_CHARACTERS).strip()
+        title = st.text_input("Name", heading.title, max_chars=MOST_TITLE_CHARACTERS).strip()
         if st.form_submit_button("Rename") and title:
             thread.rename(title)
             st.rerun()
-    if opened.answers:
+    if answers := session.opened.answers if session.opened and session.thread == thread.id else thread.answers():
         st.caption("Export the whole chat")
-        offer_answers(opened.answers, opened.heading.title)
+        offer_answers(answers, heading.title)
     with st.popover("Delete", icon=":material/delete:"):
         st.caption("Its answers and attached files are deleted for good.")
         if st.button("Delete this chat", type="primary"):

@@ -8,7 +8,7 @@ import streamlit as st
 from sql_market_agent.evidence import Code, Column, Fact, Figure, Formula, Passage, Quote, Rows, Source, Stated, Table
 from sql_market_agent.evidence.html import figure_html, link_html, passage_html, table_html
 from sql_market_agent.evidence.provenance import counted, describe, operand, span, spell
-from sql_market_agent.ui.markup import literal, show_html
+from sql_market_agent.ui.markup import literal, show_html, with_whole_dates
 from sql_market_agent.ui.session import Session
 
 _drawer = st.dialog("Source", width=580, position="right")
@@ -90,7 +90,7 @@ def _formula_html(formula: Formula) -> str:
 def _inputs_html(inputs: Iterable[Figure]) -> str:
     return "".join(
         f'<div class="input"><span>{escape(part.label)}</span>{figure_html(part)}'
-        f"<small>{escape(describe(part.source))}</small></div>"
+        f"<small>{with_whole_dates(escape(describe(part.source)))}</small></div>"
         for part in inputs
     )
 

@@ -5,7 +5,7 @@ import streamlit as st
 from sql_market_agent.agents.models import EMBEDDED
 from sql_market_agent.evidence import Answer
 from sql_market_agent.evidence.html import text_html
-from sql_market_agent.ui import settings
+from sql_market_agent.ui import offers, settings
 from sql_market_agent.ui.markup import literal, show_html
 from sql_market_agent.ui.session import Session
 from sql_market_agent.ui.warming import needs_download
@@ -15,8 +15,8 @@ EXAMPLES = {
     "Follow the cash": "/financials Apple fcf last 5 years",
     "Size up a company": "/overview Coca-Cola",
     "Read a filing": "/filing NVDA FY2025 export controls",
-    "Weigh the risk": "/prices TSLA volatility drawdown beta 2024",
-    "Do exact arithmetic": "/calculator $96.995B / $383.285B",
+    "Value a company": "/valuation MSFT",
+    "Write a memo": "/research memo AAPL",
 }
 SAMPLE_EXAMPLES = {
     "Compare returns": "/prices AAPL MSFT XOM last 3 years",
@@ -36,6 +36,9 @@ def draw(session: Session) -> None:
             for index, (title, command) in enumerate(examples.items()):
                 label = f"**{title}**  \n`{command}`"
                 st.button(label, f"example-{index}", on_click=session.ask, args=(command,), width="stretch", wrap=True)
+        wants_contact = not (session.settings.contact or session.settings.sample)
+        if wants_contact and offers.ask_for_contact(session, "first-contact", "Save"):
+            st.rerun()
         _first_steps(session)
         model = literal(settings.model_in_words(assistant))
         size = " (3.4 GB)" if assistant.models.name == EMBEDDED else ""

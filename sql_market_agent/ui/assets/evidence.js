@@ -6,6 +6,21 @@ document.body.onkeydown = (event) => {
   if (event.key === "Escape" && event.target === document.body) document.querySelector(".stDialog [aria-label=Close]")?.click()
 }
 
+// A source's drawer makes the page inert. Where the page shows beside it, it still scrolls, and its numbers still open.
+const isBesideSource = (event) => event.target.matches?.(".stDialog:has([class*=st-key-source-view])") && innerWidth >= 1400
+const holds = (box, { x, y }) => x >= box.left && x <= box.right && y >= box.top && y <= box.bottom
+const numberAt = (point) => [...document.querySelectorAll(".stMain a.figure")].find((one) => holds(one.getBoundingClientRect(), point))
+
+onwheel = (event) => isBesideSource(event) && document.querySelector(".stMain").scrollBy(0, event.deltaY)
+for (const name of ["pointerdown", "click"]) addEventListener(name, passToNumber, true)
+
+function passToNumber(event) {
+  const number = isBesideSource(event) && numberAt(event)
+  if (!number) return
+  event.stopImmediatePropagation() // or the drawer would close
+  if (event.type === "click") number.click()
+}
+
 export default function ({ data, parentElement, setTriggerValue }) {
   const root = parentElement.querySelector(".evidence")
   if (drawn.get(root) !== data.html) {
@@ -21,6 +36,10 @@ export default function ({ data, parentElement, setTriggerValue }) {
     if (!figure) return
     event.preventDefault()
     hideTip()
+    if (root.closest(".stMain")) {
+      document.querySelector(".chosen")?.classList.remove("chosen")
+      figure.classList.add("chosen")
+    }
     setTriggerValue("opened", figure.dataset.opens)
   }
   root.onpointerover = (event) => showTip(root, event.target.closest(".figure, .unverified"))
@@ -55,12 +74,16 @@ function focusBox() {
 }
 
 function centreCitedRow(excerpt) {
-  excerpt.scrollTop = (excerpt.querySelector(".cited")?.offsetTop ?? 0) - excerpt.clientHeight / 2
+  const cited = [...excerpt.querySelectorAll(".cited")]
+  const height = cited.reduce((sum, row) => sum + row.offsetHeight, 0)
+  excerpt.scrollTop = (cited[0]?.offsetTop ?? 0) - Math.max(0, excerpt.clientHeight - height) / 2
+  const beyond = excerpt.querySelector("mark")?.getBoundingClientRect().right - excerpt.getBoundingClientRect().right
+  if (beyond > 0) excerpt.scrollLeft = beyond + 12
 }
 
 // A table too wide for the page shows on which side there is more. One of periods opens on its last.
 function watchOverflow(rows) {
-  const ofPeriods = /\d{4}$/.test(rows.querySelector("th:last-child").textContent)
+  const ofPeriods = /(\d{4}|^TTM)$/.test(rows.querySelector("th:last-child").textContent)
   rows.onscroll = () => {
     rows.classList.toggle("more-before", rows.scrollLeft > 1)
     rows.classList.toggle("more-after", rows.scrollLeft + rows.clientWidth < rows.scrollWidth - 1)

@@ -13,6 +13,8 @@ export default function ({ parentElement }) {
   on("focusout", () => (list.hidden = true))
   list.onpointerdown = (event) => event.preventDefault() // the box keeps the focus
   fetchCommands(composer)
+  const box = composer.querySelector(BOX)
+  if (box?.value && !list.children.length) suggest(list, box) // typed before this script had loaded
   return () => listening.abort()
 }
 
@@ -42,7 +44,8 @@ function option(box, text, note) {
 }
 
 function steer(list, event) {
-  if (list.hidden) return
+  if (event.key === "ArrowUp" && event.target.matches(BOX) && !event.target.value) return recall(event)
+  if (list.hidden || !list.children.length) return
   const rows = [...list.children]
   const at = rows.findIndex((row) => row.ariaSelected === "true")
   if (event.key === "ArrowDown") mark(list, (at + 1) % rows.length)
@@ -52,6 +55,14 @@ function steer(list, event) {
   else return void (list.hidden = event.key === "Enter" || event.key === "Escape")
   event.preventDefault()
   event.stopPropagation()
+}
+
+// The last question, to be corrected or varied.
+function recall(event) {
+  const asked = [...document.querySelectorAll(".question")].at(-1)?.firstChild
+  if (!(asked instanceof Text)) return
+  event.preventDefault()
+  type(event.target, asked.data)
 }
 
 function mark(list, place) {

@@ -6,7 +6,7 @@ from datetime import date
 import streamlit as st
 
 from sql_market_agent.market.directory import Company
-from sql_market_agent.ui.desk.layouts import show_table_first, show_tiles
+from sql_market_agent.ui.desk.layouts import show_table_first, show_tiles, show_tiles_alone
 from sql_market_agent.ui.desk.part import show_part
 from sql_market_agent.ui.session import Session
 
@@ -63,7 +63,7 @@ def _overview(session: Session, company: Company) -> None:
     if not _is_past(session):
         show_part(session, "Profile and key figures", about, "overview", show_tiles, company=company.symbol)
     elif not session.settings.sample:  # Yahoo's figures are today's, but the statements can be rewound
-        show_part(session, "Key figures", about, "financials", show_tiles, companies=symbols, metrics=KEY_FIGURES)
+        show_part(session, "Key figures", about, "financials", show_tiles_alone, companies=symbols, metrics=KEY_FIGURES)
 
 
 def _statements(session: Session, company: Company) -> None:
@@ -104,14 +104,21 @@ def _insiders(session: Session, company: Company) -> None:
 
 
 def _estimates(session: Session, company: Company) -> None:
-    show_part(session, "Earnings date and estimates", str(company), "estimates", company=company.symbol)
+    if _is_past(session):
+        _withhold("Estimates and earnings dates")
+    else:
+        show_part(session, "Earnings date and estimates", str(company), "estimates", company=company.symbol)
 
 
 def _news(session: Session, company: Company) -> None:
     if _is_past(session):
-        st.info(f"News can't be rewound to {session.assistant.market().today}, so it is withheld.")
+        _withhold("News")
     else:
         show_part(session, "News", str(company), "search", query=f"{company} news")
+
+
+def _withhold(what: str) -> None:
+    st.info(f"{what} can't be rewound to a past day. Go back to today to see the latest.")
 
 
 def _is_past(session: Session) -> bool:

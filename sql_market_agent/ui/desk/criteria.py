@@ -1,7 +1,6 @@
 """The screener's form: what to rank by, over which periods, with which filters."""
 
 from dataclasses import dataclass, field
-from functools import partial
 from typing import Final, Literal
 
 import streamlit as st
@@ -33,9 +32,6 @@ class Draft:
     def replace(self, criteria: Criteria, name: str) -> None:
         self.criteria, self.name, self.version = criteria, name, self.version + 1
 
-    def set_filters(self, filters: tuple[Filter, ...]) -> None:
-        self.replace(self.criteria.model_copy(update={"filters": filters}), self.name)
-
 
 def ask_criteria(draft: Draft, year: int) -> Criteria:
     was, version = draft.criteria, draft.version
@@ -46,17 +42,24 @@ def ask_criteria(draft: Draft, year: int) -> Criteria:
         prices = _period("Prices over", was.period, [*PERIODS, *map(str, years)], version)
         fiscal_years = ["TTM", "latest year", *(f"FY{each}" for each in years)]
         statements = _period("Statements for", was.fiscal_period, fiscal_years, version)
-    filters = tuple(_filter(draft, place) for place in range(len(was.filters)))
+    # Rows are added and removed after the form is read, or a value typed just before the click would be lost.
+    rows = (_filter(each, f"{version}-{place}") for place, each in enumerate(was.filters))
+    filters = tuple(filter(None, rows))
     with st.container(horizontal=True, vertical_alignment="center"):
-        add = partial(draft.set_filters, (*filters, BLANK))
-        st.button("Add a filter", icon=":material/add:", disabled=len(filters) == MOST_CONDITIONS, on_click=add)
+        if st.button("Add a filter", icon=":material/add:", disabled=len(filters) == MOST_CONDITIONS):
+            filters = (*filters, BLANK)[:MOST_CONDITIONS]
         key, hint = f"sectors-{version}", "All sectors"
         sectors = st.multiselect(
             "Sectors", SECTORS, was.sectors, key=key, placeholder=hint, label_visibility=UNLABELLED
         )
-    return Criteria(
+    criteria = Criteria(
         rank_by=rank_by, order=order, filters=filters, period=prices, fiscal_period=statements, sectors=tuple(sectors)
     )
+    if len(filters) != len(was.filters):
+        draft.criteria = criteria
+        draft.version += len(filters) < len(was.filters)  # the rows below move up
+        st.rerun()
+    return criteria
 
 
 def _period(label: str, chosen: str, offered: list[str], version: int) -> str:
@@ -65,9 +68,8 @@ def _period(label: str, chosen: str, offered: list[str], version: int) -> str:
     return typed or chosen
 
 
-def _filter(draft: Draft, place: int) -> Filter:
-    filters, key = draft.criteria.filters, f"{draft.version}-{place}"
-    was = filters[place]
+def _filter(was: Filter, key: str) -> Filter | None:
+    """None if it has just been removed."""
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         measure = _measure("Measure", was.measure, f"measure-{key}", UNLABELLED)
         index = SIDES.index(was.side)
@@ -76,9 +78,8 @@ def _filter(draft: Draft, place: int) -> Filter:
         number = st.text_input(
             "Value", was.number, 40, f"number-{key}", placeholder=hint, label_visibility=UNLABELLED, width=140
         )
-        remove = partial(draft.set_filters, filters[:place] + filters[place + 1 :])
-        st.button(":material/close:", f"remove-{key}", "Remove this filter", remove, type="tertiary")
-    return Filter(measure=measure, side=side, number=number)
+        removed = st.button(":material/close:", f"remove-{key}", "Remove this filter", type="tertiary")
+    return None if removed else Filter(measure=measure, side=side, number=number)
 
 
 def _measure(label: str, chosen: str, key: str, visibility: Literal["visible", "collapsed"] = "visible") -> str:

@@ -27,6 +27,12 @@ def show_tiles(session: Session, answer: Answer, key: str) -> None:
     show_text(session, answer, key)
 
 
+def show_tiles_alone(session: Session, answer: Answer, key: str) -> None:
+    """For a text that would only repeat them. Its reading, with their period, and its caveats stay."""
+    notes = "\n\n".join(note for result in answer.results for note in result.notes)
+    show_tiles(session, answer.model_copy(update={"marked": notes}) if answer.tables else answer, key)
+
+
 def show_table_first(session: Session, answer: Answer, key: str) -> None:
     show_text(session, answer, key)
     show_tables(session, answer.tables, f"table-{key}")
