@@ -18,6 +18,7 @@ CHECKING = (
     "verify confirm correct right true check checking exact accurate claim claims says said told heard read really"
 )
 IN_FULL = "I can't tell what that changes in the last question. Ask it in full."
+IN_PERCENT = "percent percentage %"
 DETERMINERS = "the its their a an"
 HARMLESS_KINDS = {"filler", "idle", "form", "statement", "chart", "url", "file", "operator", "bound"}
 

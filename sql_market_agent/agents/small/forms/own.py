@@ -26,7 +26,8 @@ def own_form(tool: Tool, market: Market, complete: Complete) -> Form:
     needs_company = any(re.search(_OF_A_COMPANY, name) for name in tool.schema().get("required", []))
 
     def offer(question: Question) -> str | None:
-        return None if needs_company and question.says(MANY) and not has_subject(question) else FILLED
+        is_of_no_company = question.says(MANY) or len(question.amounts) > 1
+        return None if needs_company and is_of_no_company and not has_subject(question) else FILLED
 
     return Form(_word(tool), tool.name, offer, partial(_fill, tool, market, complete))
 

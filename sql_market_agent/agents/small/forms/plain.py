@@ -32,12 +32,22 @@ def _offer_overview(question: Question) -> str | None:
     unknown = {word for part in asked.having("unknown") for word in part.word.split()}
     if asked.amounts or asked.having("cue") or not unknown <= set(OF_A_PROFILE.split()):
         return None
-    goes_on = is_bare_follow_up(question) and not question.follows("overview", "search") and len(question.parts) > 2
+    is_of_figures = question.earlier and not question.follows("overview", "search")
+    goes_on = question.says("same add instead") or (is_of_figures and is_bare_follow_up(question))
+    goes_on = goes_on and not question.follows("overview") and len(question.parts) > 1
     return FILLED if has_subject(question) and not goes_on else None
 
 
 def _overview(question: Question, _: str) -> list[Call]:
     return [Call("overview", {"company": name}) for name in companies(with_unlisted(question))]
+
+
+def _offer_search(question: Question) -> str | None:
+    """A company's figure for a period is never looked for on the web, unless it is the reason that is wanted."""
+    is_a_lookup = question.having("company") and question.having("period") and _about_figures(question)
+    if question.document or question.having("form") or (is_a_lookup and "why" not in question.values("cue")):
+        return None
+    return FILLED
 
 
 def _search(question: Question, _: str) -> list[Call]:
@@ -90,9 +100,7 @@ def _sync(question: Question, _: str) -> list[Call]:
 
 
 OVERVIEW = Form("profile", "overview", _offer_overview, _overview)
-SEARCH = Form(
-    "news", "search", lambda question: None if question.document or question.having("form") else FILLED, _search
-)
+SEARCH = Form("news", "search", _offer_search, _search)
 MACRO = Form("economy", "macro", _offer_macro, _macro)
 TRENDS = Form("trends", "trends", _offer_trends, _trends)
 SYNC = Form(

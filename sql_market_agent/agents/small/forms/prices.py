@@ -3,7 +3,7 @@
 import re
 
 from sql_market_agent.agents.small.forms.analyses import is_weighted
-from sql_market_agent.agents.small.forms.fit import check_fit, qualifiers
+from sql_market_agent.agents.small.forms.fit import IN_PERCENT, check_fit, qualifiers
 from sql_market_agent.agents.small.forms.form import FILLED, Form, one_of
 from sql_market_agent.agents.small.forms.holding import holding_periods, invested
 from sql_market_agent.agents.small.reading.question import Call, Question, call, spelt
@@ -54,7 +54,10 @@ ACCOUNTS_FOR = {
 }
 ACCOUNT_WORDS = "profitable profitability owe owes owed spend spent spends"
 PRICE_WORDS = "price prices close closed finish finished where level cost worth"
-OF_THE_STOCK = "stock shares do done doing perform performed fare fared up down close closed finish finished"
+OF_THE_STOCK = (
+    "stock shares do done doing perform performed fare fared up down close closed finish finished "
+    "better worse outperform outperformed underperform underperformed returned"
+)
 OF_PRICES = "stock shares price return returns"
 MOVING = "up down gain gained lose lost fall fell rise rose drop dropped done perform performed beat move moved fare"
 PLAIN_CUES = "growth change year_end per_share with_dividends without_dividends"
@@ -73,7 +76,7 @@ def _is_about_something_else(question: Question) -> bool:
 
 
 def _offer(question: Question) -> str | None:
-    if _is_about_something_else(question):
+    if _is_about_something_else(question) or (question.having("form") and not question.named("measure")):
         return None
     if any("metric" not in part.means for part in question.named("measure")):
         return FILLED
@@ -111,7 +114,7 @@ def _measures(question: Question) -> str:
         options = {said: name for said, name in options.items() if "return" in name}
     elif question.says("many number") and question.says("shares"):
         options = {said: name for said, name in options.items() if "volume" in name}
-    elif question.says(MOVING) and not question.says("at where"):
+    elif question.says(IN_PERCENT) or (question.says(MOVING) and not question.says("at where")):
         del options["price"]
     extremes = [] if words & {"return", "returns"} else [f"{word}est" for word in words & {"high", "low"}]
     wanted = [ACCOUNTS_FOR[cue] for cue in (*question.values("cue"), *extremes) if cue in ACCOUNTS_FOR]
@@ -121,6 +124,8 @@ def _measures(question: Question) -> str:
 def _metrics(question: Question, said: str) -> list[str]:
     metrics = [part.means["measure"] for part in question.named("measure")] or [UNNAMED[said][0] if said else "growth"]
     if "without_dividends" not in question.values("cue"):
+        if said == "return" and question.has("price") and "with_dividends" not in question.values("cue"):
+            return ["price_return", *metrics, "close"]
         return [*metrics, "close"] if said == "return" and question.says(PRICE_WORDS) else metrics
     if not {"total_return", "price_return"} & {metric.name for metric in find_metrics(metrics[0]) or ()}:
         raise InputError("Only a return can be given without dividends. Ask for the price return.")

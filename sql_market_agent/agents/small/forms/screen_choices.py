@@ -32,10 +32,13 @@ LOOSE = {
 # Where the name of a measure across stocks differs from that over one stock's days.
 COLUMNS = {"volume": "avg_volume", "dividends": "dividend", "max": "close", "min": "close"}
 RANKINGS = ("highest", "lowest")
-FELL = "fell fall lost lose losers loser dropped declined down tanked crashed plunged sank hammered crushed hardest"
+FELL = (
+    "fell fall fallen lost lose losers loser drop dropped decline declined down tanked crashed plunged sank slumped "
+    "tumbled hammered crushed hardest"
+)
 ROSE = "rose gained gainers up"
-BAD = f"{FELL} worst losses laggards"
-MOST = "highest most top best largest biggest greatest fastest strongest"
+BAD = f"{FELL} worst losses laggards laggard lagged trailed underperformed"
+MOST = "highest most top best largest biggest greatest fastest strongest led leads leader leaders winner winners"
 LEAST = "bottom lowest least smallest fewest calmest steadiest safest cheapest slowest"
 SIDES = {
     "above": "above over more greater higher exceed exceeding exceeded topped beat better bigger >",
@@ -48,18 +51,32 @@ BY_RETURN = "performers performer performing performed return returns returned g
 def grammar(question: Question) -> str:
     if question.says("rows records date dates back") and not any(map(question.having, ("period", "company", "sector"))):
         return '"coverage"'
-    tests = [f"{one_of(measures(question))} {one_of(_tests(question, bound))}" for bound in bounds(question)]
+    tests = [f"{one_of(_beside(question, bound))} {one_of(_tests(question, bound))}" for bound in bounds(question)]
     where = ' " where " ' + ' " and " '.join(tests) if tests else ""
     return one_of(_heads(question)) + where
 
 
+def _beside(question: Question, part: Part, steps: range = range(-1, -6, -1)) -> list[str]:
+    """The measure that the nearest word names, or else any."""
+    for step in steps if part in question.parts else ():
+        other = question.beside(part, step)
+        if other in question.amounts or other.text in (",", ";", "."):
+            break
+        said = ["return"] if other.word in BY_RETURN.split() else named_measures(replace(question, parts=(other,)))
+        if found := [name for name in said if name in measures(question)]:
+            return found
+    return list(measures(question))
+
+
 def _heads(question: Question) -> list[str]:
-    rankings = [f"{shape} {said}" for said in measures(question) for shape in _shapes(question, said)]
+    superlative = next((part for part in question.parts if part.word in f"{MOST} {LEAST}".split()), None)
+    ranked = _beside(question, superlative, range(1, 3)) if superlative else measures(question)
+    rankings = [f"{shape} {said}" for said in ranked for shape in _shapes(question, said)]
     if not bounds(question) and (named_measures(question) or question.having("period")):
         return rankings
     if _counts(question):
         return ["count"]
-    if _ranks(question) or "average" in question.values("cue") or question.says("rank sort"):
+    if ranks(question) or "average" in question.values("cue") or question.says("rank sort"):
         return rankings
     return ["list"] if bounds(question) else [*rankings, "list"]
 
@@ -79,7 +96,7 @@ def named_measures(question: Question) -> dict[str, str]:
 
 def measures(question: Question) -> dict[str, str]:
     """The model may add a measure of its own only where the named ones are too few."""
-    named, wanted = named_measures(question), max(1, len(bounds(question)) + _ranks(question))
+    named, wanted = named_measures(question), max(1, len(bounds(question)) + ranks(question))
     if "without_dividends" in question.values("cue"):
         return {"price return": "price_return"} | {said: name for said, name in named.items() if "return" not in said}
     if len(named) < wanted:
@@ -94,7 +111,7 @@ def measures(question: Question) -> dict[str, str]:
     return {said: column for said, (column, needs) in UNNAMED.items() if question.has(needs)} | named
 
 
-def _ranks(question: Question) -> bool:
+def ranks(question: Question) -> bool:
     return question.says(f"{MOST} {LEAST} worst") or bool(set(RANKINGS) & set(question.values("cue")))
 
 

@@ -6,7 +6,14 @@ from functools import partial
 
 from sql_market_agent.agents.small.forms.fit import check_fit
 from sql_market_agent.agents.small.forms.form import Form
-from sql_market_agent.agents.small.forms.screen_choices import RANKINGS, bounds, grammar, measures, named_measures
+from sql_market_agent.agents.small.forms.screen_choices import (
+    RANKINGS,
+    bounds,
+    grammar,
+    measures,
+    named_measures,
+    ranks,
+)
 from sql_market_agent.agents.small.reading.question import Call, Question
 from sql_market_agent.agents.small.reading.subjects import MANY, SAME_SCREEN, carried_period, earlier_companies
 from sql_market_agent.errors import InputError
@@ -18,10 +25,9 @@ COVERAGE = (
     "SELECT COUNT(*) AS price_rows, COUNT(DISTINCT symbol) AS symbols, "
     "MIN(date) AS first_date, MAX(date) AS last_date FROM prices"
 )
-OF_STOCKS = (
-    "stock company sector performer performers gainers losers winners many list database data rows stored tickers"
-)
+OF_STOCKS = "sector performer performers gainers losers winners many list database data rows stored tickers"
 DEFAULT_LIMIT = 5
+WHOLE_LIST = 25
 
 
 def _offer(question: Question) -> str | None:
@@ -30,7 +36,9 @@ def _offer(question: Question) -> str | None:
     last = earlier_companies(question)
     anew = "stock stocks companies names all" if len(last) > 1 else MANY  # "which one?" is of the last ones
     goes_on = last and not question.says(f"{anew} many list database")
-    is_of_many = named_measures(question) or question.says(f"{MANY} {OF_STOCKS}")
+    is_of_many = question.says(f"{MANY} {OF_STOCKS} who sort") or any(map(question.having, ("sector", "industry")))
+    is_of_many |= question.has(r"(?:what|any|\w+est) (?:\w+ )?(?:stock|company)") or ranks(question)
+    is_of_many |= bool(named_measures(question) and (bounds(question) or question.earlier.screen))
     if question.earlier.screen and not question.says("which who many") and not question.having("period"):
         return None
     if question.earlier.screen and question.has(SAME_SCREEN):
@@ -52,7 +60,7 @@ def _screen(question: Question, said: str) -> Screen:
         columns.get(measure),
         conditions,
         period=periods[-1] if periods else None,
-        limit=int(counts[-1].means["number"]) if counts else DEFAULT_LIMIT if shape in RANKINGS else None,
+        limit=int(counts[-1].means["number"]) if counts else _limit(question) if shape in RANKINGS else None,
         sectors=tuple(question.values("sector")),
         industries=tuple(question.values("industry")),
         by_sector=question.says("sector sectors") and not question.having("sector"),
@@ -68,6 +76,10 @@ def _screen(question: Question, said: str) -> Screen:
             'I couldn\'t fit all of that into one screen. Ask like this: "top 5 by revenue growth in 2024".'
         )
     return screen
+
+
+def _limit(question: Question) -> int:
+    return WHOLE_LIST if question.says("rank sort screen order") else DEFAULT_LIMIT
 
 
 def _fill(symbols: tuple[str, ...], question: Question, said: str) -> list[Call]:

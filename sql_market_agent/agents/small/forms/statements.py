@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from sql_market_agent.agents.small.forms.fit import check_fit, qualifiers
+from sql_market_agent.agents.small.forms.fit import IN_PERCENT, check_fit, qualifiers
 from sql_market_agent.agents.small.forms.form import FILLED, Form, one_of
 from sql_market_agent.agents.small.reading.formulas import (
     Expression,
@@ -21,7 +21,9 @@ from sql_market_agent.agents.small.reading.subjects import (
     with_unlisted,
 )
 from sql_market_agent.agents.small.reading.transforms import difference, span, transformed
+from sql_market_agent.errors import InputError
 from sql_market_agent.finance.catalogue import catalogue, find_metric
+from sql_market_agent.finance.formulas import read_metric
 
 # What the model may say when no metric is named outright, by the loose word that narrows it down.
 UNNAMED = {
@@ -38,22 +40,32 @@ UNNAMED = {
     "share": ("shares outstanding", "share buybacks", "earnings per share"),
     "": ("revenue", "net income", "net margin", "total debt", "market cap", "price to earnings", "summary"),
 }
+OF_THE_STOCK = r"stock (?:d[io]\w*|perform\w*|fare\w*)"
+OF_ITS_WORDS = r"says?|discuss\w*|mention\w*|describ\w+|explain\w*|warn\w*|language|method|policy"
+OF_RETURNS = "return returns outperform outperformed underperform underperformed"
 IN_MONEY = "dollar dollars $ absolute"
+
+
+def _is_about_something_else(question: Question, asked: Question) -> bool:
+    """A sum, a screen, the stock, or a filing's text."""
+    if question.amounts and not (question.having("company") or question.document):
+        return True
+    if (question.earlier.screen or question.says(MANY)) and not has_subject(question):
+        return True
+    if asked.values("metric") == ["dividends_per_share"]:  # what was paid in a calendar period is among the prices
+        return not (asked.is_fiscal or asked.document or asked.having("form") or asked.follows("financials"))
+    if not asked.named("metric") and ("with_dividends" in asked.values("cue") or asked.has(OF_THE_STOCK)):
+        return True
+    units = {catalogue()[part.means["metric"]].unit for part in asked.named("metric")}
+    is_a_count = asked.has("many(?! the)") and units == {"money"}
+    return is_a_count or bool(asked.having("form") and asked.having("unknown") and asked.has(OF_ITS_WORDS))
 
 
 def _offer(question: Question) -> str | None:
     asked = without_asides(gist(question))
     cues = asked.values("cue")
-    if question.amounts and not (question.having("company") or question.document):
+    if _is_about_something_else(question, asked):
         return None
-    if (question.earlier.screen or question.says(MANY)) and not has_subject(question):
-        return None
-    if asked.values("metric") == ["dividends_per_share"] and not (
-        asked.is_fiscal or asked.document or asked.having("form") or asked.follows("financials")
-    ):
-        return None  # what was paid in a calendar period is among the prices
-    if asked.says("many") and {catalogue()[part.means["metric"]].unit for part in asked.named("metric")} == {"money"}:
-        return None  # a count is wanted
     if asked.named("metric"):
         is_open = "change" in cues and not {"growth", "cagr"} & set(cues)
         return one_of(["revenue", "revenue growth"]) if is_open else FILLED
@@ -62,7 +74,7 @@ def _offer(question: Question) -> str | None:
     is_about_text = (question.says("many") and not question.says("shares")) or (
         question.having("unknown") and question.having("form")
     )
-    if question.named("measure") or question.having("series") or asked.amounts or is_about_text:
+    if asked.named("measure") or asked.says(OF_RETURNS) or question.having("series") or asked.amounts or is_about_text:
         return None
     if not has_subject(question) or is_bare_follow_up(asked):
         return None
@@ -103,6 +115,8 @@ def _metrics(asked: Question, named: list[Expression], said: str) -> tuple[list[
         for way in ([grows, not grows] if moves else [grows])
         for metric in wanted
     ]
+    if asked.says(IN_PERCENT) and not asked.amounts and {read_metric(str(one)).unit for one in metrics} == {"money"}:
+        raise InputError("A percentage of what? Ask for its growth, or for it as a % of revenue.")
     if (moves or grows) and asked.says(IN_MONEY):
         metrics = [*(difference(metric, years) for metric in wanted), *metrics]
     return list(dict.fromkeys(map(str, metrics))) or asked.values("statement"), period

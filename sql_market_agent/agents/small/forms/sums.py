@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from sql_market_agent.agents.small.examples import Example, likeness
 from sql_market_agent.agents.small.forms.form import FILLED, Form, one_of
+from sql_market_agent.agents.small.forms.labelled import labelled_sum
 from sql_market_agent.agents.small.reading.numbers import Number, in_figures, numbers, read_numbers
 from sql_market_agent.agents.small.reading.question import Call, Question
 from sql_market_agent.agents.small.sum_kinds import Kind, kinds
@@ -25,17 +26,21 @@ _OPERATION = re.compile(r"(?i) [-+*/^×÷] |\b(?:plus|minus|less|times|add|subtr
 def _written_out(question: Question) -> str | None:
     """The question's own expression, if that is all that it holds. The model could only miscopy it."""
     rest = _OPENING.sub("", in_figures(question)).rstrip("?.= ")
+    for part in question.named("metric"):  # in "EV 54b / EBITDA 4.5b" the names only label the numbers
+        rest = re.sub(rf"\b{re.escape(part.text)} (?=[$\d])", "", rest)
     outline = AMOUNT.sub(lambda number: "%" if read_numbers(number[0])[0].sort == "rate" else "N", rest)
     is_plain = re.fullmatch(rf"(?:{_SIGNS}|% of|[%N() ])+", outline) and re.search(rf"{_SIGNS}|of", outline)
-    return rest if is_plain and len(numbers(question)) > 1 else None
+    return rest if is_plain and len(numbers(question)) > 1 else labelled_sum(question)
 
 
 def _readings(text: str) -> list[list[Number]]:
     """A year that dates an amount is no part of the sum, but two of them may give its length."""
     found = read_numbers(text)
     dates, rest = ([number for number in found if (number.sort == "date") == side] for side in (True, False))
-    if len(dates) != 2:
-        return [rest]
+    if len(dates) != 2:  # "3 years" may only count the three returns that are given
+        rates = [number for number in rest if number.sort == "rate"]
+        is_counted = [number.value for number in rest if number not in rates] == [len(rates)] and len(rates) > 1
+        return [rates, rest] if is_counted else [rest]
     first, last = sorted(date.text for date in dates)
     return [[*rest, Number(f"({last} - {first})", int(last) - int(first), "years")], rest]
 
@@ -78,7 +83,9 @@ def _offer(question: Question) -> str | None:
     given = [number for number in numbers(question) if number.sort != "date"]
     if _written_out(question):
         return FILLED
-    is_screen = question.says("stocks companies names") and question.says("which top best worst many rank list")
+    is_screen = question.says("stocks companies names gainers losers performers") and question.says(
+        "which top best worst biggest many rank list"
+    )
     if question.document or is_screen or not 0 < len(given) <= MOST_NUMBERS:
         return None
     if choices := _choices(question):

@@ -1,13 +1,16 @@
 """A question, read in its thread."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 from sql_market_agent.agents.small.reading.attachments import with_files
-from sql_market_agent.agents.small.reading.mentions import Scanner, joined_unknowns
+from sql_market_agent.agents.small.reading.mentions import Scanner
 from sql_market_agent.agents.small.reading.names import Names
-from sql_market_agent.agents.small.reading.question import Call, Earlier, Question
+from sql_market_agent.agents.small.reading.question import UNANSWERED, Call, Earlier, Question, call, joined_unknowns
 from sql_market_agent.agents.small.reading.senses import if_idle, in_context
 from sql_market_agent.agents.small.reading.subjects import MANY, with_unlisted
+from sql_market_agent.errors import InputError
+from sql_market_agent.evidence import Answer
 from sql_market_agent.tools.context import Context
 
 
@@ -21,13 +24,23 @@ def read_question(context: Context, text: str) -> Question:
     question = replace(question, parts=tuple(if_idle(question, part) for part in question.parts))
     question = with_files(context, question)
     is_about_one = (question.having("metric") or question.having("measure")) and not question.says(MANY)
+    is_about_one = is_about_one and len(question.amounts) < 2
     return with_unlisted(question) if is_about_one and not (question.document or question.sheet) else question
 
 
 def _earlier(context: Context, scanner: Scanner) -> Earlier:
-    answer = next((answer for answer in reversed(context.turn.earlier) if answer.results), None)
-    if not answer:
-        return Earlier()
+    answered = next((answer for answer in reversed(context.turn.earlier) if answer.results), None)
+    if context.turn.earlier and (last := context.turn.earlier[-1]) is not answered:
+        # "Its debt" after a question that got no answer is of that question's company, never of one before it.
+        with suppress(InputError):
+            asked = Question(last.question, tuple(scanner.read(last.question)), context.market.today)
+            if companies := asked.values("company"):
+                period = " and ".join(asked.values("period"))
+                return Earlier((call(UNANSWERED, companies=companies, period=period),), text=last.question)
+    return _of_answer(answered, scanner) if answered else Earlier()
+
+
+def _of_answer(answer: Answer, scanner: Scanner) -> Earlier:
     calls = tuple(Call(step.tool, step.args) for step in answer.steps if step.result)
     screen = next((call.args.get("question") for call in calls if call.tool == "sql"), None)
     return Earlier(

@@ -1,16 +1,22 @@
 """A question without the words that only set the scene, instruct or define."""
 
 import re
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from sql_market_agent.agents.small.reading.question import Part, Question
+from sql_market_agent.agents.small.reading.subjects import BACK_REFERENCES, JOINTS
 from sql_market_agent.documents.embedding import is_common_word
 
 DEFINING = "defined define calculated computed using meaning"
-ASKING = "what whats how hows which who whos where"
+ASKING = "what whats how hows which who whos where whose"
+ORDERING = "show give tell get pull list rank sort screen compare find compute calculate confirm verify chart plot"
 LIMITING = "excluding exclude except adjusted segment division region organic currency"
+PEOPLE = "i im ive we my our he she his her everyone everybody somebody someone"
 OCCASIONS = ("after", "before", "when", "amid")  # ", after the merger," dates a figure and doesn't narrow it
-ASIDE_OPENINGS = (*OCCASIONS, "the", "a", "which", "right", "just", "i", "my", "if", "because", "since", "as", "for")
+CONNECTIVES = (*OCCASIONS, "because", "since", "as", "so", "while")
+ASIDE_OPENINGS = (*CONNECTIVES, "the", "a", "which", "right", "just", "i", "my", "if", "for")
+HEADINGS = ("check", "question", "query", "example", "exercise")
 SUBJECTS = {"company", "period", "url", "file", "sector", "industry", "series", "form"}
 SHORT_CLAUSE = 5
 STAND_INS = ("Acme", "Bolt", "Cora", "Dyna")
@@ -18,33 +24,107 @@ MOST_SHOWN_PARTS = 70
 
 
 def gist(question: Question) -> Question:
-    sentences = question.split(".?!")
+    """The clauses that ask, and from the background only what they lack."""
+    sentences = _without_definitions(question.split(".?!"))
+    is_background = {
+        clause.parts: _is_scenery(sentence, sentences) or _is_personal(clause)
+        for sentence in sentences
+        for clause in _clauses(sentence)
+        if not _is_unwanted(clause, question)
+    }
+    clauses = [replace(question, parts=parts) for parts in is_background]
+    asking = [one for one in clauses if not is_background[one.parts] and _matters(one, question)]
+    core = _joined(question, (part for clause in asking for part in clause.parts))
+    for clause in clauses:
+        if is_background[clause.parts] and _completes(clause, core, question):
+            asking.append(clause)
+    core = _joined(question, (part for clause in asking for part in clause.parts))
+    lent = [part for one in clauses if is_background[one.parts] for part in _lent(one, core)]
+    kept = _joined(question, [*core.parts, *lent])
+    return kept if any(part.means for part in kept.parts) else question
+
+
+def _joined(question: Question, parts: Iterable[Part]) -> Question:
+    kept = set(parts)
+    return replace(question, parts=tuple(part for part in question.parts if part in kept))
+
+
+def _without_definitions(sentences: list[Question]) -> list[Question]:
     about = [sentence for sentence in sentences if sentence.named("metric")]
     asking = [sentence for sentence in about if sentence.parts[-1].text == "?"] or about[:1]
-    kept = [one for one in sentences if one in asking or not (one in about and one.says(DEFINING))]
-    kept = [_mentions_of(one) if _sets_the_scene(one, sentences) else one for one in kept]
-    clauses = [clause for sentence in kept for clause in sentence.split(",:;")]
-    # Beside a company, "banking" in a clause of its own is who is asking, and not what about.
-    subjects = SUBJECTS - {"industry", "series"} if question.having("company") or question.document else SUBJECTS
-    parts = tuple(part for clause in clauses if _matters(clause, subjects) for part in clause.parts)
-    return replace(question, parts=parts) if any(part.means for part in parts) else question
+    return [one for one in sentences if one in asking or not (one in about and one.says(DEFINING))]
 
 
-def _sets_the_scene(sentence: Question, sentences: list[Question]) -> bool:
-    """It asks nothing and limits nothing, and a later sentence does ask."""
-    asks = sentence.parts[-1].text == "?" or sentence.named("metric") or sentence.having("measure")
-    has_figures = any(not part.text.isalpha() for part in sentence.amounts)
-    is_followed = any(
-        later.parts[-1].text == "?" or later.says(ASKING) for later in sentences[sentences.index(sentence) + 1 :]
-    )
-    return is_followed and not (asks or sentence.says(f"{LIMITING} {ASKING} only compare screen") or has_figures)
+def _clauses(sentence: Question) -> Iterator[Question]:
+    """Split at its signs, and where someone's circumstances begin: "before I put it in the deck"."""
+    for clause in sentence.split(",:;"):
+        start = 0
+        for place, part in enumerate(clause.parts):
+            if place and part.word in CONNECTIVES and clause.beside(part, 1).word in f"{PEOPLE} they".split():
+                yield replace(clause, parts=clause.parts[start:place])
+                start = place
+        yield replace(clause, parts=clause.parts[start:])
 
 
-def _mentions_of(sentence: Question) -> Question:
-    def is_kept(part: Part) -> bool:
-        return bool(part.means.keys() & SUBJECTS) or _is_name(sentence, part) or part is sentence.parts[-1]
+def _asks(sentence: Question) -> bool:
+    opening = sentence.parts[0].word
+    return sentence.parts[-1].text == "?" or opening in f"{ASKING} {ORDERING}".split()
 
-    return replace(sentence, parts=tuple(filter(is_kept, sentence.parts)))
+
+def _is_scenery(sentence: Question, sentences: list[Question]) -> bool:
+    """Another sentence asks, and this one doesn't. A few words after the question may still narrow it."""
+    asking = [place for place, one in enumerate(sentences) if _asks(one)]
+    if not asking or _asks(sentence) or sentence.says(f"{LIMITING} only"):
+        return False
+    is_afterthought = sentences.index(sentence) > asking[0] and len(sentence.parts) <= SHORT_CLAUSE + 1
+    return not is_afterthought or sentence.parts[0].word.endswith("ing")
+
+
+def _is_personal(clause: Question) -> bool:
+    """It tells of who is asking, or heads the question."""
+    is_heading = clause.parts[-1].text == ":" and clause.beside(clause.parts[-1], -1).word in HEADINGS
+    is_about_someone = clause.says(PEOPLE) and clause.parts[0].word not in f"{ASKING} {ORDERING}".split()
+    return is_heading or (is_about_someone and not clause.says(f"{LIMITING} only"))
+
+
+def _is_unwanted(clause: Question, question: Question) -> bool:
+    """ "September, not August". Among many stocks, such a clause is a filter."""
+    is_of_one = question.having("company") or (question.earlier and not question.earlier.screen)
+    is_plain = len(clause.having("cue")) == 1 and not clause.has(r"\w+ing|include[sd]?")
+    return clause.parts[0].word == "not" and clause.parts[0] is not question.parts[0] and bool(is_of_one and is_plain)
+
+
+def _names_a_figure(question: Question) -> bool:
+    return bool(question.named("metric") or question.named("measure") or question.having("statement"))
+
+
+def _completes(clause: Question, core: Question, question: Question) -> bool:
+    """Whether background is part of the request after all: it says what is wanted, or how much was invested."""
+    has_figures = any(not part.text.isalpha() for part in clause.amounts) or bool(clause.having("bound"))
+    if not (question.having("company") or question.document):  # any measure or number may be a screen's condition
+        return _names_a_figure(clause) or has_figures or not core.says(f"{ASKING} {ORDERING} and")
+    if _names_a_figure(core):
+        is_of_returns = all("return" in part.word for part in core.named("measure")) and not core.named("metric")
+        return has_figures and is_of_returns
+    is_empty = not (core.having("company") or core.says(f"{ASKING} {ORDERING}"))
+    return _names_a_figure(clause) or has_figures or is_empty or clause.says(ASKING)
+
+
+def _lent(clause: Question, core: Question) -> Iterator[Part]:
+    lacks_company = not core.having("company") or any(part.word in BACK_REFERENCES for part in core.parts[:6])
+    for part in clause.parts:
+        if "company" in part.means or _is_name(clause, part):
+            is_lent = lacks_company
+        elif part.word in JOINTS:
+            is_lent = lacks_company and "company" in clause.beside(part, -1).means
+        elif "period" in part.means:
+            is_lent = not core.having("period") or bool(re.search(r"\d{4}", part.text))
+        elif part.means.keys() & {"sector", "industry", "series"}:
+            is_lent = not (core.having("company") or clause.having("company"))
+        else:
+            is_lent = bool(part.means.keys() & SUBJECTS) or part.means.get("cue", "").endswith("dividends")
+        if is_lent or (part is clause.parts[-1] and part.text in ".?!"):
+            yield part
 
 
 def _is_name(question: Question, part: Part) -> bool:
@@ -52,7 +132,9 @@ def _is_name(question: Question, part: Part) -> bool:
     return "unknown" in part.means and not part.text.islower() and not is_opening_word
 
 
-def _matters(clause: Question, subjects: set[str]) -> bool:
+def _matters(clause: Question, question: Question) -> bool:
+    # Beside a company, "banking" in a clause of its own is who is asking, and not what about.
+    subjects = SUBJECTS - {"industry", "series"} if question.having("company") or question.document else SUBJECTS
     mentions = any(
         part.means.keys() & subjects or (_is_name(clause, part) and clause.parts[0].word not in OCCASIONS)
         for part in clause.parts

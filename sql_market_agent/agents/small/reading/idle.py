@@ -5,8 +5,8 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from sql_market_agent.agents.small.reading.vocabulary import vocabulary
-from sql_market_agent.documents.embedding import embed, is_common_word
+from sql_market_agent.agents.small.reading.vocabulary import is_english, vocabulary
+from sql_market_agent.documents.embedding import embed
 
 # An ordinary word scores about 0 and a telling one about 1. Passing over a telling one costs more than asking back.
 IDLE_BELOW = 0.33
@@ -17,7 +17,7 @@ RIDGE = 3
 def is_idle(words: str, beside_a_metric: bool) -> bool:
     """ "Neighbour" and "painful" are idle, while "lithium" and "europe" are not."""
     each = words.split()
-    if not all(len(word) > 2 and word.islower() and is_common_word(word) for word in each):
+    if not all(len(word) > 2 and word.islower() and is_english(word) for word in each):
         return False
     if vocabulary().telling & set(each):
         return False

@@ -3,20 +3,17 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from datetime import date
 
 from sql_market_agent.agents.small.reading.names import Names
 from sql_market_agent.agents.small.reading.question import Part, spelt
+from sql_market_agent.agents.small.reading.slips import corrected
 from sql_market_agent.agents.small.reading.vocabulary import (
-    is_known,
     is_ordinary,
     phrase_key,
-    respelt,
     reworded,
     vocabulary,
 )
-from sql_market_agent.documents.embedding import is_common_word
 from sql_market_agent.errors import InputError
 from sql_market_agent.finance.amounts import AMOUNT
 from sql_market_agent.finance.catalogue import find_metric, find_statement
@@ -33,7 +30,7 @@ _EDGE = r"in|for|of|the|on|at|as|during|over|reported|and|a"
 # The tools' readers pass over such words and signs, and would take them into a phrase that they are no part of.
 _LOOSE_ENDS = re.compile(
     rf"^(?:{_EDGE}) (?!market$|dow$|day |year )|^close (?!of )|^year (?:on|at|in) "
-    rf"|\s(?:{_EDGE}|full|fiscal)$|[?!;:()]|\. ",
+    rf"|\s(?:{_EDGE}|full|fiscal|annual|quarterly)$|[?!;:()]|\. ",
     re.IGNORECASE,
 )
 
@@ -48,7 +45,7 @@ class Scanner:
             raise InputError("That question is too long for the embedded model. Ask for one thing, in a few sentences.")
         text = " ".join(text.split())
         parts = self._scan(reworded(text.lower() if text.isupper() and len(text.split()) > 3 else text, "any"))
-        usual = self._corrected(parts)
+        usual = corrected(parts, self.names)
         if usual != spelt(parts):
             usual = reworded(usual, "any")
         if has_subject or any("company" in part.means for part in parts):
@@ -69,23 +66,6 @@ class Scanner:
                     free -= set(range(first, last + 1))
         return [part for _, part in sorted(found.items())]
 
-    def _corrected(self, parts: Sequence[Part]) -> str:
-        """The text with its slips of the keyboard put right. An English word is never taken for one."""
-
-        def is_slip(word: str) -> bool:
-            return word.isalpha() and not (
-                word.isupper() or is_known(word) or is_ordinary(word) or is_common_word(word)
-            )
-
-        def correct(words: str) -> str:
-            if " " not in words:
-                return (respelt(words) or self.names.misspelt(words) or words) if is_slip(words) else words
-            symbol = any(map(is_slip, words.split())) and self.names.misspelt(words)
-            return symbol or " ".join(map(correct, words.split()))
-
-        runs = joined_unknowns(parts)
-        return spelt(replace(part, text=correct(part.text)) if "unknown" in part.means else part for part in runs)
-
     def _meanings(self, phrase: str, is_word: bool) -> dict[str, str]:
         if is_word and re.match("https?://", phrase):
             return {"url": phrase}
@@ -104,7 +84,7 @@ class Scanner:
             return {"company": company} | ({"partial": company} if self.names.is_partial(phrase) else {})
         if is_ordinary(phrase) and phrase != "US":
             return means
-        if not means and phrase.lower() not in vocabulary().mistaken and known_series(phrase):
+        if not means and phrase[0] != "%" and phrase.lower() not in vocabulary().mistaken and known_series(phrase):
             return {"series": phrase}
         return {"unknown": phrase} if is_word and not means and re.search(r"\w", phrase) else means
 
@@ -137,20 +117,3 @@ def _spans(count: int) -> Iterator[tuple[int, int]]:
     for size in range(min(LONGEST_PHRASE, count), 0, -1):
         for first in range(count - size + 1):
             yield first, first + size - 1
-
-
-def joined_unknowns(parts: Sequence[Part]) -> tuple[Part, ...]:
-    """Unknown words in a row are one name, such as "data center"."""
-    joined: list[Part] = []
-    for part in parts:
-        is_hyphen = part.text == "-" and not part.space
-        is_owned = len(joined) > 1 and joined[-1].word in ("'s", "’s") and part.text.istitle()  # Sam's Club
-        if is_owned and "unknown" in joined[-2].means and "unknown" in part.means:
-            name = spelt([*joined[-2:], part])
-            joined[-2:] = [Part(name, {"unknown": name}, joined[-2].space)]
-        elif joined and "unknown" in joined[-1].means and ("unknown" in part.means or is_hyphen):
-            name = spelt([joined[-1], part])
-            joined[-1] = Part(name, {"unknown": name}, joined[-1].space)
-        else:
-            joined.append(part)
-    return tuple(joined)

@@ -11,7 +11,11 @@ from sql_market_agent.finance.periods import in_digits
 
 Sort = Literal["rate", "multiple", "money", "years", "count", "date", "plain"]
 
+LEAD_WORDS = 5
+TAIL_WORDS = 3
+
 _WORDED = {
+    r"\b(?:y|yr|year ?)[1-5]\b|\b(?:my|a|the|her|his) 401 ?\(?k\)?": "",
     r"(?<!-for-)(?<! for )\b(?:1|one) (?=share|year|unit|stock)|\byear (?:one|two|three|[123])\b|\bone\b": "",
     r"\brule of 72\b": "",
     r"\bhalf of\b": "50% of",
@@ -27,7 +31,7 @@ _WORDED = {
 }
 _YEARS = re.compile(r"[ -](?:years?|yrs?|y)\b")
 _COUNTED = re.compile(r"[ -](?:more )?(?:shares|shs|sh|units|people|persons|friends|ways|of us|months|weeks|days)\b")
-_DATING = re.compile(r"\b(?:in|fy|from|to|by|since|fiscal|for|during|through|until|end of|start of) ?$")
+_DATING = re.compile(r"\b(?:in|fy|from|to|by|since|fiscal|for|during|through|until|of) ?$")
 
 
 @dataclass(frozen=True)
@@ -35,7 +39,8 @@ class Number:
     text: str  # with no thousands commas, which would pass for those between a function's values
     value: float
     sort: Sort
-    lead: str = ""  # the few words before it
+    lead: str = ""  # the few words before it, back to the number before
+    tail: str = ""  # and those after it, up to a sign
 
 
 def in_figures(question: Question) -> str:
@@ -63,7 +68,9 @@ def read_numbers(text: str) -> list[Number]:
         sign = "-" if re.search(r"(?:^|[a-z(,] )-$", before) else ""
         written = re.sub(r"(?i) ?(?:per ?cent|pct)", "%", match[0].replace(",", ""))
         value = float(read_amount(match).value) * (-1 if sign else 1)
-        found.append(Number(sign + written, value, _sort(match, before, after), " ".join(before.split()[-4:])))
+        lead = re.split(r"\d|[.,?!;] ", before)[-1].split()[-LEAD_WORDS:]
+        tail = re.split(r"[\d$.,?!;]| and | then ", after)[0].split()[:TAIL_WORDS]
+        found.append(Number(sign + written, value, _sort(match, before, after), " ".join(lead), " ".join(tail)))
     return found
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Any
@@ -35,6 +35,9 @@ class Part:
         return kind in self.means and not self.is_loose
 
 
+UNANSWERED = "unanswered"  # in place of a tool
+
+
 @dataclass(frozen=True)
 class Call:
     tool: str
@@ -48,7 +51,7 @@ def call(tool: str, **args: Any) -> Call:
 
 @dataclass(frozen=True)
 class Earlier:
-    """The thread's last answer. It is false if there is none."""
+    """The thread's last answer, or the subject of a question that got none. It is false if there is neither."""
 
     calls: tuple[Call, ...] = ()
     text: str = ""  # its question
@@ -123,3 +126,20 @@ class Question:
 
 def spelt(parts: Iterable[Part]) -> str:
     return "".join(part.space + part.text for part in parts).strip()
+
+
+def joined_unknowns(parts: Sequence[Part]) -> tuple[Part, ...]:
+    """Unknown words in a row are one name, such as "data center"."""
+    joined: list[Part] = []
+    for part in parts:
+        is_hyphen = part.text == "-" and not part.space
+        is_owned = len(joined) > 1 and joined[-1].word in ("'s", "’s") and part.text.istitle()  # Sam's Club
+        if is_owned and "unknown" in joined[-2].means and "unknown" in part.means:
+            name = spelt([*joined[-2:], part])
+            joined[-2:] = [Part(name, {"unknown": name}, joined[-2].space)]
+        elif joined and "unknown" in joined[-1].means and ("unknown" in part.means or is_hyphen):
+            name = spelt([joined[-1], part])
+            joined[-1] = Part(name, {"unknown": name}, joined[-1].space)
+        else:
+            joined.append(part)
+    return tuple(joined)

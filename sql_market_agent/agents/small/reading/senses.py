@@ -48,6 +48,8 @@ def _as_other_than_company(question: Question, part: Part) -> dict[str, str] | N
     is_ranking = question.says("stock stocks companies performers") and question.says("which best worst top many")
     if _INDEX.fullmatch(part.text) and is_ranking and before.word not in (*JOINTS, "beat", "outperformed"):
         return {"filler": part.text}  # it is where to look, and the answer states its universe
+    if part.means.keys() & {"sector", "industry"} and _describes_a_company(question, part):
+        return {"filler": part.text}
     if len(part.text) == 1 and "company" in part.means and "&" in (before.text, after.text):
         return {"unknown": part.text}  # a letter of an abbreviation, and no ticker
     # After a company, "gaming" and "inflation" are about that company, unless they are set against it.
@@ -61,9 +63,22 @@ def _as_other_than_company(question: Question, part: Part) -> dict[str, str] | N
     return None
 
 
+def _describes_a_company(question: Question, part: Part) -> bool:
+    """As in "the drugmakers Pfizer and Merck", and not "Pfizer against drugmakers" or "Amazon's technology costs"."""
+    before = question.beside(part, -2 if question.beside(part, -1).word in ("the", "other") else -1)
+    after = question.beside(part, 1)
+    is_set_against = before.word in ("vs", "versus", "against", "than", "to", "with", "beat", "in", "from", "of", "on")
+    is_its_own = before.word in ("'s", "’s", "its") or "company" in before.means or "metric" in after.means
+    is_a_group = after.word in ("sector", "industry", "stocks", "peers", "average", "index")
+    return bool(question.having("company")) and not (is_set_against or is_its_own or is_a_group)
+
+
 def _as_metric(question: Question, part: Part) -> dict[str, str] | None:
     is_a_share = "/" in question.values("operator") or "margin" in question.values("cue")
     is_listed = (is_a_share and part.word in SHARED_OUT) or any(_is_listed(question, part, side) for side in (-1, 1))
+    is_listed |= part.word == "dividends" and any(
+        not re.search("dividend|payout|return|price", other.means["metric"]) for other in question.named("metric")
+    )
     if part.is_loose and part.word != "growth" and is_listed:
         return {**part.means, "listed": part.text}
     if _narrows(question, part):

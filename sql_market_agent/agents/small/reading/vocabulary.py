@@ -7,16 +7,14 @@ from functools import cache
 from importlib.resources import files
 from typing import Literal
 
-from rapidfuzz import process
-from rapidfuzz.distance import OSA
-
+from sql_market_agent.documents.embedding import is_common_word
 from sql_market_agent.evidence.units import FRACTION, is_money
 from sql_market_agent.finance.amounts import SPELLED, read_spelled
 from sql_market_agent.finance.catalogue import catalogue
 from sql_market_agent.finance.periods import MONTHS, NUMBER_WORDS, ORDINALS
 from sql_market_agent.tools.prices.metrics import GROUPS, METRICS
 
-OF_TIME = "since through until between year years quarter quarters month months week weeks last past fiscal"
+ENDINGS = "s es d ed ly ing"
 
 
 @dataclass(frozen=True)
@@ -28,6 +26,7 @@ class Vocabulary:
     loose: frozenset[str]
     mistaken: frozenset[str]
     phrases: dict[str, dict[str, str]]  # a phrase's key, to its meaning as each kind of mention
+    long_names: frozenset[str]  # the keys of metrics' names that have several words
     known: frozenset[str]  # every word of all these, and of the metrics' names
 
 
@@ -43,8 +42,9 @@ def vocabulary() -> Vocabulary:
         for meaning, spellings in meanings.items():
             for spelling in spellings:
                 phrases.setdefault(phrase_key(spelling), {})[kind] = meaning
+    of_metrics = [words for metric in catalogue().values() for words in (metric.name, metric.label, *metric.aliases)]
     names = [
-        *(words for metric in catalogue().values() for words in (metric.name, metric.label, *metric.aliases)),
+        *of_metrics,
         *(f"{metric.label} {metric.aliases}" for metric in METRICS),
         *(*GROUPS, *MONTHS, *NUMBER_WORDS, *ORDINALS, *phrases, "percentile previous yesterday beginning discount"),
     ]
@@ -52,6 +52,7 @@ def vocabulary() -> Vocabulary:
         **{name: frozenset(table[name].split()) for name in ("ordinary", "narrowing", "telling", "acronyms")},
         **{name: frozenset(table[name]) for name in ("loose", "mistaken")},
         phrases=phrases,
+        long_names=frozenset(key for key in map(phrase_key, of_metrics) if " " in key),
         known=frozenset(phrase_key(" ".join([table["ordinary"], *names])).split()),
     )
 
@@ -82,27 +83,21 @@ def _in_figures(words: re.Match[str]) -> str:
     return f"{amount.value:f} {amount.unit}" if is_money(amount.unit) else f"{amount.value:f}"
 
 
+def stems(word: str, endings: str = "s es d ed ly") -> list[str]:
+    """What the word could be a form of. By default -ing is left on, since it names so many lines of business."""
+    word = word.lower()
+    cut = [word.removesuffix(ending) for ending in endings.split() if word.endswith(ending) and len(word) > 3]
+    return [*cut, *(re.sub(r"([^aeiou])\1$", r"\1", stem) for stem in cut), *(re.sub("i$", "y", stem) for stem in cut)]
+
+
 def is_ordinary(word: str) -> bool:
-    """With any ending but -ing, which makes the names of so many lines of business."""
-    stems = [word.lower().removesuffix(ending) for ending in ("s", "es", "d", "ed", "ly")] if len(word) > 3 else []
-    return any(stem in vocabulary().ordinary for stem in (word.lower(), *stems))
+    return any(stem in vocabulary().ordinary for stem in (word.lower(), *stems(word)))
+
+
+def is_english(word: str) -> bool:
+    return any(len(stem) > 2 and is_common_word(stem) for stem in (word, *stems(word, ENDINGS)))
 
 
 def is_known(word: str) -> bool:
     singular = word.lower().removesuffix("s") if len(word) > 3 else word.lower()
     return word.lower() in vocabulary().known or singular in vocabulary().known
-
-
-def respelt(word: str) -> str | None:
-    """The known word that is a slip of the keyboard away. In a short word, only swapped or dropped letters count."""
-    word = word.lower()
-    slips = 1 + (len(word) > 6)
-    near = process.extract(word, sorted(vocabulary().known), scorer=OSA.distance, score_cutoff=slips, limit=None)
-    likely = [
-        known
-        for known, *_ in near
-        if known[0] == word[0] and (len(word) > 4 or sorted(known) == sorted(word) or len(known) > len(word) > 2)
-    ]
-    # A misspelt metric or word of time matters more than a misspelt filler.
-    fillers = vocabulary().ordinary - set(OF_TIME.split())
-    return min(likely, key=lambda known: (OSA.distance(word, known), known in fillers), default=None)

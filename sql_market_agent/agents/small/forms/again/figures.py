@@ -6,7 +6,7 @@ from typing import Any
 
 from sql_market_agent.agents.small.forms.fit import IN_FULL, check_fit
 from sql_market_agent.agents.small.reading.formulas import named_metric
-from sql_market_agent.agents.small.reading.question import Call, Earlier, Part, Question, spelt
+from sql_market_agent.agents.small.reading.question import UNANSWERED, Call, Earlier, Part, Question, spelt
 from sql_market_agent.agents.small.reading.subjects import SHIFTS, carried_period, earlier_companies, with_unlisted
 from sql_market_agent.agents.small.reading.transforms import AMOUNTS, difference, growth, of_revenue
 from sql_market_agent.errors import InputError
@@ -28,6 +28,8 @@ def with_companies(question: Question) -> Question:
 
 
 def refigured(question: Question, replaces: bool) -> list[Call]:
+    if question.follows(UNANSWERED):
+        raise InputError("The last question got no answer to go on from. Ask this one in full.")
     question = with_companies(question)
     amount = question.amounts[:1] if _last(question, "amount") else []
     segment = question.having("unknown")[:1] if _last(question, "segment") else []
@@ -43,6 +45,8 @@ def refigured(question: Question, replaces: bool) -> list[Call]:
     if dropped or (about and not replaces):
         about = list(dict.fromkeys([*_kept(question, dropped), *about]))
     calls = [new for call in question.earlier.calls for new in _changed(call, about, changes)]
+    if calls == list(question.earlier.calls) and not question.says("again repeat"):
+        raise InputError(IN_FULL)
     return [call for place, call in enumerate(calls) if call not in calls[:place]]
 
 

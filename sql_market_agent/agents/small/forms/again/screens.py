@@ -2,11 +2,14 @@
 
 from dataclasses import replace
 
-from sql_market_agent.agents.small.forms.fit import check_fit
+from sql_market_agent.agents.small.forms.fit import IN_FULL, check_fit
 from sql_market_agent.agents.small.reading.question import Part, Question, spelt
 from sql_market_agent.agents.small.reading.subjects import carried_period
+from sql_market_agent.errors import InputError
 
 DIRECTIONS = ("best", "worst", "top", "bottom", "highest", "lowest", "most", "least", "biggest", "smallest")
+OPPOSITES = dict(zip(DIRECTIONS, (DIRECTIONS[place ^ 1] for place in range(len(DIRECTIONS))), strict=True))
+REVERSING = "flip reverse reversed invert opposite"
 SLOTS = {"period": "period", "sector": "group", "industry": "group", "metric": "by", "measure": "by"}
 
 
@@ -17,6 +20,10 @@ def rescreened(question: Question) -> str:
     if "period" not in changes and (period := carried_period(question, goes_on=True)):
         changes["period"] = Part(period)
     last = [part for part in question.earlier.screen if part.text != "?"]
+    if question.says(REVERSING) and "direction" not in changes:
+        if not (direction := next((part.word for part in last if part.word in OPPOSITES), None)):
+            raise InputError(IN_FULL)
+        changes["direction"] = Part(OPPOSITES[direction])
     added = [part for slot, part in changes.items() if slot not in map(_slot, last)]
     return spelt([*(changes.get(_slot(part), part) for part in last), *added])
 
