@@ -11,6 +11,7 @@ from sql_market_agent.store.database import close_databases
 from tests.browser import REPLAY, app, chromium, replay  # noqa: F401
 from tests.postgres import Postgres, find_programs
 from tests.scripted import ScriptedModel
+from tests.small import ask, engine  # noqa: F401
 from tests.world import TODAY, World
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)

@@ -5,47 +5,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from sql_market_agent import Assistant, tool
-from sql_market_agent.agents.models import Models
 from sql_market_agent.agents.small.engine import Completion
-from sql_market_agent.agents.small.reading.numbers import read_numbers
-from sql_market_agent.agents.small.sum_kinds import kinds
+from tests.small import calls
 from tests.world import TODAY
-
-
-class ScriptedEngine:
-    def __init__(self):
-        self.lines, self.prompts, self.grammars = [], [], []
-
-    def complete(self, prompt, grammar):
-        self.prompts.append(prompt)
-        self.grammars.append(grammar)
-        return Completion(self.lines.pop(0), 10, 2)
-
-
-@pytest.fixture
-def engine(monkeypatch):
-    engine = ScriptedEngine()
-    monkeypatch.setattr(Models, "engine", lambda *_: engine)
-    return engine
-
-
-@pytest.fixture
-def ask(engine, assistant):
-    """Ask in one thread, with the model saying these lines."""
-    thread = None
-
-    def ask(question, *lines, files=()):
-        nonlocal thread
-        engine.lines = list(lines)
-        answer = assistant.ask(question, files, thread)
-        thread = answer.thread
-        return answer
-
-    return ask
-
-
-def calls(answer):
-    return [(step.tool, step.args) for step in answer.steps]
 
 
 def test_the_tools_own_words_are_the_answer(ask, assistant):
@@ -276,43 +238,6 @@ def test_everyday_wordings(ask, question, line, args):
 )
 def test_a_word_that_would_change_the_answer_is_not_passed_over(ask, question, line, said):
     assert said in ask(question, line).error
-
-
-@pytest.mark.parametrize(
-    ("question", "line", "value"),
-    [
-        ("What is three quarters of 2 million?", "math", 1.5e6),
-        ("After a 20% loss, what gain gets me back to even?", "math: break even (20% rate)", 0.25),
-        (
-            "My 50 shares pay $0.30 a quarter. How much a year?",
-            "math: a year of quarters (50 count, $0.30 payment)",
-            60,
-        ),
-        ("CAGR from 100 in 2020 to 121 in 2022", "math: cagr (100 start, 121 end, (2022 - 2020) years)", 0.1),
-        ("twelve thousand dollars up 5 precent", "math: raised by (12000 USD amount, 5% rate)", 12600),
-    ],
-)
-def test_a_worded_sum_is_computed_from_its_kind(ask, engine, question, line, value):
-    answer = ask(question, line)
-    assert line.partition(": ")[2] in engine.grammars[0]
-    assert (answer.figures[0].value, answer.unverified) == (pytest.approx(value), [])
-
-
-@pytest.mark.parametrize("kind", kinds(), ids=lambda kind: kind.name)
-def test_each_kind_of_sum_takes_its_own_examples(assistant, kind):
-    for question, said in kind.examples():
-        given = read_numbers(question.replace("rule of 72", "rule"))
-        sums = {
-            kind.said([one.text for one in given], roles): kind.written(given, roles) for roles in kind.castings(given)
-        }
-        assert kind.suits(question), question
-        assert assistant.call("calculator", expression=sums[said]).figures
-
-
-def test_a_sum_is_followed_up_with_one_number_changed(ask):
-    ask("What does $100 grow to at 10% for 2 years?", "math: compound ($100 amount, 10% rate, 2 years)")
-    assert ask("and at 20%?", "same").figures[0].value == pytest.approx(144)
-    assert "in full" in ask("now divide by 3", "same").error
 
 
 def test_a_follow_up_can_drop_a_company_or_step_back(ask):
