@@ -106,6 +106,12 @@ def test_stopping_ends_a_running_query(assistant, database):
     assert "Stopped" in assistant.ask(f"/sql {ENDLESS}", stop=stop).error
 
 
+@pytest.mark.parametrize("typed", ["selct 1", "SLECT * FROM prices", "seelct symbol", "select1", "(selectt 1)"])
+def test_a_mistyped_select_is_a_parse_error_and_asks_no_model(model, assistant, typed):
+    assert "not valid SQL" in assistant.ask(f"/sql {typed}").error
+    assert not model.requests
+
+
 def test_a_good_query_takes_one_model_call(model, sql, assistant):
     model.play(call("run_query", sql="SELECT count(*) AS stocks FROM companies"))
     answer = assistant.ask("/sql how many stocks are there?")

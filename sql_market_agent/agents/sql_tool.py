@@ -16,7 +16,15 @@ _STATEMENT = re.compile(
 
 def _read_words(_: Context, words: str) -> dict[str, Any]:
     words = re.sub(r"^```(?:sql)?|```$", "", words).strip()
-    return {"query" if _STATEMENT.match(words) else "question": words} if words else {}
+    return {"query" if _STATEMENT.match(words) or _is_mistyped(words) else "question": words} if words else {}
+
+
+def _is_mistyped(words: str) -> bool:
+    """Whether its first word is one slip away from SELECT."""
+    from rapidfuzz.distance import OSA
+
+    first = re.split(r"[\s*(]", words.lstrip("( ").lower(), maxsplit=1)[0]
+    return OSA.distance(first, "select") == 1
 
 
 def sql_tool(models: Models) -> Tool:

@@ -62,6 +62,8 @@ def _one_select(sql: str, dialect: str) -> exp.Query:
     except SqlglotError as error:
         cause = str(error).splitlines()[0].split(" for <class")[0].rstrip(".")
         raise InputError(f"That is not valid SQL: {cause[:200]}. Write one SELECT statement.") from None
+    if statements and isinstance(statements[0], exp.Alias | exp.Column | exp.Binary | exp.Anonymous):
+        raise InputError("That is not valid SQL: it opens with no known keyword. Write one SELECT statement.")
     if len(statements) != 1 or not isinstance(statements[0], exp.Query):
         raise _read_only()
     if not re.search(r"(?i)\bnulls\s+first\b", sql):
