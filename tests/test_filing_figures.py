@@ -62,6 +62,12 @@ def test_printed_statements_are_read_with_their_scales_and_signs(ask, form):
     assert values(ask(FORMATS[form](ANNUAL_REPORT), *expected)) == expected
 
 
+def test_securities_on_two_printed_lines_are_both_counted(ask):
+    lines = "equivalents|$ 600|$ 400\nShort-term investments|200|150\nMarketable securities|100|90"
+    answer = ask(as_html(changed("equivalents|$ 900|$ 640\nAcc", f"{lines}\nAcc")), "cash_and_investments", "net_debt")
+    assert (values(answer)["cash_and_investments"], values(answer)["net_debt"]) == (900 * M, 450 * M)
+
+
 def test_an_earlier_column_keeps_its_losses_and_tax_benefit(ask):
     answer = ask(as_html(ANNUAL_REPORT), "net_income", "income_tax", "eps_basic", period="FY2022")
     assert values(answer) == {"net_income": -250 * M, "income_tax": -55 * M, "eps_basic": -1.25}

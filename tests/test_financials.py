@@ -263,6 +263,61 @@ def test_amortization_on_a_line_of_its_own_is_added_to_d_and_a(assistant, acme, 
     assert bool(ask(assistant, "d&a", "Q1 FY2025").error) == (expected != 105)
 
 
+@pytest.mark.parametrize(("intangibles", "expected"), [(900, None), (10, 85)])
+def test_d_and_a_that_leaves_out_untagged_amortization_is_not_given(assistant, acme, intangibles, expected):
+    acme.add("Depreciation", 100 * MILLION, (2024, 1, 4), (2024, 4))
+    acme.add("AmortizationOfIntangibleAssets", 40 * MILLION, (2024, 1, 4), (2024, 4))
+    acme.add("Depreciation", 80 * MILLION, (2023, 1, 4), (2023, 4))
+    acme.add("FiniteLivedIntangibleAssetsNet", intangibles * MILLION, (2023, 4), (2023, 4))
+    answer = ask(assistant, "d&a", "FY2023")
+    assert millions(answer) == expected if expected else "leaves out amortization" in answer.error
+
+
+def balances(filer, year, **tags):
+    for tag, value in tags.items():
+        filer.add(tag, value * MILLION, (year, 4), (year, 4))
+
+
+# Current assets are 2,160 at the end of 2024, of which cash is 540 and inventory 270. That leaves 1,350.
+@pytest.mark.parametrize(
+    ("tags", "expected", "is_doubted"),
+    [
+        ({"OtherAssetsCurrent": 1350}, 540, False),
+        ({"OtherAssetsCurrent": 1350, "MarketableSecurities": 300}, 540, False),
+        ({"OtherAssetsCurrent": 1050, "MarketableSecurities": 300}, 840, False),
+        ({"OtherAssetsCurrent": 1000, "PrepaidTaxes": 50, "MarketableSecurities": 300}, 840, False),
+        ({"OtherAssetsCurrent": 850, "DebtSecuritiesCurrent": 200, "EquitySecuritiesFvNi": 300}, 1040, False),
+        (
+            {"OtherAssetsCurrent": 850, "CashCashEquivalentsAndShortTermInvestments": 740, "MarketableSecurities": 300},
+            1040,
+            False,
+        ),
+        ({"OtherAssetsCurrent": 900, "ifrs-full:CurrentFinancialAssetsAtAmortisedCost": 300}, 840, False),
+        ({"OtherAssetsCurrent": 900, "MarketableSecurities": 300}, 540, True),
+        ({"OtherAssetsCurrent": 900}, 540, True),
+    ],
+)
+def test_securities_count_as_cash_where_current_assets_show_them(assistant, acme, tags, expected, is_doubted):
+    balances(acme, 2024, **tags)
+    assert millions(ask(assistant, "total cash", "FY2024")) == expected
+    debt = ask(assistant, "net debt", "FY2024")
+    assert (millions(debt), "incomplete" in debt.text) == (1080 - expected, is_doubted)
+
+
+def test_a_loose_tag_that_has_stood_for_short_term_investments_still_does(assistant, acme):
+    balances(acme, 2022, ShortTermInvestments=200, Investments=205)
+    balances(acme, 2024, Investments=300)
+    assert millions(ask(assistant, "short-term investments", "FY2024")) == 300
+
+
+def test_cash_without_the_investments_of_a_year_earlier_is_incomplete(assistant, acme):
+    balances(acme, 2023, ShortTermInvestments=200)
+    assert "are incomplete for FY2024" in ask(assistant, "total cash", "FY2024").text
+    screened = assistant.call("sql", query="SELECT cash_and_investments FROM financials WHERE fiscal_year = 2024")
+    assert not screened.error
+    assert not screened.figures
+
+
 def test_a_quarter_under_a_narrower_tag_is_derived_from_the_year_to_date(assistant, acme):
     for span, value in (((2024, 2, 2), 20), ((2024, 1, 2), 39)):
         acme.add("DepreciationAndAmortization", value * MILLION, span, (2024, 2))

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sql_market_agent import Assistant
 from sql_market_agent.evidence import Answer, Figure, Stated
 from sql_market_agent.exports import export
 from sql_market_agent.finance.dcf import Dcf
@@ -65,6 +66,43 @@ def table(answer, title):
 
 def figure(answer, metric):
     return next(figure for figure in answer.figures if figure.metric == metric)
+
+
+def test_with_no_contact_it_values_from_yahoo_or_names_the_cause(acme, world, monkeypatch):
+    flows = {"TotalRevenue": 500, "OperatingCashFlow": 90, "CapitalExpenditure": -20, "CashAndCashEquivalents": 30}
+    years = [("2023-12-31", 1), ("2024-12-31", 1.1)]
+    quarters = [(day, 0.3) for day in ("2024-06-30", "2024-09-30", "2024-12-31", "2025-03-31")]
+
+    def series(request):
+        length, months, ends = (
+            ("annual", "12M", years) if "annual" in request.query["type"] else ("quarterly", "3M", quarters)
+        )
+        point = {"periodType": months, "currencyCode": "USD"}
+        result = [
+            {
+                "meta": {"type": [length + field]},
+                length + field: [
+                    point | {"asOfDate": end, "reportedValue": {"raw": value * part * MILLION}} for end, part in ends
+                ],
+            }
+            for field, value in flows.items()
+        ]
+        return {"timeseries": {"result": result}}
+
+    world.serve("fundamentals-timeseries", series)
+    monkeypatch.delenv("MARKET_AGENT_CONTACT")
+    answer = Assistant(as_of="2025-06-30").ask("/valuation ACME")
+    assert table(answer, "Assumptions").rows[0][1].value == 0.1
+    assert "MARKET_AGENT_CONTACT" in answer.text
+    flows = {"CashAndCashEquivalents": 30, "BasicAverageShares": 100}
+    assert "MARKET_AGENT_CONTACT" in Assistant().ask("/valuation BOLT").error
+
+
+def test_a_value_that_may_miss_securities_says_so(acme, assistant):
+    acme.add("ShortTermInvestments", 200 * MILLION, (2024, 1), (2024, 1))
+    text = assistant.ask("/valuation ACME").text
+    assert "Cash and investments are incomplete" in text
+    assert "Enterprise value may be too high for ACME" in text
 
 
 def test_the_value_is_that_of_the_stated_assumptions(acme, assistant):

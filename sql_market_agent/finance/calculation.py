@@ -32,7 +32,8 @@ NAMED = {
     "present_value": Named("amount rate years", "amount / (1 + rate) ** years"),
     "split": Named("amount ways", "amount / ways"),
 }
-CONSTANTS = {"months_a_year": "12", "quarters_a_year": "4"}  # they need no source
+# They need no source.
+CONSTANTS = {"quarters_a_year": "4", "months_a_year": "12", "weeks_a_year": "52", "days_a_year": "365"}
 _SPELLINGS = {
     r"[{}]|^=|^(?:what(?: is|['’]s)|calculate) |=\s*$|\?$": "",
     r"[−–]|\bminus\b": "-",

@@ -31,6 +31,7 @@ class Metric:
     ifrs: tuple[str, ...] = ()
     yahoo: tuple[str, ...] = ()
     bank_tags: tuple[str, ...] = ()  # in place of us_gaap, for a bank
+    loose_tags: tuple[str, ...] = ()  # with their taxonomy: they may be part of it, as securities.py works out
     parts: tuple[str, ...] = ()  # items that it is the sum of. In a report with only one of them, that one is it
     repeats: tuple[str, ...] = ()  # formulas for what filers also give its tag to. A value equal to one is passed over
     formulas: tuple[str, ...] = ()  # tried in order when nothing is tagged: see formulas.py
@@ -68,6 +69,11 @@ def catalogue() -> dict[str, Metric]:
 @cache
 def known_tags() -> frozenset[str]:
     return frozenset(tag for metric in catalogue().values() for bank in (False, True) for tag, _ in metric.tags(bank))
+
+
+@cache
+def read_tags() -> frozenset[str]:
+    return known_tags().union(*(metric.loose_tags for metric in catalogue().values()))
 
 
 def find_metric(words: str) -> Metric | None:

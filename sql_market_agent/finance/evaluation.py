@@ -18,6 +18,7 @@ from sql_market_agent.finance.expansion import Expansion
 from sql_market_agent.finance.fiscal import FiscalPeriod
 from sql_market_agent.finance.formulas import parse_formula
 from sql_market_agent.finance.line_item import RECLASSIFIED, ROUNDING, LineItem, Terms, Version
+from sql_market_agent.finance.securities import PRINTED, SECURITIES, TOTAL, CurrentAssets
 from sql_market_agent.finance.value import NotMeaningfulError, NotReportedError, Value
 
 if TYPE_CHECKING:
@@ -36,6 +37,11 @@ class Evaluation:
     within: frozenset[tuple[str, date]] = frozenset()  # being worked out: two items can each be derived from the other
 
     def value(self, metric: Metric, period: FiscalPeriod) -> Value:
+        if metric.name in (SECURITIES, TOTAL) and not self.statements.is_bank:
+            return self._with_securities(metric, period)
+        return self._usual(metric, period)
+
+    def _usual(self, metric: Metric, period: FiscalPeriod) -> Value:
         if not metric.for_banks and self.statements.is_bank:
             raise NotMeaningfulError(
                 f"{metric.label} is not meaningful for a bank, whose borrowing and lending are its operations"
@@ -45,10 +51,11 @@ class Evaluation:
         failures: list[NoDataError] = []
         if metric.statement and (self.statements.is_bank or not metric.only_banks):
             try:
-                if (found := self._line(self.statements.item(metric), period)) and not self._is_repeat(found):
-                    return self._with_amortization(found) if metric.name == "depreciation_and_amortization" else found
+                found = self._line(self.statements.item(metric), period)
             except NoDataError as failure:
-                failures.append(failure)
+                found, failures = None, [failure]
+            if found and not self._is_repeat(found) and (found := self._whole(found)):
+                return found
         for formula in () if (metric.name, period.end) in self.within else metric.formulas:
             try:
                 return self._formula(metric, formula, period)
@@ -75,21 +82,63 @@ class Evaluation:
                     return True
         return False
 
-    def _with_amortization(self, found: Value) -> Value:
+    def _whole(self, found: Value) -> Value | None:
         """Many a line called D&A leaves out acquired intangibles, which have the next line. The year's notes tell."""
-        begun = (year for year in reversed(self.statements.calendar.years) if year.start <= found.period.end)
-        year = next((year for year in begun if self._tagged(found.metric.name, year)), found.period)
+        if found.metric.name != "depreciation_and_amortization":
+            return found
+        item = self.statements.item(found.metric)
+        years = [year for year in self.statements.calendar.years if self._tagged(found.metric.name, year)]
+        year = next((year for year in reversed(years) if year.start <= found.period.end), found.period)
+        if not self._tagged("amortization", year) and self._may_amortize(year):
+            told = (other for other in years if self._tagged("amortization", other))
+            nearest = min(told, key=lambda other: abs(other.end - found.period.end), default=year)
+            # A line that was restated may have held amortization until then.
+            versions = item.versions.get(nearest.span, [])
+            year = year if any(item.differ(versions[0], later) for later in versions) else nearest
         line, amortization = self._tagged(found.metric.name, year), self._tagged("amortization", year)
         depreciation = self._tagged("depreciation", year) or self._tagged("nonproduction_depreciation", year)
         tags = [part.origin.reported.tag for part in found.lineage() if isinstance(part.origin, Version)]
         if any(":Other" in tag for tag in tags) and not 0 < depreciation <= line:
-            raise self._not_reported(found.metric, found.period)  # it is what is left beside depreciation
+            return None  # it is what is left beside depreciation
         is_short = line < amortization or depreciation <= line < depreciation + amortization / 2
         if not (is_short and amortization > line * MATERIAL > 0):
             return found
-        inputs = {"line": found, "amortization": self.value(catalogue()["amortization"], found.period)}
+        if not (added := self._if_reported("amortization", found.period)):
+            raise NoDataError(
+                f"D&A is not reported in full for {found.period.label}: the company's line leaves out amortization of "
+                "intangibles, which has no standard tag then. The filing's cash flow statement has both"
+            )
+        inputs = {"line": found, "amortization": added}
         note = "The line for D&A leaves out amortization of intangibles, which is added."
         return _computed(found.metric, found.period, "line + amortization", inputs, note)
+
+    def _may_amortize(self, year: FiscalPeriod) -> bool:
+        """Whether its intangibles are large beside its D&A. A first report has no balance sheet for its oldest year."""
+        later = (other for other in self.statements.calendar.years if other.end > year.end)
+        dated = next((each for each in [year, *later] if self._if_reported("total_assets", each)), year)
+        held = self._if_reported("finite_intangibles", dated) or self._if_reported("intangibles", dated)
+        return bool(held and held.number > self._tagged("depreciation_and_amortization", year))
+
+    def _with_securities(self, metric: Metric, period: FiscalPeriod) -> Value:
+        assets = CurrentAssets(period, self.statements.calendar, self._if_reported, self._under_tag)
+        if metric.name == SECURITIES and assets.further:
+            usual = self._if_reported(SECURITIES, period)
+            return _added(metric, period, [*filter(None, [usual]), *assets.further])
+        found = self._usual(metric, period)
+        if metric.name == TOTAL and isinstance(found.origin, Version):
+            return _added(metric, period, [found, *assets.further])
+        return replace(found, note=assets.doubt) if metric.name == TOTAL and assets.doubt else found
+
+    def _if_reported(self, name: str, period: FiscalPeriod) -> Value | None:
+        with suppress(NoDataError):
+            metric = catalogue()[name]
+            return self._line(self.statements.item(metric), period) if name == TOTAL else self._usual(metric, period)
+        return None
+
+    def _under_tag(self, tag: str, period: FiscalPeriod) -> Value | None:
+        if tag not in self.statements.by_tag:
+            return None
+        return self._line(self.statements.tag_item(catalogue()[PRINTED], tag), period)
 
     def _tagged(self, name: str, period: FiscalPeriod) -> float:
         version = self.statements.item(catalogue()[name]).version(
@@ -162,6 +211,14 @@ class Evaluation:
 
 def earlier_basis(metric: Metric, period: FiscalPeriod) -> str:
     return f"{metric.label} for {period.label} is from before a restatement, which covered only some of its inputs."
+
+
+def _added(metric: Metric, period: FiscalPeriod, lines: list[Value]) -> Value:
+    if len(lines) == 1:
+        return replace(lines[0], metric=metric)
+    inputs = {f"line_{number}": line for number, line in enumerate(lines, 1)}
+    note = "The securities among current assets are on several lines, which are added."
+    return _computed(metric, period, " + ".join(inputs), inputs, note)
 
 
 def _in_words(expression: str, inputs: Mapping[str, Value]) -> str:

@@ -128,6 +128,12 @@ class Statements:
             self._items[key] = LineItem(metric, tagged, self.calendar, splits)
         return self._items[key]
 
+    def tag_item(self, metric: Metric, tag: str) -> LineItem:
+        """One tag's values alone, read as that metric's."""
+        if (key := (f"tag {tag}", ())) not in self._items:
+            self._items[key] = LineItem(metric, [(0, 1, fact) for fact in self.by_tag[tag]], self.calendar, [])
+        return self._items[key]
+
     def _fitting_eps(self, tagged: list[tuple[int, int, Reported]]) -> list[tuple[int, int, Reported]]:
         """Without share counts that were tagged in thousands or millions, as the same report's income and EPS show."""
         eps, income = (

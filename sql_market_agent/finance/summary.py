@@ -9,6 +9,7 @@ from typing import NamedTuple
 from sql_market_agent.errors import NoDataError
 from sql_market_agent.finance.catalogue import catalogue
 from sql_market_agent.finance.fiscal import FiscalPeriod
+from sql_market_agent.finance.securities import SHORT
 from sql_market_agent.finance.statements import Statements
 
 AMOUNTS = (
@@ -61,8 +62,9 @@ def _days_with_news(statements: Statements) -> dict[date, set[date]]:
 def _values(statements: Statements, period: FiscalPeriod, day: date) -> tuple[float | None, ...]:
     def number(name: str) -> float | None:
         try:
-            return statements.value(catalogue()[name], period, day).number
+            value = statements.value(catalogue()[name], period, day)
         except NoDataError:
             return None
+        return None if value.note.startswith(SHORT) else value.number  # a table has no place for the caution
 
     return tuple(map(number, [*AMOUNTS, *RATIOS]))

@@ -10,6 +10,7 @@ from sql_market_agent.evidence.units import FRACTION, SHARES
 from sql_market_agent.finance.arithmetic import derive
 from sql_market_agent.finance.fiscal import FiscalPeriod
 from sql_market_agent.finance.formulas import read_metric
+from sql_market_agent.finance.securities import MAYBE_SHORT, SHORT, TOTAL
 from sql_market_agent.finance.share_count import share_count
 from sql_market_agent.finance.statements import Statements
 
@@ -89,6 +90,14 @@ def net_claims(statements: Statements, period: FiscalPeriod) -> Figure:
         return debt
     fields = _fields(statements, "net debt and other claims", period, statements.currency)
     return derive(" + ".join(["net_debt", *others]), {"net_debt": debt} | others, **fields)
+
+
+def cash_doubt(statements: Statements, period: FiscalPeriod) -> str:
+    """Why the cash and investments in net debt may not be all that the company has, if there is a reason."""
+    with suppress(NoDataError):
+        note = statements.value(read_metric(TOTAL), period).note
+        return note if note.startswith((SHORT, MAYBE_SHORT)) else ""
+    return ""
 
 
 def diluted_shares(statements: Statements, period: FiscalPeriod) -> Figure | None:

@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any
 
 from sql_market_agent.evidence import Fact
-from sql_market_agent.finance.catalogue import known_tags
+from sql_market_agent.finance.catalogue import read_tags
 from sql_market_agent.finance.names import written_name
 from sql_market_agent.finance.reported import COVER_SHARES, PUBLIC_FLOAT, Reported
 from sql_market_agent.settings import Settings
@@ -26,7 +26,7 @@ def fetch_company_facts(settings: Settings, cik: int) -> tuple[str, list[Reporte
 
 
 def read_company_facts(body: Any) -> list[Reported]:
-    wanted = known_tags() | {COVER_SHARES, PUBLIC_FLOAT}
+    wanted = read_tags() | {COVER_SHARES, PUBLIC_FLOAT}
     rows = [
         (tag, unit, row)
         for taxonomy, concepts in body["facts"].items()

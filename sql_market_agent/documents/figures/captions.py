@@ -26,6 +26,7 @@ class Rule:
     pick: Literal["only", "first", "last"] = "only"  # among rows that match alike and differ in value
     within: str = ""  # the row goes into this item, if the statement has it
     outside: str = ""  # it doesn't go into this one
+    of_one_business: bool = False  # the row may be in one business's part of the statement
     needs: str = ""  # the statement has this item
     lacks: str = ""  # it doesn't have this one
     has_part: str = ""  # this item goes into the row
@@ -75,7 +76,8 @@ class Captions:
         if (rule.needs and not self._find(rule.needs)) or (rule.lacks and self._find(rule.lacks)):
             return None
         unit = catalogue()[rule.item].unit
-        places = [at for at, measure in enumerate(self._measures) if measure == unit and at not in self._partial]
+        passed = set() if rule.of_one_business else self._partial
+        places = [at for at, measure in enumerate(self._measures) if measure == unit and at not in passed]
         for pattern in map(re.compile, rule.captions):
             matching = [at for at in places if self._matches(pattern, at) and self._fits(rule, at)]
             whole = [at for at in matching if not set(matching) & set(self._totals.path(at))]
@@ -120,7 +122,9 @@ def _rules(kind: Statement) -> dict[str, list[Rule]]:
     words = _table("words")
 
     def filled(value: Any) -> Any:
-        return value.format_map(words) if isinstance(value, str) else list(map(filled, value))
+        if isinstance(value, list):
+            return list(map(filled, value))
+        return value.format_map(words) if isinstance(value, str) else value
 
     return {
         item: [Rule(item, **{name: filled(value) for name, value in fields.items()}) for fields in rules]

@@ -19,6 +19,7 @@ from sql_market_agent.finance.catalogue import catalogue, known_tags
 from sql_market_agent.finance.fiscal import YEAR_DAYS
 from sql_market_agent.finance.names import written_name
 from sql_market_agent.finance.reported import Reported
+from sql_market_agent.finance.securities import SECURITIES
 from sql_market_agent.finance.statements import Statements
 
 MAIN_ITEMS = ("net_income", "consolidated_net_income", "total_assets", "operating_cash_flow")
@@ -151,7 +152,13 @@ def _untagged(printed: list[Reported], inline: Inline) -> list[Reported]:
     tags = {fact.tag for fact in facts}
     missing = {name for name in BY_CAPTION if not any(tag in tags for tag, _ in catalogue()[name].tags())}
     unknown = {(fact.context.end, abs(fact.value)) for fact in facts if fact.tag not in known_tags()}
-    return [value for value in printed if value.tag in missing and (value.end, abs(value.value)) in unknown]
+    # A conglomerate tags its securities for the business that holds them.
+    held = {(fact.context.end, fact.value) for fact in inline.facts if fact.tag not in known_tags()}
+    return [
+        value
+        for value in printed
+        if value.tag in missing and (value.end, abs(value.value)) in (held if value.tag == SECURITIES else unknown)
+    ]
 
 
 def _is_year(value: Reported) -> bool:

@@ -14,7 +14,7 @@ from sql_market_agent.documents.figures.inline import Inline, Tagged
 from sql_market_agent.documents.figures.layout import Line, Span, html_line
 from sql_market_agent.documents.figures.locating import primary_pages
 from sql_market_agent.documents.html import columns_of, text_of
-from sql_market_agent.finance.catalogue import known_tags
+from sql_market_agent.finance.catalogue import read_tags
 from sql_market_agent.finance.reported import Reported
 
 if TYPE_CHECKING:
@@ -31,9 +31,7 @@ class TaggedValues:
         self._primary_pages = primary_pages(document)
         self._headings: dict[Element | None, list[Line]] = {}
         end = inline.period_end  # later dates are subsequent events and plans
-        self.facts = [
-            fact for fact in inline.facts if fact.tag in known_tags() and not (end and fact.context.end > end)
-        ]
+        self.facts = [fact for fact in inline.facts if fact.tag in read_tags() and not (end and fact.context.end > end)]
 
     def whole_company(self) -> list[Reported]:
         return self.reported(fact for fact in self.facts if not fact.context.members)

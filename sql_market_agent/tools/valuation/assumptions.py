@@ -74,7 +74,9 @@ def assumed(company: str, name: str, value: float, words: str) -> Figure:
 
 
 def default_growth(statements: Statements, latest: FiscalPeriod) -> Assumption:
-    periods = (latest, *statements.calendar.years[-1:] * 2)
+    years = statements.calendar.years[-1:]
+    # Yahoo gives too few quarters for the growth of twelve months.
+    periods = (*([latest] if reported(statements, "revenue_growth", latest) else years), *years * 2)
     history = [f for name, at in zip(GROWTH_MEASURES, periods, strict=False) if (f := reported(statements, name, at))]
     if not history:
         raise NoDataError("it has no earlier year to measure growth from. Give one, as in growth=5%")

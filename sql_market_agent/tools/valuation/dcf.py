@@ -195,4 +195,6 @@ def _cautions(market: Market, statements: Statements, latest: FiscalPeriod, flow
             said.append("The assumed margin is far from the latest one, and applies from the first year.")
     if not unlevered.reported(statements, "total_debt", latest):
         said.append("No debt is reported under the standard tags, so none is deducted.")
+    if doubt := unlevered.cash_doubt(statements, latest):
+        said.append(f"{doubt} Any that are missing would add to the value.")
     return " ".join(said)

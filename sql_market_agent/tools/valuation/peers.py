@@ -13,6 +13,7 @@ from sql_market_agent.evidence.units import MULTIPLE, is_money
 from sql_market_agent.finance.arithmetic import derive
 from sql_market_agent.finance.catalogue import catalogue
 from sql_market_agent.finance.fiscal_phrases import Periods
+from sql_market_agent.finance.unlevered import cash_doubt
 from sql_market_agent.market.directory import Company
 from sql_market_agent.market.market import Market
 from sql_market_agent.market.peers import PeerGroup, peer_groups
@@ -48,6 +49,7 @@ class Measured:
     missing: list[str]
     failed: bool  # a service that it needed
     is_from_yahoo: bool
+    is_short_of_cash: bool  # its enterprise value may leave out some securities
 
 
 @dataclass(frozen=True)
@@ -110,7 +112,8 @@ def _measure(market: Market, loaded: Loaded, names: Sequence[str]) -> Measured:
             figures = {metric.name: statements.as_figure(values[-1]) for metric, values in findings.values.items()}
             missing = [name for name in names if name not in figures]
             end = findings.periods[-1].end
-            return Measured(statements.company, figures, end, missing, findings.partial, not loaded.cik)
+            is_short = "ev_to_revenue" in figures and bool(cash_doubt(statements, findings.periods[-1]))
+            return Measured(statements.company, figures, end, missing, findings.partial, not loaded.cik, is_short)
     raise (ServiceError if findings.partial else NoDataError)(
         f"{statements.company} has no recent twelve months of results to take multiples from."
     )
@@ -157,6 +160,8 @@ def _gaps(everyone: Sequence[Measured], peers: Peers, named: bool) -> list[str]:
         gaps.append(f"The results of {ends[0].company} end on {ends[0].end}, long before those of {ends[-1].company}.")
     if yahoos := [each.company for each in everyone[1:] if each.is_from_yahoo]:
         gaps.append(f"The statements of {listing(yahoos)} are Yahoo's, on its own definitions.")
+    if short := [each.company for each in everyone if each.is_short_of_cash]:
+        gaps.append(f"Enterprise value may be too high for {listing(short)}, since not all securities could be read.")
     return [" ".join(gaps)] if gaps else []
 
 
