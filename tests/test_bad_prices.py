@@ -118,3 +118,12 @@ def test_each_bar_is_dated_as_at_its_exchange_and_the_final_quote_wins(assistant
     world.serve("chart/DUO-B", reply)
     rows = assistant.ask("/sql SELECT date, adj_close FROM prices WHERE symbol = 'DUO-B' ORDER BY date").tables[0].rows
     assert rows == (("2025-06-25", 20), ("2025-06-26", 21), ("2025-06-27", 23))
+
+
+@pytest.mark.parametrize(("paid", "is_flagged"), [(0.52, True), (0.52 / 1.317, False)])
+def test_dividends_that_were_not_adjusted_for_a_spin_off_are_flagged(paid, is_flagged):
+    spin_off = {"2024-06-10": 1.317}
+    dividends = dict.fromkeys(["2024-01-08", "2024-04-08"], paid * 1.317)
+    bars = Stock("Parent Co", walk(1, splits=spin_off), dividends, spin_off).shown_on(TODAY)
+    _, flaws = repair(bars.assign(open=bars["close"], high=bars["close"], low=bars["close"]))
+    assert ["spin-off" in flaw.note for flaw in flaws] == [True] * is_flagged

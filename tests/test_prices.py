@@ -12,6 +12,7 @@ from sql_market_agent import Assistant
 from sql_market_agent.evidence import Candles
 from sql_market_agent.finance import returns
 from sql_market_agent.market import prices as market_prices
+from sql_market_agent.tools.screen_prices import Span
 from tests.world import TODAY, Stock, walk
 
 
@@ -96,6 +97,29 @@ def test_as_of_gives_the_price_as_it_stood_before_a_later_split(database, world)
     traded = world.stocks["BOLT"].closes["2024-05-31"]
     assert value(Assistant(as_of="2024-06-01"), "close", "2024-05-31", "BOLT") == pytest.approx(traded)
     assert value(Assistant(as_of="2024-06-10"), "close", "2024-05-31", "BOLT") == pytest.approx(traded / 4)
+
+
+def test_a_price_from_before_a_split_says_that_it_is_adjusted(assistant):
+    assert "adjusted for the split of 2024-06-10" in assistant.ask("/prices BOLT close 2024-05-31").text
+    assert "adjusted" not in assistant.ask("/prices BOLT 2024").text
+
+
+@pytest.mark.parametrize("day", ["2024-05-10", "2024-08-09", "2024-12-31"])
+def test_a_trailing_yield_counts_each_of_a_years_dividends_once(assistant, database, world, day):
+    stock = world.stocks["ACME"]
+    days = "2023-02-10 2023-05-12 2023-08-04 2023-11-10 2024-02-09 2024-05-10 2024-08-12 2024-11-08".split()
+    stock.dividends = dict.fromkeys(days, 0.5) | {"2023-12-27": 5}
+    expected = (2 if day == "2024-12-31" else 7) / stock.closes[day]
+    assert value(assistant, "dividend yield", day) == pytest.approx(expected)
+    end = date.fromisoformat(day)
+    priced = Span(end, end, day, None).tables(["dividend_yield"], "c.symbol = 'ACME'")
+    screened = assistant.call("sql", query=f"WITH {priced} SELECT dividend_yield FROM priced")
+    assert screened.figures[0].value == pytest.approx(expected)
+
+
+def test_part_of_a_years_dividends_is_no_yield(assistant, world):
+    world.stocks["NEWC"].dividends = {"2024-05-10": 0.5}
+    assert "needs a year of dividends" in assistant.ask("/prices NEWC dividend yield 2024-06-28").error
 
 
 def test_pence_are_given_as_pounds(assistant, world):

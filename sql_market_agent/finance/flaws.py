@@ -8,10 +8,12 @@ import numpy as np
 import pandas as pd
 
 from sql_market_agent.finance.history import BLANK
+from sql_market_agent.finance.splits import is_true_split
 from sql_market_agent.finance.window import day_of
 
 _PRICES = ["open", "high", "low", "close", "adj_close"]
 _NEAR_A_SPLIT = 5  # rows: Yahoo's jump can fall a few days from the split's own
+_SMALL_SPIN_OFF = 1.02
 _USUAL_YIELD = 0.12  # a larger dividend is believed only if the price falls with it
 
 
@@ -29,7 +31,7 @@ def repair(bars: pd.DataFrame, is_fund: bool = False) -> tuple[pd.DataFrame, lis
     bars = bars[~blank].copy()
     if len(bars) > 1:
         flaws += [*_hundredfold(bars), *_unapplied_splits(bars), *_dividends(bars, is_fund)]
-        flaws += [*_jumps(bars), *_repeats(bars)]
+        flaws += [*_unscaled_dividends(bars), *_jumps(bars), *_repeats(bars)]
     return bars, flaws
 
 
@@ -115,6 +117,19 @@ def _dividends(bars: pd.DataFrame, is_fund: bool) -> Iterator[Flaw]:
         bars["dividend"] = paid.copy()
         _scale(bars, slice(day), ["adj_close"], (1 - right) / (1 - implied))
         yield Flaw(when, when, f"had a dividend on {when} that was out of scale or not counted at Yahoo; it is mended.")
+
+
+def _unscaled_dividends(bars: pd.DataFrame) -> Iterator[Flaw]:
+    """A spin-off's factor leaves no dividend in whole cents, unless it was applied to the prices alone."""
+    splits, paid = bars["split"].to_numpy(), bars["dividend"].to_numpy()
+    for day in np.flatnonzero(splits > _SMALL_SPIN_OFF):
+        cents = 100 * paid[:day][paid[:day] > 0][-4:]
+        if len(cents) > 1 and not is_true_split(splits[day]) and np.allclose(cents, cents.round(), rtol=0, atol=1e-4):
+            note = (
+                f"has prices that Yahoo adjusted for the spin-off of {day_of(bars, day)}, and dividends that it seems "
+                "not to have. Total returns and yields from before then are probably too high."
+            )
+            yield Flaw(day_of(bars, 0), day_of(bars, np.flatnonzero(paid[:day] > 0)[-1]), note)
 
 
 def _jumps(bars: pd.DataFrame) -> Iterator[Flaw]:

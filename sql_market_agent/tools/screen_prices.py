@@ -24,8 +24,10 @@ def _on(day: str, column: str) -> str:
 
 
 def _as_number(day: str) -> str:
-    """20240131, in which 10000 is a year on either database."""
-    return f"CAST(REPLACE(CAST({day} AS TEXT), '-', '') AS INTEGER)"
+    """A count of days in months of 31, in which 372 is a year on either database."""
+    parts = {"1, 4": " * 372", "6, 2": " * 31", "9, 2": ""}
+    terms = (f"CAST(SUBSTR(CAST({day} AS TEXT), {place}) AS INTEGER){days}" for place, days in parts.items())
+    return f"({' + '.join(terms)})"
 
 
 # Each is the value for a stock `s`, whose closes run from day `opening` to day `closing`. Names in braces are days.
@@ -43,9 +45,13 @@ PRICE_MEASURES = {
     "max_drawdown": (
         f"(SELECT MIN(fall) FROM (SELECT p.adj_close / MAX(p.adj_close) {_BY_DATE} - 1 AS fall {_OWN} {_RUN}) falls)"
     ),
-    "dividend_yield": (
-        f"(SELECT SUM(p.dividend) {_OWN} p.date > '{{year_before}}' AND p.date <= s.closing "
-        f"AND {_as_number('p.date')} > {_as_number('s.closing')} - 10000) / {_on('closing', 'close')}"
+    "dividend_yield": (  # each of a year's payments once, as in finance/dividends.py
+        "(SELECT COALESCE(SUM(dividend), 0) FROM (SELECT dividend, age, MIN(age) OVER () AS newest, "
+        "FIRST_VALUE(dividend) OVER (ORDER BY age) AS latest "
+        f"FROM (SELECT p.dividend, {_as_number('s.closing')} - {_as_number('p.date')} AS age "
+        f"{_OWN} p.date > '{{year_before}}' AND p.date <= s.closing AND p.dividend > 0) paid) aged "
+        "WHERE age - newest < 358 AND (age < 372 OR age < 386 AND dividend <= 1.5 * latest)) "
+        f"/ {_on('closing', 'close')}"
     ),
     "beta": (
         "(SELECT CASE WHEN COUNT(own) > 2 AND MIN(date) < '{start}' AND MAX(date) >= '{near_end}' "
@@ -70,7 +76,7 @@ class Span:
     def tables(self, measures: Sequence[str], universe: str) -> str:
         """For WITH: `priced`, with the days and measures of each company `c` that passes the test `universe`."""
         near_end = max(self.start, self.end - SLACK)
-        days = {"start": self.start, "near_end": near_end, "year_before": near_end - timedelta(days=367)}
+        days = {"start": self.start, "near_end": near_end, "year_before": near_end - timedelta(days=381)}
         values = ", ".join(self._value(name).format(**days) for name in measures)
         return (
             f"span AS MATERIALIZED (SELECT c.symbol, {_last_day(self.start - SLACK, self.start - DAY)} AS opening, "

@@ -10,6 +10,7 @@ from sql_market_agent.evidence import Figure
 from sql_market_agent.evidence.units import COUNT, FRACTION, NUMBER, SHARES
 from sql_market_agent.finance import returns
 from sql_market_agent.finance.arithmetic import derive
+from sql_market_agent.finance.dividends import DRIFT, YEAR, trailing_dividends
 from sql_market_agent.finance.window import day_of
 from sql_market_agent.tools.prices.subject import Fields, Subject
 
@@ -110,9 +111,14 @@ def dividends(subject: Subject, fields: Fields) -> Figure:
 
 
 def dividend_yield(subject: Subject, fields: Fields) -> Figure:
-    bars, end = subject.history.bars, subject.window.days.index[-1]
-    year = bars[(bars.index > end - pd.DateOffset(years=1)) & (bars.index <= end)]
-    paid = _paid(subject, year, subject.about("dividends", "dividends per share", f"the year to {end.date()}"))
+    end = subject.window.days.index[-1]
+    bars = subject.history.bars.loc[:end]
+    year = bars[bars.index > end - YEAR]
+    if subject.values("dividend", year).any() and bars.index[0] > end - YEAR + DRIFT:
+        raise NoDataError(f"It needs a year of dividends, and its prices begin on {day_of(bars, 0)}.")
+    counted = trailing_dividends(bars)
+    fields_of_sum = subject.about("dividends", "dividends per share", f"the year to {end.date()}")
+    paid = _paid(subject, year if counted.empty else counted, fields_of_sum)
     inputs = {"dividends": paid, "close": subject.price("close", year, -1)}
     return derive("dividends / close", inputs, unit=FRACTION, **fields)
 

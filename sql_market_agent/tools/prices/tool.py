@@ -21,6 +21,7 @@ from sql_market_agent.tools.context import Context
 from sql_market_agent.tools.definition import Names, define
 from sql_market_agent.tools.left_out import with_left_out
 from sql_market_agent.tools.prices.by_period import by_period
+from sql_market_agent.tools.prices.cautions import cautions
 from sql_market_agent.tools.prices.charts import Kind
 from sql_market_agent.tools.prices.file import PriceFile, from_file
 from sql_market_agent.tools.prices.metrics import METRICS, Metric, find_metrics
@@ -84,7 +85,7 @@ def prices(
             result = in_one_period(subjects, chosen, each, chart, is_asked=bool(asked))
     except NoDataError as error:
         raise NoDataError(" ".join([*causes, str(error)])) from None
-    caveats = map(escape, [*_caveats(subjects), *own.caveats(chosen)])
+    caveats = map(escape, [*_caveats(subjects), *cautions(subjects, chosen, result.figures), *own.caveats(chosen)])
     update = {
         "reading": _reading(subjects, chosen, spans),
         "notes": tuple(dict.fromkeys([*result.notes, *caveats])),
