@@ -13,10 +13,11 @@ def trailing_dividends(bars: pd.DataFrame) -> pd.DataFrame:
     Ex-dates drift, so twelve months by the calendar now and then hold five quarterly dividends, or three.
     """
     start = bars.index[-1] - YEAR
-    paid = bars[(bars["dividend"] > 0) & (bars.index > start - DRIFT)]
+    paid: pd.DataFrame = bars[(bars["dividend"] > 0) & (bars.index > start - DRIFT)]
     if paid.empty:
         return paid
     drift = min(DRIFT, pd.Timedelta(paid.index.to_series().diff().median()) / 2) if len(paid) > 2 else DRIFT
     is_followed = paid.index <= paid.index[-1] - YEAR + drift
     is_due = (paid.index > start - drift) & (paid["dividend"] <= USUAL * paid["dividend"].iloc[-1])
-    return paid[~is_followed & ((paid.index > start) | is_due)]
+    counted: pd.DataFrame = paid[~is_followed & ((paid.index > start) | is_due)]
+    return counted
