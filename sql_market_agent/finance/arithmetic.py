@@ -33,6 +33,7 @@ FUNCTIONS: dict[str, Callable[..., Decimal]] = {
     "max": lambda *values: max(values),
     "sum": lambda first, *rest: sum(rest, first),
     "average": lambda first, *rest: sum(rest, first) / (len(rest) + 1),
+    "floor": lambda value: value.to_integral_value(decimal.ROUND_FLOOR),
     "round": lambda value, places=0: value.quantize(Decimal(1).scaleb(-int(places)), decimal.ROUND_HALF_UP),
 }
 

@@ -5,17 +5,18 @@ from sql_market_agent.evidence import Figure, Result
 from sql_market_agent.evidence.markup import MARK
 from sql_market_agent.finance.amounts import Amount
 from sql_market_agent.finance.arithmetic import derive
-from sql_market_agent.finance.calculation import NAMED, read_calculation
+from sql_market_agent.finance.calculation import CONSTANTS, NAMED, read_calculation
 from sql_market_agent.tools.context import Context
 from sql_market_agent.tools.definition import define
 
 _FUNCTIONS = ", ".join(f"{name}({', '.join(named.parameters.split())})" for name, named in NAMED.items())
+_NAMES = f"{_FUNCTIONS} and {', '.join(CONSTANTS)}"
 
 
 @define("/calculator $96.995B / $383.285B", "/calculator 18% of 2300", "/calculator cagr(120, 310, 6)", reuse="never")
 def calculator(
     context: Context,
-    expression: Annotated[str, f"+ - * / ^ over figure ids and numbers such as $1.2B or 18%. Also {_FUNCTIONS}"],
+    expression: Annotated[str, f"+ - * / ^ over figure ids and numbers such as $1.2B or 18%. Also {_NAMES}"],
 ) -> Result:
     """Exact arithmetic."""
 

@@ -21,9 +21,10 @@ def recomputed(question: Question) -> str:
     given = numbers(question)
     if added or len(given) != 1 or not (old := _replaced(given[0], read_numbers(last))):
         raise InputError(IN_FULL)
-    pattern = rf"(?<![\w.$]){re.escape(old.text)}(?![\w.%])"
-    expression, count = re.subn(pattern, lambda _: given[0].text, question.earlier.calls[0].args["expression"])
-    if not count:
+    texts = {old.bare: given[0].bare, old.text: given[0].text}
+    pattern = rf"(?<![\w.$])(?:{re.escape(old.text)}|{re.escape(old.bare)})(?![\w.%])"
+    expression, count = re.subn(pattern, lambda text: texts[text[0]], question.earlier.calls[0].args["expression"])
+    if not count or given[0].every not in ("", old.every or "year"):
         raise InputError(IN_FULL)
     return expression
 
