@@ -20,7 +20,7 @@ from sql_market_agent.finance.arithmetic import derive
 from sql_market_agent.finance.calculation import read_calculation
 
 MOST_NUMBERS = 12
-MARGIN = 0.08  # by which a sum must be likelier than any with another result
+MARGIN = 0.06  # by which a sum must be likelier than any with another result
 LIKE_ENOUGH = 0.55
 WORDS_NEEDED = 0.05  # added for each pattern that a kind needs, since the question has shown it
 SUPPORT = 0.005  # added for each point by which the words support a number's role

@@ -20,7 +20,7 @@ EVERY = {
     span: rf"(?:{_EACH}(?:{names})(?! ago| later| earlier| from now| before)|\b(?:{adverbs}))\b"
     for span, (names, adverbs) in {
         "year": ("year|annum|yr", r"yearly|(?<!semi-)(?<!semi )annual(?:ly|i[sz]ed?)?|p\.a|run.rate|apr"),
-        "quarter": ("quarter(?! of)|qtr", "quarterly"),
+        "quarter": ("quarter(?! of)|qtr", "quarterly|qtrly"),
         "month": ("month|mo", "monthly"),
         "week": ("week|wk", "(?<!bi-)weekly"),
         "day": ("day", "daily"),
@@ -42,11 +42,12 @@ _CURRENCIES = {
 _CURRENCY = re.compile(
     "(?i)(?<![a-z])(?:{})(?![a-z])".format("|".join(f"(?P<{a}>{b})" for a, b in _CURRENCIES.items()))
 )
-_MONTH = "|".join(f"{month}|{month[:3]}" for month in MONTHS if month != "may") + "|sept|(?-i:May)"
+_MONTH = "|".join(month for month in MONTHS if month != "may") + "|(?-i:May)"
 _WORDED: dict[str, str | Callable[[re.Match[str]], str]] = {
+    r"\b\d{4}-\d\d-\d\d\b|\b\d\d?([./])\d\d?\1\d{4}\b": "that day",
     r"\b(?:one|a) month['’]s\b": "the monthly",
     r"\b(?:y|yr|year ?)[1-5]\b(?![.,]\d|%)|\b529(?= plan)|(?<=s&p) 500": "",
-    r"\b\d+(?:st|nd|rd|th)\b(?! power)|\b52.week|\b10-[kq]\b|\brule of 72\b(?= is)|(?<=rule) of 72\b": "",
+    r"\b\d+(?:st|nd|rd|th)\b(?! power)|\b52.week|\b0dte\b|\b10-[kq]\b|\brule of 72\b(?= is)|(?<=rule) of 72\b": "",
     r"(?<!-for-)(?<! for )\b(?:1|one) (?=share|year|unit|stock)|\byear (?:one|two|three)\b|\bone(?:-day)?\b-?": "",
     r"(?<=\d)(?:st|nd|rd|th)\b": "",
     r"\b(\d+|two|three|four|five|six|seven|eight|nine) and a half\b": lambda n: f"{in_digits(n[1].lower())}.5",
@@ -63,6 +64,7 @@ _WORDED: dict[str, str | Callable[[re.Match[str]], str]] = {
     rf"(?<![\w.,$])[1-3]?\d (?:of )?({_MONTH})\b|\b({_MONTH}) [1-3]?\d\b(?![.,]\d|%),?": r"\1\2",
     r"(?<=\d)p\b": " pence",
     r"(?<!\$)\b(?:401 ?\(?k|(?:403|457) ?\(?b)\b\)?": "pension",
+    r"(?<=\d) (?=% (?:move|change|chg|gain|return|up|down)\W*$)": ", ",
     r"\bsquared\b": "^ 2",
     r"\bcubed\b": "^ 3",
     r"-+>|→|=>": " to ",
