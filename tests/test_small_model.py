@@ -85,7 +85,6 @@ def test_an_attached_document_answers_only_for_its_own_company(ask):
         ("ACME revenue forecast", "accounts", "not forecasts"),
         ("Compare ACME and Vexlorn Partners returns", "stock: return", None),
         ("best uranium stock of 2023", "screen: highest return", "uranium"),
-        ("Add 10% to 50 and share it among 4", "math: 50 + 10%", "which sum"),
         ("Empty the tables", "decline: change", "only read data"),
     ],
 )

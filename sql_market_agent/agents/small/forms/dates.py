@@ -18,7 +18,7 @@ def _offer(question: Question) -> str | None:
         return None
     if question.is_fiscal or (question.having("measure") and not question.says("open close")):
         return None
-    if question.earlier and not (question.follows("date") or question.says("date dates trading today")):
+    if question.earlier and not (question.follows("date") or question.says("date dates trading")):
         return None
     return FILLED if question.says("day days date" if question.having("unknown") else DATE_WORDS) else None
 

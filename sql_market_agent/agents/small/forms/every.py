@@ -21,8 +21,8 @@ def _or_both(form: Form) -> Form:
     """ "Revenue and volatility" takes two tools, whichever of them the model picks."""
 
     def fill_both(question: Question, said: str) -> list[Call]:
-        measures = [part for part in question.named("measure") if "metric" not in part.means]
-        metrics = [part for part in question.named("metric") if "measure" not in part.means]
+        measures = [part for part in gist(question).named("measure") if "metric" not in part.means]
+        metrics = [part for part in gist(question).named("metric") if "measure" not in part.means]
         if not (measures and metrics) or question.document:
             return form.fill(question, said)
         return [*STATEMENTS.fill(question.without(measures), ""), *PRICES.fill(gist(question.without(metrics)), "")]
@@ -40,7 +40,7 @@ def _of_the_gist(form: Form) -> Form:
 
 def _unless_why(form: Form) -> Form:
     """A figure can't say why."""
-    return replace(form, offer=lambda question: None if "why" in question.values("cue") else form.offer(question))
+    return replace(form, offer=lambda question: None if "why" in gist(question).values("cue") else form.offer(question))
 
 
 FORMS = [

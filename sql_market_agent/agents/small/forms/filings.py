@@ -6,11 +6,15 @@ from sql_market_agent.agents.small.forms.form import Form, one_of
 from sql_market_agent.agents.small.reading.question import Call, Question, call, spelt
 from sql_market_agent.agents.small.reading.subjects import JOINTS, companies, has_subject, with_unlisted
 
+OF_TEXT = r"why|sa(?:y|ys|id)|explain\w*|describ\w+|mention\w*|discuss\w*|recogni[sz]\w+|risks?|filings?|how many"
 UNSEARCHED = {"company", "period", "form", "url", "file"}
 
 
 def _offer(question: Question) -> str | None:
     if not has_subject(question) or (question.named("measure") and not question.document):
+        return None
+    is_of_text = any(map(question.having, ("form", "unknown", "idle"))) or question.document or question.has(OF_TEXT)
+    if question.named("metric") and not is_of_text:
         return None
     may_compare = "change" in question.values("cue") or question.says("changes new different differ compare")
     may_list = question.says("filings filed") or (question.says("list") and question.having("form"))

@@ -5,64 +5,33 @@ from collections.abc import Collection
 from sql_market_agent.agents.small.reading.question import Part, Question
 from sql_market_agent.errors import InputError
 
-# After one of these, an unknown word narrows what is meant: revenue from cloud, return in euros.
-LINKS = (
-    "about from in for of on by at during after before since until with within outside under against "
-    "vs versus and than /"
-)
 # "Was it above $5B?" is answered by the figure.
 COMPARING = ("above", "below", "over", "under", "than", "least", "most", "exceed", "exceeding", ">", "<", "=")
 NETTING = ("after", "before")  # "cash after capex" is not capex
 SPANS = "since ago quarter quarters month months week weeks years half"
 CHECKING = (
-    "verify confirm correct right true check checking exact accurate claim claims says said told heard read really"
+    "verify confirm correct right true check checking exact accurate claim claims says said told heard read really "
+    "reported"
 )
 IN_FULL = "I can't tell what that changes in the last question. Ask it in full."
 IN_PERCENT = "percent percentage %"
-DETERMINERS = "the its their a an"
 HARMLESS_KINDS = {"filler", "idle", "form", "statement", "chart", "url", "file", "operator", "bound"}
 
 
-def qualifiers(question: Question) -> list[Part]:
-    """The unknown words that stand where they would change the meaning: beside a metric, after a link, or as a name."""
-    return [part for part in question.having("unknown") if _qualifies(question, part)]
-
-
-def _qualifies(question: Question, part: Part) -> bool:
-    before, after = question.beside(part, -1), question.beside(part, 1)
-    if before.word in DETERMINERS.split():
-        before = question.beside(part, -2)
-    is_name = not part.text.islower() and before.text not in ("", ".", "?", "!", ":")
-    is_adjective = after.means.keys() & {"metric", "measure"} and not part.word.endswith("ly")
-    if is_name or is_adjective or after.word in ("'s", "’s", "vs", "versus", "/"):
-        return True
-    # "Revenue booked" and "by relying on" narrow nothing, though "from gaming" does.
-    is_verb = part.word.endswith(("ly", "ed") if before.word in ("from", "in", "on") else ("ly", "ed", "ing"))
-    return not is_verb and bool(before.means.keys() & {"metric", "measure"} or before.word in LINKS.split())
-
-
-def check_fit(
-    question: Question, kinds: str, used: Collection[Part] = (), cues: str = "", strict: bool = False
-) -> None:
-    """The call takes every mention of `kinds`, the parts in `used` and the `cues`. Nothing else may matter.
-
-    `strict` is for a call that rests on the model's guess or on an earlier turn: then no word may be unknown.
-    """
-    if "future" in question.values("cue"):
+def check_fit(question: Question, kinds: str, used: Collection[Part] = (), cues: str = "") -> None:
+    """The call takes every mention of `kinds`, the parts in `used` and the `cues`. Nothing else may matter."""
+    if "future" in question.values("cue") and not question.has("will do"):
         raise InputError("I give reported figures and past prices, not forecasts. Ask about a period that has ended.")
-    unknown = question.having("unknown") if strict else qualifiers(question)
     taken = {*kinds.split(), *HARMLESS_KINDS}
 
     def is_left_over(part: Part) -> bool:
-        if part in used:
+        if part in used or part.word == "will":
             return False
         if _is_stray(question, part):
             return True
         if part.means.keys() & taken or part.means.get("cue") in cues.split():
             return False
-        if "unknown" in part.means:
-            return part in unknown
-        if "number" in part.means and (question.beside(part, -1).word in COMPARING or is_checking(question)):
+        if "number" in part.means and (_counts_or_compares(question, part) or is_checking(question)):
             return False
         return "cue" in part.means or bool(part.means and not part.is_loose)
 
@@ -71,6 +40,12 @@ def check_fit(
             f"I couldn't fit \"{left.text[:60]}\" into that request, and won't answer a different one. "
             "What do you mean by it? Ask for one figure at a time, in other words or as a slash command."
         )
+
+
+def _counts_or_compares(question: Question, number: Part) -> bool:
+    """As in "all three" and "was it above $5B?"."""
+    is_a_count = number.text.isalpha() and question.beside(number, 1).word not in SPANS.split()
+    return is_a_count or question.beside(number, -1).word in COMPARING
 
 
 def is_checking(question: Question) -> bool:
@@ -85,6 +60,9 @@ def _is_stray(question: Question, part: Part) -> bool:
         return True
     if part.word in NETTING:
         return after.names("metric") or "period" in after.means
+    if part.word in ("until", "till") and not part.means:
+        return len(question.having("period")) < 2
     if part.word in SPANS.split() and not part.means:
-        return part.word in ("since", "ago") or not question.having("period")
+        is_the_same = question.beside(part, -1).word in ("same", "those", "these")
+        return part.word in ("since", "ago") or not (question.having("period") or is_the_same)
     return False

@@ -22,6 +22,7 @@ def invested(question: Question) -> list[Part]:
         for part in question.having("number")
         if not part.text.endswith("%")
         and not part.text.isalpha()
+        and not re.fullmatch(r"\d\d?", part.text)
         and question.beside(part, 1).word not in ("shares", "share", "-", "day", "days")
         and question.beside(part, -1).word not in (*COMPARING, "hit", "reach")
         and ("period" not in part.means or question.beside(part, -1).word in ("invested", "invest", "put"))
@@ -51,5 +52,9 @@ def holding_periods(question: Question, at_a_point: bool) -> list[str | None]:
     if last != phrases[0] and not amounts:  # a return "at the end of 2023" is that year's
         return [last]
     is_span = re.search(r"(?i)\b(?:since|from|to|through|between|last|past|this|ytd)\b|\d{4} ?-\D*\d{4}", first)
-    runs_on = first != phrases[0] or question.says("now") or (amounts and not question.says("during over"))
+    runs_on = (
+        first != phrases[0]
+        or question.says("now")
+        or (amounts and not question.has("during|over|just|only|through\\w*|year end"))
+    )
     return [f"since {first}" if runs_on and not is_span else first]

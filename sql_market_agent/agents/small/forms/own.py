@@ -19,6 +19,11 @@ from sql_market_agent.market.market import Market
 from sql_market_agent.tools.definition import Tool
 
 MOST_DESCRIPTION_CHARACTERS = 300
+# Our own tools that have no form are offered only on one of their words.
+NEEDS = {
+    "estimates": r"analysts?|consensus|estimates?|targets?|ratings?|expect\w*|forecasts?|next|upcoming|when|street",
+    "insiders": r"insiders?|executives?|directors?|officers?|management|ceo|cfo|founders?|form 4",
+}
 _OF_A_COMPANY = "compan|ticker|symbol|stock"
 
 
@@ -26,6 +31,8 @@ def own_form(tool: Tool, market: Market, complete: Complete) -> Form:
     needs_company = any(re.search(_OF_A_COMPANY, name) for name in tool.schema().get("required", []))
 
     def offer(question: Question) -> str | None:
+        if tool.name in NEEDS and not question.has(NEEDS[tool.name]):
+            return None
         is_of_no_company = question.says(MANY) or len(question.amounts) > 1
         return None if needs_company and is_of_no_company and not has_subject(question) else FILLED
 

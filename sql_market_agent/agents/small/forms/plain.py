@@ -11,13 +11,15 @@ from sql_market_agent.agents.small.reading.subjects import (
     companies,
     earlier_companies,
     has_subject,
-    is_bare_follow_up,
     with_unlisted,
 )
 
 OF_A_PROFILE = (
     "profile snapshot key stats headquarters headquartered hq located exchange background rundown intro introduction "
     "basics brief briefly product products type operate operates country description facts tearsheet"
+)
+OF_A_COMPANY = (
+    r"(?<!what )(?<!how )about|what (?:does|is)|who is|overview|business|sector|industry|based|describe|profile"
 )
 
 
@@ -33,7 +35,7 @@ def _offer_overview(question: Question) -> str | None:
     if asked.amounts or asked.having("cue") or not unknown <= set(OF_A_PROFILE.split()):
         return None
     is_of_figures = question.earlier and not question.follows("overview", "search")
-    goes_on = question.says("same add instead") or (is_of_figures and is_bare_follow_up(question))
+    goes_on = question.says("same add instead now") or (is_of_figures and not question.has(OF_A_COMPANY))
     goes_on = goes_on and not question.follows("overview") and len(question.parts) > 1
     return FILLED if has_subject(question) and not goes_on else None
 
@@ -45,7 +47,7 @@ def _overview(question: Question, _: str) -> list[Call]:
 def _offer_search(question: Question) -> str | None:
     """A company's figure for a period is never looked for on the web, unless it is the reason that is wanted."""
     is_a_lookup = question.having("company") and question.having("period") and _about_figures(question)
-    if question.document or question.having("form") or (is_a_lookup and "why" not in question.values("cue")):
+    if question.document or question.having("form") or (is_a_lookup and "why" not in gist(question).values("cue")):
         return None
     return FILLED
 

@@ -3,10 +3,11 @@
 import re
 
 from sql_market_agent.agents.small.forms.analyses import is_weighted
-from sql_market_agent.agents.small.forms.fit import IN_PERCENT, check_fit, qualifiers
+from sql_market_agent.agents.small.forms.fit import IN_PERCENT, check_fit
 from sql_market_agent.agents.small.forms.form import FILLED, Form, one_of
 from sql_market_agent.agents.small.forms.holding import holding_periods, invested
-from sql_market_agent.agents.small.reading.question import Call, Question, call, spelt
+from sql_market_agent.agents.small.reading.idle import DETERMINERS
+from sql_market_agent.agents.small.reading.question import Call, Part, Question, call, spelt
 from sql_market_agent.agents.small.reading.subjects import (
     MANY,
     SHIFTS,
@@ -27,7 +28,7 @@ UNNAMED = {
         "volatility",
         "risk risky riskier swing swings choppy bumpy wild calm stable steady safe move moves",
     ),
-    "drawdown": ("max_drawdown", "peak worst biggest largest deepest max maximum top high"),
+    "drawdown": ("max_drawdown", "peak worst biggest largest deepest max maximum top highs"),
     "opening price": ("open", "open opened opening"),
     "volume": ("volume", "many heavily actively liquid"),
     "total volume": ("total_volume", "many number"),
@@ -56,10 +57,12 @@ ACCOUNT_WORDS = "profitable profitability owe owes owed spend spent spends"
 PRICE_WORDS = "price prices close closed finish finished where level cost worth"
 OF_THE_STOCK = (
     "stock shares do done doing perform performed fare fared up down close closed finish finished "
-    "better worse outperform outperformed underperform underperformed returned"
+    "beat better worse owned held outperform outperformed underperform underperformed returned"
 )
 OF_PRICES = "stock shares price return returns"
 MOVING = "up down gain gained lose lost fall fell rise rose drop dropped done perform performed beat move moved fare"
+NARROWING = "in during after before since until against vs versus than to and or , beat from"
+OF_A_STOCK = "|".join(f"{OF_THE_STOCK} {PRICE_WORDS} {MOVING} {OF_PRICES} at vs versus".split())
 PLAIN_CUES = "growth change year_end per_share with_dividends without_dividends"
 AT_A_POINT = {"close", "open", "dividend_yield"}
 
@@ -91,8 +94,13 @@ def _offer(question: Question) -> str | None:
     if question.having("measure"):
         is_possible = has_subject(question) or not question.having("unknown")
     else:
-        is_possible = has_subject(question) and not qualifiers(with_unlisted(question))
-    return _measures(question) if is_possible else None
+        strange = with_unlisted(question).having("unknown")
+        is_aside = question.says(OF_THE_STOCK) and not any(_matters(question, part) for part in strange)
+        is_possible = has_subject(question) and (is_aside or not strange)
+    # With no word of a stock or a time, an idle word may be what is asked for.
+    is_dated = question.having("period") and not question.says("much many")
+    is_vague = question.having("idle") and not (is_dated or question.having("measure") or question.has(OF_A_STOCK))
+    return _measures(question) if is_possible and not is_vague else None
 
 
 def _is_about_accounts(question: Question) -> bool:
@@ -108,21 +116,43 @@ def _measures(question: Question) -> str:
     options = {said: name for said, (name, needs) in UNNAMED.items() if not needs or words & set(needs.split())}
     if question.has("from the peak"):
         return one_of(["drawdown"])
-    if question.says("dividend dividends") and not question.says("percent grew return returned performed"):
+    is_of_dividends = any("dividend" in part.word and "cue" not in part.means for part in question.parts)
+    if is_of_dividends and not question.says("percent grew return returned performed"):
         options = {said: name for said, name in options.items() if "dividend" in name}
     elif {"with_dividends", "without_dividends"} & set(question.values("cue")):
         options = {said: name for said, name in options.items() if "return" in name}
     elif question.says("many number") and question.says("shares"):
         options = {said: name for said, name in options.items() if "volume" in name}
-    elif question.says(IN_PERCENT) or (question.says(MOVING) and not question.says("at where")):
+    elif (
+        question.says(f"{IN_PERCENT} return returns returned")
+        or _is_over_a_span(question)
+        or (question.says(MOVING) and not question.says("at where"))
+    ):
         del options["price"]
     extremes = [] if words & {"return", "returns"} else [f"{word}est" for word in words & {"high", "low"}]
     wanted = [ACCOUNTS_FOR[cue] for cue in (*question.values("cue"), *extremes) if cue in ACCOUNTS_FOR]
     return one_of([said for said, name in options.items() if all(name in names for names in wanted)] or options)
 
 
+def _is_over_a_span(question: Question) -> bool:
+    """And with no word for a price."""
+    is_span = any(re.search(r"(?i)ytd|since|so far|\bto\b", phrase) for phrase in question.values("period"))
+    return is_span and not question.has(*PRICE_WORDS.split(), "chart|plot|graph|candle\\w*|quot\\w+")
+
+
+def _matters(question: Question, strange: Part) -> bool:
+    """A stock has no segments, so a strange word can only be a name, another measure, a time or a currency."""
+    before = question.beside(strange, -2 if question.beside(strange, -1).word in DETERMINERS.split() else -1)
+    is_name = strange.text.istitle() and bool(before.text)
+    return is_name or before.word in NARROWING.split() or "measure" in question.beside(strange, 1).means
+
+
 def _metrics(question: Question, said: str) -> list[str]:
     metrics = [part.means["measure"] for part in question.named("measure")] or [UNNAMED[said][0] if said else "growth"]
+    if question.has("(?:which|best|worst) (?:calendar |single )?(?:year|month|quarter|week)"):
+        raise InputError("I don't pick out a best or worst period. To see each year: /prices KO returns by year.")
+    if "cagr" in question.values("cue") and metrics in (["total return"], ["total_return"]):
+        return ["annual_return"]
     if "without_dividends" not in question.values("cue"):
         if said == "return" and question.has("price") and "with_dividends" not in question.values("cue"):
             return ["price_return", *metrics, "close"]
@@ -145,7 +175,9 @@ def _fill(question: Question, said: str) -> list[Call]:
     used = [*named, *(part for part in invested(question) if part.text == amounts[0].text)]
     is_guess = not (named or amounts or question.having("measure") or question.says(OF_THE_STOCK))
     is_carried = not (question.having("company") or file)
-    check_fit(question, "company period", used, " ".join([PLAIN_CUES, *cues]), strict=is_guess or is_carried)
+    if not (is_guess or is_carried):
+        question = question.without([part for part in question.having("unknown") if not _matters(question, part)])
+    check_fit(question, "company period", used, " ".join([PLAIN_CUES, *cues]))
 
     benchmark = asked.pop() if chosen == {"beta"} and len(asked) == 2 and question.says("against to relative") else None
     args = {

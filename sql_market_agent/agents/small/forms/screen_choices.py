@@ -14,7 +14,7 @@ UNNAMED = {
     "volatility": ("volatility", r"risk\w*|safe\w*|stead\w+|stable|calm\w*|swing\w*|wild|choppy|bumpy|mov\w+"),
     "drawdown": ("max_drawdown", "peaks?|highs?|deepest|trough"),
     "volume": ("avg_volume", r"trad\w+|active\w*|liquid|hands|popular"),
-    "price": ("close", r"price\w*|expensive|cheap\w*|costs?|clos\w+|trad\w+"),
+    "price": ("close", r"price\w*|expensive|cheap\w*|costs?|clos\w+|trad\w+ (?:at|above|below|over|under)"),
     "revenue growth": ("revenue_growth", r"grow\w*|grew"),
     "net margin": ("net_margin", r"profit\w*|margins?"),
     "market cap": ("market_cap", "biggest|largest|smallest|size|worth"),
@@ -34,22 +34,25 @@ COLUMNS = {"volume": "avg_volume", "dividends": "dividend", "max": "close", "min
 RANKINGS = ("highest", "lowest")
 FELL = (
     "fell fall fallen lost lose losers loser drop dropped decline declined down tanked crashed plunged sank slumped "
-    "tumbled hammered crushed hardest"
+    "tumbled losing hammered crushed hardest"
 )
 ROSE = "rose gained gainers up"
 BAD = f"{FELL} worst losses laggards laggard lagged trailed underperformed"
-MOST = "highest most top best largest biggest greatest fastest strongest led leads leader leaders winner winners"
+MOST = "highest most top best largest biggest greatest fastest strongest led leads leader leaders winner winners won"
 LEAST = "bottom lowest least smallest fewest calmest steadiest safest cheapest slowest"
 SIDES = {
-    "above": "above over more greater higher exceed exceeding exceeded topped beat better bigger >",
-    "below": "below under less lower smaller worse <",
+    "above": "above over more greater higher exceed exceeding exceeded breached topped beat better bigger >",
+    "below": "below under less lower smaller shallower milder worse <",
 }
 FROM_A_PEAK = "peak peaks high highs deepest trough"
-BY_RETURN = "performers performer performing performed return returns returned gain gains"
+COVERED = (
+    r"rows|records|(?:dates?|back).*(?:data\w*|stored|prices|cover\w*|have|go)|(?:data\w*|prices).*(?:dates?|back)"
+)
+BY_RETURN = "performers performer performing performed return returns returned gain gains gainer gainers"
 
 
 def grammar(question: Question) -> str:
-    if question.says("rows records date dates back") and not any(map(question.having, ("period", "company", "sector"))):
+    if question.has(COVERED) and not any(map(question.having, ("period", "company", "sector"))):
         return '"coverage"'
     tests = [f"{one_of(_beside(question, bound))} {one_of(_tests(question, bound))}" for bound in bounds(question)]
     where = ' " where " ' + ' " and " '.join(tests) if tests else ""
@@ -70,7 +73,9 @@ def _beside(question: Question, part: Part, steps: range = range(-1, -6, -1)) ->
 
 def _heads(question: Question) -> list[str]:
     superlative = next((part for part in question.parts if part.word in f"{MOST} {LEAST}".split()), None)
-    ranked = _beside(question, superlative, range(1, 3)) if superlative else measures(question)
+    by = next((part for part in question.parts if part.word == "by"), None)
+    marked = [_beside(question, mark, range(1, 3)) for mark in (superlative, by) if mark]
+    ranked = min(marked, key=len, default=list(measures(question)))
     rankings = [f"{shape} {said}" for said in ranked for shape in _shapes(question, said)]
     if not bounds(question) and (named_measures(question) or question.having("period")):
         return rankings
@@ -99,7 +104,7 @@ def measures(question: Question) -> dict[str, str]:
     named, wanted = named_measures(question), max(1, len(bounds(question)) + ranks(question))
     if "without_dividends" in question.values("cue"):
         return {"price return": "price_return"} | {said: name for said, name in named.items() if "return" not in said}
-    if len(named) < wanted:
+    if len(named) < wanted and not question.says(f"{FELL} {ROSE} {BY_RETURN}"):
         for word, meanings in LOOSE.items():
             named |= meanings if question.says(f"{word} {word}s") else {}
     is_of_returns = question.says(BY_RETURN) or (not named and question.says(f"{FELL} {ROSE}"))
@@ -108,7 +113,23 @@ def measures(question: Question) -> dict[str, str]:
         return named | {"return": "total_return"}
     if named and len(named) >= len(bounds(question)):
         return named
+    if not named and question.says("price") and not question.says(f"{FELL} {ROSE}"):
+        return {"price": "close"}
+    if not named and question.has(r"trad\w+ the most|most (?:heavily |actively )?traded|most shares"):
+        return {"volume": "avg_volume"}
     return {said: column for said, (column, needs) in UNNAMED.items() if question.has(needs)} | named
+
+
+def is_same_screen(question: Question) -> bool:
+    """Whether it asks anew, but of the last screen: "and in 2022, who?"."""
+    says_what = named_measures(question) or has_direction(question) or bounds(question) or question.having("measure")
+    is_bare = question.having("period") and not says_what and not question.having("company")
+    is_bare = is_bare and question.says("who which many")
+    return bool(question.earlier.screen and (is_bare or question.has("(?:that|same) group|^and how many")))
+
+
+def has_direction(question: Question) -> bool:
+    return ranks(question) or question.says(f"{BAD} {ROSE} rank ranking sort order more less better worse")
 
 
 def ranks(question: Question) -> bool:
@@ -138,7 +159,7 @@ def _tests(question: Question, bound: Part) -> list[str]:
     value = bound.means["number"]
     before = [question.beside(bound, -step).word for step in range(1, 5)]
     sides = [side for word in before for side, words in SIDES.items() if word in words.split()]
-    is_fall = value.endswith("%") and set(before) & set(BAD.split())
+    is_fall = value.endswith("%") and set(" ".join(before).split()) & set(BAD.split())
     if sides and is_fall and "max_drawdown" not in named_measures(question).values():
         return [f" {'below' if sides[0] == 'above' else 'above'} -{value}"]
     return [f" {side} {'-' * (before[0] == '-')}{value}" for side in sides[:1] or SIDES]
@@ -146,10 +167,12 @@ def _tests(question: Question, bound: Part) -> list[str]:
 
 def _shapes(question: Question, measure: str) -> list[str]:
     """Those that the question's words allow: "lost the most" is the lowest return, but the highest drawdown."""
+    if measure in ("best day", "worst day") and not question.has(*LEAST.split()):
+        return ["highest" if measure == "best day" else "lowest"]
     averages = ["average"] * ("average" in question.values("cue"))
     is_least, is_bad = question.has(*LEAST.split()), question.says(BAD)
     if not (is_least or is_bad):
-        return ["highest", *averages] if question.says(MOST) else [*RANKINGS, *averages]
+        return ["highest", *averages] if question.says(f"{MOST} rank ranking") else [*RANKINGS, *averages]
     if bounds(question) and question.says(MOST):
         return list(RANKINGS)
     is_lowest = is_least != (is_bad and measure not in ("drawdown", "volatility"))

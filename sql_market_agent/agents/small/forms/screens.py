@@ -4,18 +4,20 @@ import re
 from dataclasses import replace
 from functools import partial
 
-from sql_market_agent.agents.small.forms.fit import check_fit
+from sql_market_agent.agents.small.forms.fit import COMPARING, IN_FULL, check_fit
 from sql_market_agent.agents.small.forms.form import Form
 from sql_market_agent.agents.small.forms.screen_choices import (
     RANKINGS,
     bounds,
     grammar,
+    has_direction,
+    is_same_screen,
     measures,
     named_measures,
     ranks,
 )
-from sql_market_agent.agents.small.reading.question import Call, Question
-from sql_market_agent.agents.small.reading.subjects import MANY, SAME_SCREEN, carried_period, earlier_companies
+from sql_market_agent.agents.small.reading.question import Call, Question, spelt
+from sql_market_agent.agents.small.reading.subjects import MANY, carried_period, earlier_companies
 from sql_market_agent.errors import InputError
 from sql_market_agent.market.companies import as_symbol
 from sql_market_agent.market.market import Market
@@ -38,10 +40,10 @@ def _offer(question: Question) -> str | None:
     goes_on = last and not question.says(f"{anew} many list database")
     is_of_many = question.says(f"{MANY} {OF_STOCKS} who sort") or any(map(question.having, ("sector", "industry")))
     is_of_many |= question.has(r"(?:what|any|\w+est) (?:\w+ )?(?:stock|company)") or ranks(question)
-    is_of_many |= bool(named_measures(question) and (bounds(question) or question.earlier.screen))
+    is_of_many |= bool(named_measures(question) and (question.says(" ".join(COMPARING)) or question.earlier.screen))
     if question.earlier.screen and not question.says("which who many") and not question.having("period"):
         return None
-    if question.earlier.screen and question.has(SAME_SCREEN):
+    if is_same_screen(question):
         return None
     return None if question.having("company") or goes_on or not is_of_many else grammar(question)
 
@@ -55,23 +57,30 @@ def _screen(question: Question, said: str) -> Screen:
     counts = [part for part in question.amounts if part not in bounds(question)]
     carried = carried_period(question) if question.earlier.screen and (measure or conditions) else None
     periods = question.values("period") or ([carried] if carried else [])
+    is_same_group = question.has("(?:that|this|same) (?:sector|industry|group)")
+    if is_same_group and not (question.earlier.screen or question.having("sector") or question.having("industry")):
+        raise InputError(IN_FULL)
+    grouped = replace(question, parts=question.earlier.screen) if is_same_group else question
     screen = Screen(
         shape,
         columns.get(measure),
         conditions,
         period=periods[-1] if periods else None,
         limit=int(counts[-1].means["number"]) if counts else _limit(question) if shape in RANKINGS else None,
-        sectors=tuple(question.values("sector")),
-        industries=tuple(question.values("industry")),
-        by_sector=question.says("sector sectors") and not question.having("sector"),
+        sectors=tuple(grouped.values("sector")),
+        industries=tuple(grouped.values("industry")),
+        by_sector=question.says("sector sectors") and not (grouped.having("sector") or grouped.having("industry")),
     )
     cues = "highest lowest with_dividends without_dividends earlier later"
     cues += " per_share" if screen.measure == "close" else " average daily change growth"
     cues += " cagr yearly" * (screen.measures == ["volatility"])
-    check_fit(question, "company period number sector industry metric measure", cues=cues, strict=True)
+    check_fit(question, "company period number sector industry metric measure", cues=cues)
     unused = set(named_measures(question).values()) - set(screen.measures)
     grows = "growth" in question.values("cue") and not any(re.search("growth|return", name) for name in screen.measures)
-    if unused or grows or len(periods) > 1 or (periods and not screen.measures):
+    miscounts = question.has("how many (?!shares)") and shape != "count"
+    if shape in RANKINGS and not has_direction(question) and question.having("idle"):
+        raise InputError('Do you want the highest or the lowest, and by what? Ask like this: "worst return in 2024".')
+    if unused or grows or miscounts or len(periods) > 1 or (periods and not screen.measures):
         raise InputError(
             'I couldn\'t fit all of that into one screen. Ask like this: "top 5 by revenue growth in 2024".'
         )
@@ -79,7 +88,7 @@ def _screen(question: Question, said: str) -> Screen:
 
 
 def _limit(question: Question) -> int:
-    return WHOLE_LIST if question.says("rank sort screen order") else DEFAULT_LIMIT
+    return WHOLE_LIST if question.says("rank ranked sort sorted screen order") or bounds(question) else DEFAULT_LIMIT
 
 
 def _fill(symbols: tuple[str, ...], question: Question, said: str) -> list[Call]:
@@ -87,7 +96,7 @@ def _fill(symbols: tuple[str, ...], question: Question, said: str) -> list[Call]
         return [Call("sql", {"query": COVERAGE})]
     screen = _screen(question, said)
     screen = replace(screen, symbols=symbols, limit=None) if symbols else screen
-    return [Call("sql", {"question": question.text, "query": screen_sql(screen, question.today)})]
+    return [Call("sql", {"question": spelt(question.parts), "query": screen_sql(screen, question.today)})]
 
 
 def screen_among(market: Market, question: Question) -> Form:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from sql_market_agent.agents.small.forms.fit import IN_PERCENT, check_fit, qualifiers
+from sql_market_agent.agents.small.forms.fit import IN_PERCENT, check_fit
 from sql_market_agent.agents.small.forms.form import FILLED, Form, one_of
 from sql_market_agent.agents.small.reading.formulas import (
     Expression,
@@ -18,6 +18,7 @@ from sql_market_agent.agents.small.reading.subjects import (
     companies,
     has_subject,
     is_bare_follow_up,
+    is_margin_follow_up,
     with_unlisted,
 )
 from sql_market_agent.agents.small.reading.transforms import difference, span, transformed
@@ -25,21 +26,25 @@ from sql_market_agent.errors import InputError
 from sql_market_agent.finance.catalogue import catalogue, find_metric
 from sql_market_agent.finance.formulas import read_metric
 
-# What the model may say when no metric is named outright, by the loose word that narrows it down.
+# What the model may say when no metric is named outright, and the words of which one must be there.
 UNNAMED = {
-    "expensive": ("price to earnings",),
-    "cheaper": ("price to earnings",),
-    "operation": ("operating cash flow",),
-    "profitable": ("net income", "net margin"),
-    "cash": ("cash", "operating cash flow"),
-    "dividend": ("dividends paid", "dividend per share"),
-    "acquisition": ("acquisitions",),
-    "income": ("net income",),
-    "earning": ("net income",),
-    "research": ("research",),
-    "share": ("shares outstanding", "share buybacks", "earnings per share"),
-    "": ("revenue", "net income", "net margin", "total debt", "market cap", "price to earnings", "summary"),
+    "revenue": r"sells?|sold|t(?:akes?|ook) in|br(?:ings?|ought)|ma[dk]e|pull\w* in|bigger|how big|from|gr[oe]w\w*",
+    "net income": r"ma[dk]e|making|earn\w*|los[et]|loss|losing|profitab\w+|income|pocket\w*|clear\w*|net",
+    "net margin": r"ke(?:ep|pt)|profitab\w+",
+    "cash": "cash",
+    "operating cash flow": r"operations?|cash.* (?:generat|br[io]|ma[dk]e)\w*|generat\w+.* cash",
+    "dividends paid": "dividends?",
+    "dividend per share": "dividends?",
+    "acquisitions": "acquisitions?",
+    "research": "research",
+    "total debt": "owe[sd]?|borrow\\w*",
+    "shares outstanding": "(?:many|number of) (?:\\w+ )?shares",
+    "market cap": r"worth|bigg\w*|how (?:big|large)|larger|size|valued?",
+    "price to earnings": r"expensive|cheap\w*|pric(?:ey|ier)",
+    "summary": r"financials|results|numbers|figures|fiscal|fy ?\d+|quarter",
 }
+# A loose name for a metric rules out those that are only guessed from a verb.
+HINTS = "expensive cheaper operation profitable cash dividend acquisition income earning research share"
 OF_THE_STOCK = r"stock (?:d[io]\w*|perform\w*|fare\w*)"
 OF_ITS_WORDS = r"says?|discuss\w*|mention\w*|describ\w+|explain\w*|warn\w*|language|method|policy"
 OF_RETURNS = "return returns outperform outperformed underperform underperformed"
@@ -54,11 +59,22 @@ def _is_about_something_else(question: Question, asked: Question) -> bool:
         return True
     if asked.values("metric") == ["dividends_per_share"]:  # what was paid in a calendar period is among the prices
         return not (asked.is_fiscal or asked.document or asked.having("form") or asked.follows("financials"))
-    if not asked.named("metric") and ("with_dividends" in asked.values("cue") or asked.has(OF_THE_STOCK)):
+    is_of_holders = asked.says(IN_PERCENT) and not asked.having("cue") and not asked.says("keep kept")
+    if not asked.named("metric") and (
+        "with_dividends" in asked.values("cue") or asked.has(OF_THE_STOCK) or is_of_holders
+    ):
+        return True
+    if is_margin_follow_up(asked):
         return True
     units = {catalogue()[part.means["metric"]].unit for part in asked.named("metric")}
     is_a_count = asked.has("many(?! the)") and units == {"money"}
-    return is_a_count or bool(asked.having("form") and asked.having("unknown") and asked.has(OF_ITS_WORDS))
+    return is_a_count or bool(asked.having("form") and _is_in_words(asked))
+
+
+def _is_in_words(asked: Question) -> bool:
+    return asked.has(OF_ITS_WORDS) and bool(
+        asked.having("unknown") or asked.has("says? about") or not asked.named("metric")
+    )
 
 
 def _offer(question: Question) -> str | None:
@@ -71,14 +87,19 @@ def _offer(question: Question) -> str | None:
         return one_of(["revenue", "revenue growth"]) if is_open else FILLED
     if asked.having("statement") or own_ratio(question):
         return FILLED
-    is_about_text = (question.says("many") and not question.says("shares")) or (
+    is_about_text = (asked.says("many") and not asked.says("shares")) or (
         question.having("unknown") and question.having("form")
     )
     if asked.named("measure") or asked.says(OF_RETURNS) or question.having("series") or asked.amounts or is_about_text:
         return None
     if not has_subject(question) or is_bare_follow_up(asked):
         return None
-    return one_of(next((options for word, options in UNNAMED.items() if asked.says(f"{word} {word}s")), UNNAMED[""]))
+    guesses = [name for name, words in UNNAMED.items() if asked.has(words)]
+    hints = replace(asked, parts=tuple(filter(_is_hint, asked.parts)))
+    hinted = [name for name in guesses if hints.has(UNNAMED[name]) or (name.endswith("flow") and hints.says("cash"))]
+    if asked.has(UNNAMED["price to earnings"]):
+        return one_of(["price to earnings"])
+    return one_of(hinted or guesses) if guesses else None
 
 
 def _fill(whole: Question, said: str) -> list[Call]:
@@ -90,7 +111,7 @@ def _fill(whole: Question, said: str) -> list[Call]:
         if not named:  # "what did it make from drones" is their revenue
             segment = [part for part in segment if _is_a_source(asked, part, said)]
             named = [named_metric("revenue")] if segment else []
-        _check(asked, segment, is_guess=not (named or asked.having("statement")))
+        _check(asked, segment)
     metrics, period = _metrics(asked, named, said)
     if asked.document:
         return [call("filing", source=asked.document, segment=spelt(segment), metrics=metrics, period=period)]
@@ -122,14 +143,11 @@ def _metrics(asked: Question, named: list[Expression], said: str) -> tuple[list[
     return list(dict.fromkeys(map(str, metrics))) or asked.values("statement"), period
 
 
-def _check(asked: Question, segment: list[Part], is_guess: bool) -> None:
+def _check(asked: Question, segment: list[Part]) -> None:
     cues = "growth change margin average cagr quarterly yearly per_share earlier later"
     if len(asked.values("company")) > 1:
         cues += " highest lowest"
-    is_carried = not (asked.having("company") or asked.document)
-    check_fit(
-        asked, "company period metric", [*segment, *filter(_is_hint, asked.parts)], cues, strict=is_guess or is_carried
-    )
+    check_fit(asked, "company period metric", [*segment, *filter(_is_hint, asked.parts)], cues)
 
 
 def _is_a_source(asked: Question, part: Part, said: str) -> bool:
@@ -138,7 +156,7 @@ def _is_a_source(asked: Question, part: Part, said: str) -> bool:
 
 
 def _is_hint(part: Part) -> bool:
-    return part.word.removesuffix("s") in UNNAMED
+    return part.word.removesuffix("s") in HINTS.split()
 
 
 def _with_product_lines(asked: Question) -> Question:
@@ -156,7 +174,7 @@ def _with_product_lines(asked: Question) -> Question:
 
 def _segment(asked: Question) -> list[Part]:
     """One phrase that narrows a metric may be a segment, product or region. Only the filing can tell."""
-    found = [*qualifiers(asked), *asked.having("sector"), *asked.having("industry")]
+    found = [*asked.having("unknown"), *asked.having("sector"), *asked.having("industry")]
     found = [part for part in found if part.word not in ("segment", "division", "region")]
     return found if len(found) == 1 else []
 

@@ -5,18 +5,23 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from sql_market_agent.agents.small.reading.question import Part, Question
-from sql_market_agent.agents.small.reading.subjects import BACK_REFERENCES, JOINTS
+from sql_market_agent.agents.small.reading.subjects import BACK_REFERENCES, JOINTS, MANY
 from sql_market_agent.documents.embedding import is_common_word
 
 DEFINING = "defined define calculated computed using meaning"
 ASKING = "what whats how hows which who whos where whose"
-ORDERING = "show give tell get pull list rank sort screen compare find compute calculate confirm verify chart plot"
-LIMITING = "excluding exclude except adjusted segment division region organic currency"
+ORDERING = "show give tell get pull line list rank sort screen compare find compute calculate confirm verify chart plot"
+LIMITING = "excluding exclude except adjusted segment division region organic currency only"
+NARROWING = (
+    r"mean|meant|specifically|just (?:the|its|from|in|for)|interested|care|focus\w*|business|part|line|"
+    r"(?:want|need) it (?:in|from)"
+)
+TASTES = "like|love|prefer|buy|looking for"
 PEOPLE = "i im ive we my our he she his her everyone everybody somebody someone"
 OCCASIONS = ("after", "before", "when", "amid")  # ", after the merger," dates a figure and doesn't narrow it
 CONNECTIVES = (*OCCASIONS, "because", "since", "as", "so", "while")
 ASIDE_OPENINGS = (*CONNECTIVES, "the", "a", "which", "right", "just", "i", "my", "if", "for")
-HEADINGS = ("check", "question", "query", "example", "exercise")
+HEADINGS = ("check", "question", "query", "example", "exercise", "episode", "round")
 SUBJECTS = {"company", "period", "url", "file", "sector", "industry", "series", "form"}
 SHORT_CLAUSE = 5
 STAND_INS = ("Acme", "Bolt", "Cora", "Dyna")
@@ -37,7 +42,7 @@ def gist(question: Question) -> Question:
     core = _joined(question, (part for clause in asking for part in clause.parts))
     for clause in clauses:
         if is_background[clause.parts] and _completes(clause, core, question):
-            asking.append(clause)
+            asking.append(clause.without([] if _narrows(clause) else _preamble(clause)))
     core = _joined(question, (part for clause in asking for part in clause.parts))
     lent = [part for one in clauses if is_background[one.parts] for part in _lent(one, core)]
     kept = _joined(question, [*core.parts, *lent])
@@ -68,13 +73,13 @@ def _clauses(sentence: Question) -> Iterator[Question]:
 
 def _asks(sentence: Question) -> bool:
     opening = sentence.parts[0].word
-    return sentence.parts[-1].text == "?" or opening in f"{ASKING} {ORDERING}".split()
+    return sentence.parts[-1].text == "?" or opening in f"{ASKING} {ORDERING} need".split() or sentence.has("i need")
 
 
 def _is_scenery(sentence: Question, sentences: list[Question]) -> bool:
     """Another sentence asks, and this one doesn't. A few words after the question may still narrow it."""
     asking = [place for place, one in enumerate(sentences) if _asks(one)]
-    if not asking or _asks(sentence) or sentence.says(f"{LIMITING} only"):
+    if not asking or _asks(sentence) or sentence.says(LIMITING):
         return False
     is_afterthought = sentences.index(sentence) > asking[0] and len(sentence.parts) <= SHORT_CLAUSE + 1
     return not is_afterthought or sentence.parts[0].word.endswith("ing")
@@ -84,12 +89,12 @@ def _is_personal(clause: Question) -> bool:
     """It tells of who is asking, or heads the question."""
     is_heading = clause.parts[-1].text == ":" and clause.beside(clause.parts[-1], -1).word in HEADINGS
     is_about_someone = clause.says(PEOPLE) and clause.parts[0].word not in f"{ASKING} {ORDERING}".split()
-    return is_heading or (is_about_someone and not clause.says(f"{LIMITING} only"))
+    return is_heading or (is_about_someone and not clause.says(LIMITING))
 
 
 def _is_unwanted(clause: Question, question: Question) -> bool:
     """ "September, not August". Among many stocks, such a clause is a filter."""
-    is_of_one = question.having("company") or (question.earlier and not question.earlier.screen)
+    is_of_one = question.without(clause.parts).having("company") or (question.earlier and not question.earlier.screen)
     is_plain = len(clause.having("cue")) == 1 and not clause.has(r"\w+ing|include[sd]?")
     return clause.parts[0].word == "not" and clause.parts[0] is not question.parts[0] and bool(is_of_one and is_plain)
 
@@ -100,27 +105,47 @@ def _names_a_figure(question: Question) -> bool:
 
 def _completes(clause: Question, core: Question, question: Question) -> bool:
     """Whether background is part of the request after all: it says what is wanted, or how much was invested."""
+    if _narrows(clause) or (_names_a_figure(clause) and clause.has("wants the|needs the")):
+        return True
     has_figures = any(not part.text.isalpha() for part in clause.amounts) or bool(clause.having("bound"))
     if not (question.having("company") or question.document):  # any measure or number may be a screen's condition
-        return _names_a_figure(clause) or has_figures or not core.says(f"{ASKING} {ORDERING} and")
-    if _names_a_figure(core):
+        is_wanted = _names_a_figure(clause) and not _names_a_figure(core)
+        is_a_taste = clause.has(TASTES) and any(part.means.keys() - {"idle", "period"} for part in clause.parts)
+        return is_wanted or is_a_taste or has_figures or not core.says(f"{ASKING} {ORDERING} and")
+    if _names_a_figure(core) or core.has("(?:share|stock) price|returns?|stocks? (?:do|done|perform\\w*)"):
         is_of_returns = all("return" in part.word for part in core.named("measure")) and not core.named("metric")
         return has_figures and is_of_returns
-    is_empty = not (core.having("company") or core.says(f"{ASKING} {ORDERING}"))
+    is_empty = not (core.having("company") or core.says(f"{ASKING} {ORDERING}") or question.says(ASKING))
     return _names_a_figure(clause) or has_figures or is_empty or clause.says(ASKING)
+
+
+def _preamble(clause: Question) -> list[Part]:
+    """The strange words that come well before any company or figure: "my guest says the spree shows in capex"."""
+    marks = [place for place, one in enumerate(clause.parts) if one.means.keys() & {"company", "metric", "measure"}]
+    opening = clause.parts[: max(marks[0] - 1, 0)] if marks and not clause.says(MANY) else ()
+    return [part for part in opening if "unknown" in part.means and (part.text.islower() or part.text.isupper())]
+
+
+def _narrows(clause: Question) -> bool:
+    """ "I mean from gaming", "I'm interested in the cloud business"."""
+    return bool(clause.having("unknown")) and clause.has(NARROWING)
 
 
 def _lent(clause: Question, core: Question) -> Iterator[Part]:
     lacks_company = not core.having("company") or any(part.word in BACK_REFERENCES for part in core.parts[:6])
     for part in clause.parts:
-        if "company" in part.means or _is_name(clause, part):
-            is_lent = lacks_company
+        if "company" in part.means:
+            is_lent = lacks_company and not (part.text.islower() and core.says("which") and core.says("stock stocks"))
+        elif _is_name(clause, part):
+            is_lent = lacks_company and not core.says("stocks companies who which")
         elif part.word in JOINTS:
             is_lent = lacks_company and "company" in clause.beside(part, -1).means
         elif "period" in part.means:
             is_lent = not core.having("period") or bool(re.search(r"\d{4}", part.text))
         elif part.means.keys() & {"sector", "industry", "series"}:
-            is_lent = not (core.having("company") or clause.having("company"))
+            is_lent = not (
+                any(map(core.having, ("company", "sector", "industry", "series"))) or clause.having("company")
+            )
         else:
             is_lent = bool(part.means.keys() & SUBJECTS) or part.means.get("cue", "").endswith("dividends")
         if is_lent or (part is clause.parts[-1] and part.text in ".?!"):
@@ -136,7 +161,7 @@ def _matters(clause: Question, question: Question) -> bool:
     # Beside a company, "banking" in a clause of its own is who is asking, and not what about.
     subjects = SUBJECTS - {"industry", "series"} if question.having("company") or question.document else SUBJECTS
     mentions = any(
-        part.means.keys() & subjects or (_is_name(clause, part) and clause.parts[0].word not in OCCASIONS)
+        part.means.keys() & subjects or (_is_name(clause, part) and clause.parts[0].word not in (*OCCASIONS, "as"))
         for part in clause.parts
     )
     if mentions or clause.named("metric") or clause.named("measure") or clause.says(LIMITING):
@@ -147,6 +172,8 @@ def _matters(clause: Question, question: Question) -> bool:
         any(map(clause.having, ("unknown", "idle", "industry", "series"))) or "other" in clause.values("cue")
     )
     if is_plain or clause.amounts or clause.having("bound") or clause.parts[0].word in ASKING.split():
+        return True
+    if clause.says(ASKING) and not _names_a_figure(question):
         return True
     return len(clause.parts) <= SHORT_CLAUSE and clause.parts[0].word not in ASIDE_OPENINGS
 

@@ -58,8 +58,9 @@ class Scanner:
         found: dict[int, Part] = {}
         free = set(range(len(tokens)))
         for first, last in _spans(len(tokens)):
-            if free.issuperset(range(first, last + 1)):
-                start = tokens[first].start()
+            start = tokens[first].start()
+            is_a_rates_sign = text[start] == "%" and text[start - 1 : start].isdigit() and first < last
+            if free.issuperset(range(first, last + 1)) and not is_a_rates_sign:
                 phrase = text[start : tokens[last].end()]
                 if (means := self._meanings(phrase, first == last)) or first == last:
                     found[first] = Part(phrase, means, " " if text[start - 1 : start] == " " else "")
@@ -71,7 +72,7 @@ class Scanner:
             return {"url": phrase}
         if phrase.lower() in self.uploads:
             return {"file": self.uploads[phrase.lower()]}
-        if not re.fullmatch(r"[\w$€£¥^%](?:.*[\w%])?", phrase):
+        if not re.fullmatch(r"(?:[^\W_]|[$€£¥^%])(?:.*[\w%])?", phrase):
             return {}
         means = {} if re.search(r"[?!;:(),]|\. ", phrase) else dict(vocabulary().phrases.get(phrase_key(phrase), {}))
         if "form" in means or "filler" in means or _LOOSE_ENDS.search(phrase):
@@ -84,7 +85,12 @@ class Scanner:
             return {"company": company} | ({"partial": company} if self.names.is_partial(phrase) else {})
         if is_ordinary(phrase) and phrase != "US":
             return means
-        if not means and phrase[0] != "%" and phrase.lower() not in vocabulary().mistaken and known_series(phrase):
+        if (
+            not means
+            and not re.search(" of [A-Z]", phrase)
+            and phrase.lower() not in vocabulary().mistaken
+            and known_series(phrase)
+        ):
             return {"series": phrase}
         return {"unknown": phrase} if is_word and not means and re.search(r"\w", phrase) else means
 

@@ -10,7 +10,7 @@ from sql_market_agent.market.market import Market
 from sql_market_agent.store.companies import stored_companies
 
 # A name's key leaves these out, but beside a name they are the question's own words.
-_NOT_OF_A_NAME = re.compile(r"^the (?!market$|dow$)|\b(?:and|stock|shares)$|[,?()]|^\W", re.IGNORECASE)
+_NOT_OF_A_NAME = re.compile(r"^the (?!market$|dow$)|\b(?:and|stock|shares?)(?:['’]s)?$|[,?()]|^\W", re.IGNORECASE)
 _FOREIGN_TICKER = re.compile(
     r"\^[A-Za-z]{2,6}|\$[A-Za-z]{1,5}(?:[.-][A-Za-z])?|[A-Z0-9]{2,8}(?:\.[A-Z]{1,2}|-USD|=[FX])"
 )
@@ -66,7 +66,7 @@ class Names:
         words, named = key.split(), self._known.named(key)
         if not named or len(key) < 2:
             return False
-        if len(words) == 1 and is_known(key):  # Shell, but not shell
+        if len(words) == 1 and (is_known(key) or key in vocabulary().idle):  # Shell, but not shell
             return phrase.istitle() and any(exact and company.rank <= HOUSEHOLD for company, exact in named)
         is_capitalised, is_plain = not phrase.islower(), all(map(is_known, words))
         is_word = len(words) == 1 and is_common_word(key)

@@ -58,6 +58,7 @@ class Earlier:
     period: str | None = None  # that of its main figure
     screen: tuple[Part, ...] = ()  # its question, if it was a screen
     ranked: tuple[str, ...] = ()  # the companies that the screen gave
+    recent: tuple[str, ...] = ()  # those of the last two answers
 
     def __bool__(self) -> bool:
         return bool(self.calls)

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from sql_market_agent.agents.small.reading.idle import is_idle
+from sql_market_agent.agents.small.reading.idle import SENTENCE_ENDS, is_idle
 from sql_market_agent.agents.small.reading.question import Part, Question
 from sql_market_agent.agents.small.reading.subjects import JOINTS, SHIFTS
 from sql_market_agent.agents.small.reading.vocabulary import vocabulary
@@ -12,24 +12,26 @@ from sql_market_agent.documents.embedding import is_common_word
 MOVES = "fell fall fallen up down gain gained climb climbed slip slipped sank surge surged soar soared plunge plunged"
 HOW_FAR = "by percent percentage % much"
 BEFORE_UP = "is was are were it that they much went"
-SENTENCE_ENDS = ("", ".", "?", "!", ":")
+OF_A_RETURN = r"returns?|returned|perform\w*|do|done|up|down|gain\w*|los[est]|fell|been|made?|worth|price"
+OF_A_PAYMENT = r"pa(?:y|id|ys|ying)|per share|yield\w*|distribut\w+|declar\w+|sp[e]n[dt]"
+COUNTED = "include included includes count counted counting add added adding reinvest reinvesting plus all factor once"
+LEFT_OUT = "forget ignore ignored exclude excluded aside out skip minus"
 SHARED_OUT = ("earnings", "income", "dividend", "dividends", "cash")
 _MATURITY = re.compile(r"(?i)(?:\d+|two|three|five|ten|thirty)[ -]?(?:year|yr|y|month|m)s?")
 _INDEX = re.compile(r"(?i)the market|s&?p ?(?:500)?")
 
 
 def in_context(question: Question, part: Part) -> Part:
-    means = _as_time(question, part) or _as_other_than_company(question, part) or _as_metric(question, part)
+    means = _as_time(question, part) or _as_other_than_company(question, part) or _as_basis(question, part)
+    means = means or _as_metric(question, part)
     return replace(part, means=means) if means else part
 
 
 def if_idle(question: Question, part: Part) -> Part:
     if "unknown" not in part.means or vocabulary().narrowing & set(part.word.split()):
         return part
-    before, after = question.beside(part, -1), question.beside(part, 1)
-    words = part.word if before.text in SENTENCE_ENDS else part.text
-    is_beside_a_metric = "metric" in after.means or before.word == "from"
-    return replace(part, means={"idle": part.text}) if is_idle(words, is_beside_a_metric) else part
+    is_reworded = any(other.word == "i mean" for other in question.parts[question.parts.index(part) :])
+    return replace(part, means={"idle": part.text}) if is_reworded or is_idle(question, part) else part
 
 
 def _as_time(question: Question, part: Part) -> dict[str, str] | None:
@@ -37,6 +39,8 @@ def _as_time(question: Question, part: Part) -> dict[str, str] | None:
     if part.means.get("cue") in SHIFTS and "period" in part.means:
         is_shift = len(question.having("period")) > 1 or (question.earlier and not companies)
         return {"cue": part.means["cue"]} if is_shift else {"period": part.means["period"]}
+    if re.fullmatch(r"(?i)\w{3,6}day|one-day", part.text) and part.word not in ("today", "yesterday"):
+        return {"filler": part.text} if "period" in part.means and len(question.having("period")) > 1 else None
     is_of_rates = question.says("yield yields treasury treasuries bond note bill") or question.follows("macro")
     if _MATURITY.fullmatch(part.text) and is_of_rates and not companies and not question.named("metric"):
         return {"series": f"{part.text.removesuffix('s')} treasury"}
@@ -50,6 +54,8 @@ def _as_other_than_company(question: Question, part: Part) -> dict[str, str] | N
         return {"filler": part.text}  # it is where to look, and the answer states its universe
     if part.means.keys() & {"sector", "industry"} and _describes_a_company(question, part):
         return {"filler": part.text}
+    if part.text == "v" and "company" in before.means and "company" in after.means:
+        return {"filler": "vs"}
     if len(part.text) == 1 and "company" in part.means and "&" in (before.text, after.text):
         return {"unknown": part.text}  # a letter of an abbreviation, and no ticker
     # After a company, "gaming" and "inflation" are about that company, unless they are set against it.
@@ -70,7 +76,19 @@ def _describes_a_company(question: Question, part: Part) -> bool:
     is_set_against = before.word in ("vs", "versus", "against", "than", "to", "with", "beat", "in", "from", "of", "on")
     is_its_own = before.word in ("'s", "’s", "its") or "company" in before.means or "metric" in after.means
     is_a_group = after.word in ("sector", "industry", "stocks", "peers", "average", "index")
-    return bool(question.having("company")) and not (is_set_against or is_its_own or is_a_group)
+    stands_alone = bool(question.having("company")) and not (is_set_against or is_its_own or is_a_group)
+    return stands_alone or "company" in after.means
+
+
+def _as_basis(question: Question, part: Part) -> dict[str, str] | None:
+    """Where the question is of how a stock did, "dividends" only says whether they count."""
+    is_of_a_return = question.has(OF_A_RETURN) and not question.has(OF_A_PAYMENT) and not question.named("metric")
+    if part.word not in ("dividend", "dividends") or not is_of_a_return:
+        return None
+    near = {question.beside(part, step).word for step in range(-4, 3)}
+    if near & set(LEFT_OUT.split()):
+        return {"cue": "without_dividends"}
+    return {"cue": "with_dividends"} if near & set(COUNTED.split()) else None
 
 
 def _as_metric(question: Question, part: Part) -> dict[str, str] | None:
@@ -107,6 +125,10 @@ def _is_a_move_in_the_accounts(question: Question, part: Part) -> bool:
 
 def _is_listed(question: Question, part: Part, side: int) -> bool:
     """In "open and close" or "cash / assets", a loose word is a metric beyond doubt."""
-    joint, other = question.beside(part, side), question.beside(part, 2 * side)
+    steps = [step for step in (side, 2 * side, 3 * side) if question.beside(part, step).word != "the"]
+    joint, other = (question.beside(part, step) for step in [*steps, 0][:2])
     is_joined = joint.word in ("and", ",", "&", "/", "+", "vs") or "operator" in joint.means
-    return is_joined and bool(part.means.keys() & other.means.keys() & {"metric", "measure"})
+    is_an_order = (
+        question.beside(part, 1).word in ("first", "at", "on") and "cue" in part.means
+    )  # "by volatility, highest first"
+    return is_joined and not is_an_order and bool(part.means.keys() & other.means.keys() & {"metric", "measure"})

@@ -28,9 +28,9 @@ def corrected(parts: Sequence[Part], names: Names) -> str:
     parts = [_in_a_name(part, words, place) if "unknown" in part.means else part for place, part in enumerate(parts)]
     runs = list(joined_unknowns(parts))
     for place, part in enumerate(runs):
-        if "unknown" not in part.means:
-            continue
         before = runs[place - 1]
+        if "unknown" not in part.means or (place and before.word in ("its", "their") and not _respelt(part.text)):
+            continue
         if place and "partial" in before.means and (symbol := names.misspelt(f"{before.text} {part.text}")):
             runs[place - 1 : place + 1] = replace(before, text=symbol), Part("", space="")
         else:
@@ -79,6 +79,7 @@ def _respelt(word: str) -> str | None:
     likely = [
         known
         for known, *_ in near
+        if not _is_filler(known) or OSA.distance(word, known) == 1  # or a word that matters could vanish
         if known[0] == word[0] and (len(word) > 4 or sorted(known) == sorted(word) or len(known) > len(word) > 2)
     ]
     # A misspelt metric or word of time matters more than a misspelt filler.

@@ -18,7 +18,7 @@ JOINTS = ("and", "vs", "versus", "against", "or", ",", "with", "than", "to")
 SUBJECT_MARKS = ("did", "does", "is", "was", "has", "of", "for", "about")
 # Words for many stocks
 MANY = "which biggest largest best worst top most least highest lowest stocks companies names rank screen"
-SAME_SCREEN = "that group|^and how many|^how many (?:in|for)"  # it asks anew, but of the last screen
+REDOING = "who which redo rerun repeat flip reverse rank sort"
 SHIFTS = {"earlier": -1, "later": 1}
 ASKING_ANEW = (
     "stock shares do doing done perform performed fare fared make made earn earned owe profitable close closed"
@@ -61,7 +61,9 @@ def has_subject(question: Question) -> bool:
 
 
 def earlier_companies(question: Question) -> list[str]:
-    if question.earlier.ranked and question.says("it its their they them"):
+    if question.says("both") and len(question.earlier.recent) == 2:
+        return list(question.earlier.recent)
+    if question.earlier.ranked and question.says("it its their they them") and not question.says(REDOING):
         return list(question.earlier.ranked[: 1 if question.says("it its") else None])
     found = (call.args.get(name) or [] for call in question.earlier.calls for name in COMPANY_ARGUMENTS)
     return list(dict.fromkeys(name for names in found for name in ([names] if isinstance(names, str) else names)))
@@ -90,7 +92,8 @@ def carried_period(question: Question, goes_on: bool = False) -> str | None:
         is_dated = period and re.search(r"\d{4}", period)
         return shifted(period if is_dated else question.earlier.period, shifts[0], question.today)
     goes_on |= _refers_back(question) or _opens_as_follow_up(question)
-    is_now = question.says("today now currently current latest") and question.parts[0].word != "now"
+    opens = any(part.word == "now" and not question.beside(part, -1).word.isalnum() for part in question.parts)
+    is_now = question.says("today now currently current latest") and not opens  # "Great, now its beta"
     return period if (goes_on or _says_then(question)) and not is_now else None
 
 
@@ -108,6 +111,12 @@ def is_bare_follow_up(question: Question) -> bool:
     is_short = all(part.means or not part.text.isalpha() for part in question.parts)
     goes_on = is_short or _opens_as_follow_up(question) or question.says("same instead again add too also that")
     return bool(question.earlier and goes_on and not asks and not question.having("unknown"))
+
+
+def is_margin_follow_up(question: Question) -> bool:
+    """ "And the margin on that?" is of the last metric, though "margin" alone is the net margin."""
+    is_bare = [part.word for part in question.named("metric")] == ["margin"] and not question.having("company")
+    return is_bare and question.follows("financials") and question.says("that it this")
 
 
 def shifted(period: str | None, shift: Part, today: date) -> str:

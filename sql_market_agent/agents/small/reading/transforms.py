@@ -2,7 +2,7 @@
 
 import re
 
-from sql_market_agent.agents.small.reading.formulas import Expression, is_margin_of
+from sql_market_agent.agents.small.reading.formulas import Expression, is_margin_of, named_metric
 from sql_market_agent.agents.small.reading.question import Question
 from sql_market_agent.agents.small.reading.subjects import SHIFTS, carried_period, shifted
 from sql_market_agent.finance.catalogue import catalogue
@@ -42,7 +42,9 @@ def transformed(metric: Expression, asked: Question, grows: bool, years: int | N
     if any(is_margin_of(asked, part) for part in asked.parts) and read_metric(str(metric)).unit == "money":
         metric = of_revenue(metric)
     read = read_metric(str(metric))
-    if "per_share" in cues and read.unit == "money":
+    if "per_share" in cues and metric.formula == "net_income":
+        metric = named_metric("eps_diluted")
+    elif "per_share" in cues and read.unit == "money":
         metric = Expression(f"{metric.label} per share", f"{metric.formula} / shares_diluted")
     if "cagr" in cues:
         grown = re.fullmatch(r"growth\((\w+)\)", "".join(read.formulas[:1]))

@@ -14,7 +14,7 @@ from sql_market_agent.finance.catalogue import catalogue
 from sql_market_agent.finance.periods import MONTHS, NUMBER_WORDS, ORDINALS
 from sql_market_agent.tools.prices.metrics import GROUPS, METRICS
 
-ENDINGS = "s es d ed ly ing"
+ENDINGS = "s es d ed ly ing er est"
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,7 @@ class Vocabulary:
     ordinary: frozenset[str]
     narrowing: frozenset[str]
     telling: frozenset[str]
+    idle: frozenset[str]
     acronyms: frozenset[str]
     loose: frozenset[str]
     mistaken: frozenset[str]
@@ -49,7 +50,7 @@ def vocabulary() -> Vocabulary:
         *(*GROUPS, *MONTHS, *NUMBER_WORDS, *ORDINALS, *phrases, "percentile previous yesterday beginning discount"),
     ]
     return Vocabulary(
-        **{name: frozenset(table[name].split()) for name in ("ordinary", "narrowing", "telling", "acronyms")},
+        **{name: frozenset(table[name].split()) for name in ("ordinary", "narrowing", "telling", "idle", "acronyms")},
         **{name: frozenset(table[name]) for name in ("loose", "mistaken")},
         phrases=phrases,
         long_names=frozenset(key for key in map(phrase_key, of_metrics) if " " in key),

@@ -12,10 +12,12 @@ from sql_market_agent.agents.small.reading.transforms import AMOUNTS, difference
 from sql_market_agent.errors import InputError
 from sql_market_agent.finance.catalogue import find_metric
 from sql_market_agent.finance.periods import MONTHS
+from sql_market_agent.tools.prices.metrics import find_metrics
 
 TAKE_A_PERIOD = ("prices", "financials", "filing", "macro", "portfolio")
 DROPPING = ("drop", "remove", "without", "minus", "exclude", "lose", "swap", "replace")
-BASES = {"with_dividends": "total_return", "without_dividends": "price_return"}
+BASES = {"with_dividends": "total_return", "without_dividends": "price_return", "cagr": "annual_return"}
+EXTREMES = {"best_day": "worst_day", "max": "min", "high": "low"}
 TRANSFORMS = {"growth", "change", "margin"}
 _YEARLESS = re.compile(rf"(?i)[qh]\d|(?!last|this)\w+ (?:quarter|half)|{'|'.join(MONTHS)}")
 
@@ -34,15 +36,15 @@ def refigured(question: Question, replaces: bool) -> list[Call]:
     amount = question.amounts[:1] if _last(question, "amount") else []
     segment = question.having("unknown")[:1] if _last(question, "segment") else []
     metrics = _metrics(question)
-    cues = ["quarterly", *SHIFTS, *((*BASES, *TRANSFORMS) if metrics else ())]
+    cues = ["quarterly", *SHIFTS, *((*BASES, *TRANSFORMS, "highest", "lowest") if metrics else ())]
     dropped = [part for part in question.having("company") if question.beside(part, -1).word in DROPPING]
     used = [*amount, *segment, *(question.beside(part, -1) for part in dropped)]
-    check_fit(question, "company period", used, " ".join(cues), strict=True)
+    check_fit(question, "company period metric", used, " ".join(cues))
 
     changes = {"period": _period(question), "chart": question.value("chart"), "metrics": metrics}
     changes |= {"amount": spelt(amount), "segment": spelt(segment)}
     about = question.without(dropped).values("company")
-    if dropped or (about and not replaces):
+    if dropped or (about and not replaces) or (question.says("both") and not about):
         about = list(dict.fromkeys([*_kept(question, dropped), *about]))
     calls = [new for call in question.earlier.calls for new in _changed(call, about, changes)]
     if calls == list(question.earlier.calls) and not question.says("again repeat"):
@@ -76,12 +78,22 @@ def _metrics(question: Question) -> list[str]:
     cues, last = set(question.values("cue")), _last(question, "metrics") or []
     if any("return" in words for words in last) and question.follows("prices"):
         return [metric for cue, metric in BASES.items() if cue in cues]
+    if question.follows("prices"):
+        return _opposites(question, last)
     metrics = [metric for words in last if (metric := find_metric(words))]
     if not (cues & TRANSFORMS and question.follows("financials") and len(metrics) == len(last)):
         return []
     if "margin" in cues:
         return [str(of_revenue(named_metric(metric.name))) for metric in metrics if metric.unit == "money"]
     return [str((growth if metric.unit in AMOUNTS else difference)(named_metric(metric.name))) for metric in metrics]
+
+
+def _opposites(question: Question, last: list[str]) -> list[str]:
+    """ "And the worst?" after the best day."""
+    names = {metric.name for words in last for metric in find_metrics(words) or ()}
+    if question.says("worst lowest low bottom trough"):
+        return [low for high, low in EXTREMES.items() if high in names]
+    return [high for high, low in EXTREMES.items() if low in names and question.says("best highest high top peak")]
 
 
 def _changed(call: Call, about: list[str], changes: dict[str, Any]) -> list[Call]:

@@ -5,10 +5,11 @@ from sql_market_agent.agents.small.forms.again.figures import refigured, with_co
 from sql_market_agent.agents.small.forms.again.screens import rescreened
 from sql_market_agent.agents.small.forms.again.sums import recomputed
 from sql_market_agent.agents.small.forms.form import FILLED, Form, one_of
+from sql_market_agent.agents.small.forms.screen_choices import is_same_screen
 from sql_market_agent.agents.small.reading.gist import shown
 from sql_market_agent.agents.small.reading.numbers import numbers
 from sql_market_agent.agents.small.reading.question import Call, Question
-from sql_market_agent.agents.small.reading.subjects import SAME_SCREEN, earlier_companies, is_bare_follow_up
+from sql_market_agent.agents.small.reading.subjects import earlier_companies, is_bare_follow_up, is_margin_follow_up
 
 ADDING = "add also too against vs versus compare compared alongside overlay"
 SAY_NOTHING_NEW = ("growth", "change", "share", "shares", "worth")
@@ -21,11 +22,13 @@ def _offer(question: Question) -> str | None:
         return None
     if question.earlier.screen:
         is_anew = question.having("company") or earlier_companies(question) or question.says("which who many")
-        is_of_the_same = question.has(SAME_SCREEN, "of those|among (?:them|those)")
+        is_of_the_same = is_same_screen(question) or question.has("of those|among (?:them|those)")
         return FILLED if is_of_the_same or not is_anew else None
+    if is_margin_follow_up(question):
+        return FILLED
     if question.follows("calculator"):
         return FILLED if len(numbers(question)) == 1 and not question.having("company") else None
-    if question.amounts and not question.follows("prices"):
+    if any(not part.text.isalpha() for part in question.amounts) and not question.follows("prices"):
         return None
     if (
         question.named("metric")

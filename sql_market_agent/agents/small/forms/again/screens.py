@@ -7,15 +7,22 @@ from sql_market_agent.agents.small.reading.question import Part, Question, spelt
 from sql_market_agent.agents.small.reading.subjects import carried_period
 from sql_market_agent.errors import InputError
 
-DIRECTIONS = ("best", "worst", "top", "bottom", "highest", "lowest", "most", "least", "biggest", "smallest")
-OPPOSITES = dict(zip(DIRECTIONS, (DIRECTIONS[place ^ 1] for place in range(len(DIRECTIONS))), strict=True))
+_PAIRS = {
+    "best": "worst",
+    "top": "bottom",
+    "highest": "lowest",
+    "most": "least",
+    "biggest": "smallest",
+    "better": "worse",
+}
+OPPOSITES = _PAIRS | {low: high for high, low in _PAIRS.items()}
 REVERSING = "flip reverse reversed invert opposite"
 SLOTS = {"period": "period", "sector": "group", "industry": "group", "metric": "by", "measure": "by"}
 
 
 def rescreened(question: Question) -> str:
     mentioned = [part for part in question.parts if _slot(part)]
-    check_fit(question, "", mentioned, "earlier later", strict=True)
+    check_fit(question, "", mentioned, "earlier later")
     changes = {_slot(part): replace(part, space=" ") for part in mentioned}
     if "period" not in changes and (period := carried_period(question, goes_on=True)):
         changes["period"] = Part(period)
@@ -29,7 +36,7 @@ def rescreened(question: Question) -> str:
 
 
 def _slot(part: Part) -> str | None:
-    if part.word in DIRECTIONS:
+    if part.word in OPPOSITES:
         return "direction"
     if "number" in part.means and "period" not in part.means:
         return "count" if part.means["number"].isdigit() else "bound"

@@ -1,0 +1,96 @@
+"""Which words of a chatty question count. The embedded model is scripted."""
+
+import pytest
+
+from tests.small import calls
+
+
+@pytest.mark.parametrize(
+    ("question", "line", "args"),
+    [
+        ("They call ACME a sleepy utility. What was its volatility in 2023?", "stock", {"period": "2023"}),
+        ("I've owned BOLT for twenty years. What did it return in 2023?", "stock: return", {"period": "2023"}),
+        ("Confirm ACME's 2023 revenue before I put it in the deck.", "accounts", {"metrics": ["revenue"]}),
+        ("ACME capex in 2023? Expecting a question on AI spending.", "accounts", {"metrics": ["capex"]}),
+        ("For the trustees' binder, ACME's revenue in 2023", "accounts", {"metrics": ["revenue"]}),
+        ("ACME sales in 2023 for a story on oil profits", "accounts", {"metrics": ["revenue"]}),
+        ("Volatility of the carmaker BOLT in 2023", "stock", {"companies": ["BOLT"]}),
+        ("ACME v BOLT revenue 2023", "accounts", {"companies": ["ACME", "BOLT"]}),
+        ("ACME volume in September 2023, not August", "stock", {"period": "September 2023"}),
+        ("ACME closing price on Jan. 26, 2024", "stock", {"period": "Jan 26, 2024"}),
+        ("ACME free cash glow 2023", "accounts", {"metrics": ["free_cash_flow"]}),
+        ("Forget dividends, how much was BOLT up in 2023?", "stock: return", {"metrics": ["price_return"]}),
+        ("Had I held $900 of BOLT through 2023, what was it worth at year end?", "stock", {"period": "2023"}),
+        ("Did ACME earn more per share than BOLT in 2023?", "accounts: net income", {"metrics": ["eps_diluted"]}),
+        ("ACME's high and the low on 16 January 2024", "stock", {"metrics": ["high", "low"]}),
+    ],
+)
+def test_background_is_passed_over(ask, question, line, args):
+    ((_, given),) = calls(ask(question, line))
+    assert args.items() <= given.items()
+    assert "segment" not in given
+
+
+@pytest.mark.parametrize(
+    ("question", "segment"),
+    [
+        ("What was ACME's revenue in 2023? I mean from gaming.", "gaming"),
+        ("I'm interested in the cloud business. What was ACME's revenue in 2023?", "cloud"),
+        ("cloud: ACME revenue 2023", "cloud"),
+        ("ACME revenue 2023. Europe only.", "Europe"),
+        ("What was ACME's revenue in 2023 for the RoboArm?", "RoboArm"),
+        ("How much revenue did Zephyr bring in for ACME in 2023?", "Zephyr"),
+    ],
+)
+def test_what_narrows_a_figure_counts_wherever_it_stands(ask, question, segment):
+    assert [args["segment"] for _, args in calls(ask(question, "accounts"))] == [segment]
+
+
+@pytest.mark.parametrize(
+    ("question", "line"),
+    [
+        ("I only buy green companies. Which stock returned most in 2023?", "screen: highest return"),
+        ("I don't like tech. Which stock returned most in 2023?", "screen: highest return"),
+        ("Who was the dog of the energy sector in 2023?", "screen: highest return"),
+        ("ACME's real return in 2023", "stock: return"),
+        ("In which year did ACME have its best return?", "stock: return"),
+        ("ACME's gross profit in 2023, in percent", "accounts"),
+        ("Is ACME as steady as Vexlorn? Show both betas for 2023.", "stock"),
+    ],
+)
+def test_a_nearby_figure_is_not_given(ask, question, line):
+    answer = ask(question, line)
+    assert answer.error
+    assert not answer.steps
+
+
+@pytest.mark.parametrize(
+    ("question", "offered"),
+    [
+        ("Which energy stock lagged the most in 2023?", '" screen" ": " ("lowest return")'),
+        ("How many stocks were down more than 25% in 2023?", '(" below -25%")'),
+        ("Rank stocks by 2023 return, best to worst", '" screen" ": " ("highest return")'),
+        ("Which stocks returned over 15% with volatility under 20%?", '("return") (" above 15%")'),
+        ("How many stocks breached 40% annualised volatility in 2023?", '(" above 40%")'),
+    ],
+)
+def test_a_screen_follows_its_words(ask, engine, question, offered):
+    ask(question, "decline: other")
+    assert offered in engine.grammars[0]
+
+
+def test_a_follow_up_to_an_unanswered_question_is_of_its_company(ask):
+    ask("BOLT revenue 2022", "accounts")
+    assert ask("ACME's adjusted EBITDA in 2023", "accounts").error
+    ((_, args),) = calls(ask("and its net income that year?", "accounts"))
+    assert (args["companies"], args["period"]) == (["ACME"], "2023")
+    assert ask("ACME's adjusted EBITDA in 2023", "accounts").error
+    assert "in full" in ask("same for BOLT", "same: instead").error
+
+
+def test_a_follow_up_changes_the_figure_or_asks_back(ask):
+    ask("ACME's best day in 2023", "stock")
+    assert calls(ask("Ouch. And the worst one?", "same"))[0][1]["metrics"] == ["worst_day"]
+    assert "in full" in ask("and that?", "same").error
+    ask("ACME capex 2023", "accounts")
+    assert "capex / positive(revenue)" in calls(ask("and the margin on that", "same"))[0][1]["metrics"][0]
