@@ -31,7 +31,8 @@ def row(metric):
     )
     scope = " (banks only)" if metric.only_banks else "" if metric.for_banks else " (not for banks)"
     names = ", ".join((metric.label, *metric.aliases))
-    return f"| `{metric.name}`{scope} | {names} | {metric.unit.replace('_', ' ')} | {sources or 'the market'} |"
+    sources = sources or ("the market" if metric.kind == "market" else "the printed statement")
+    return f"| `{metric.name}`{scope} | {names} | {metric.unit.replace('_', ' ')} | {sources} |"
 
 
 def page():

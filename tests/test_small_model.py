@@ -232,7 +232,7 @@ def test_everyday_wordings(ask, question, line, args):
         ("ACME's revenue for the quarter", "accounts", '"quarter"'),
         ("ACME volatility before 2023", "stock", '"before"'),
         ("ACME 3-year return, 2023", "stock: return", "Which days"),
-        ("ACME sharpness", "stock: price", '"sharpness"'),
+        ("ACME price sharpness", "stock: price", '"sharpness"'),
     ],
 )
 def test_a_word_that_would_change_the_answer_is_not_passed_over(ask, question, line, said):

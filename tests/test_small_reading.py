@@ -92,5 +92,6 @@ def test_a_follow_up_changes_the_figure_or_asks_back(ask):
     ask("ACME's best day in 2023", "stock")
     assert calls(ask("Ouch. And the worst one?", "same"))[0][1]["metrics"] == ["worst_day"]
     assert "in full" in ask("and that?", "same").error
-    ask("ACME capex 2023", "accounts")
-    assert "capex / positive(revenue)" in calls(ask("and the margin on that", "same"))[0][1]["metrics"][0]
+    ask("NEWC gross profit FY2024", "accounts")
+    margin = ask("and the margin on that", "same")
+    assert margin.figures[0].value == ask("/financials NEWC gross_margin FY2024").figures[0].value

@@ -26,6 +26,9 @@ from sql_market_agent.agents.small.sum_kinds import kinds
         ("75% of my fund made 8% and the other 25% lost 4%. Overall return?", 0.05),
         ("A 20% drop followed by a 20% bounce is what net return?", -0.04),
         ("Convert 200 euros to dollars at 1.25 dollars per euro", 250),
+        ("paid 900 for 60 shares whats that each", 15),
+        ("it went 80 to 60 whats that in %", -0.25),
+        ("rent going from 1000 to 1100 % increase?", 0.1),
         ("How many euros is $250 if 1 euro is 1.25 dollars?", 200),
     ],
 )
@@ -40,6 +43,7 @@ def test_a_worded_sum_is_computed_from_its_kind(ask, question, value):
         "A firm makes $9 billion a year from 40 plants. How much is that per second?",
         "I pay $200 biweekly on a $9,000 loan. How long will it take?",
         "A $1,000 bond with a 5% coupon costs $950. What is its yield to maturity?",
+        "We paid $9m for net assets of $6m. Goodwill?",
         "I have $900 and 14 llamas. What now?",
     ],
 )

@@ -29,6 +29,10 @@ SORTS: dict[str, tuple[Sort, ...]] = {
         ("money", "count", "plain", "multiple"),
     ),
 }
+# The result by one word, after the numbers: "…. DSCR?"
+_NAMED_LAST = re.compile(
+    r"(?i)(?:[.,] (?:what.?s (?:our|my|the) )?|(?<=\d) )(?!years|months|days|weeks)([a-z/]{2,})\?$"
+)
 _SLOT = re.compile(r"\{(\w+) ([^}]+)\}")
 
 Roles = tuple[str, ...]  # one for each of a question's numbers, in their order
@@ -57,6 +61,8 @@ class Kind:
         if self.gives not in _asked_for(text) or (self.unless and _says(self.unless, text)):
             return False
         if (len(currencies(text)) > 1) != bool(self.currencies):
+            return False
+        if (name := _NAMED_LAST.search(text)) and not self._knows(name[1]):
             return False
         return all(_says(pattern, text) for pattern in self.needs) and _terms(text) <= self._known_terms
 
@@ -96,6 +102,10 @@ class Kind:
 
     def examples(self) -> Iterator[tuple[str, Roles]]:
         return zip((_SLOT.sub(r"\2", marked) for marked in self.asked), self._orders, strict=True)
+
+    def _knows(self, name: str) -> bool:
+        is_needed = any(_says(pattern, name) for pattern in self.needs)
+        return is_needed or _says(_table()["words"]["any_result"], name) or _says(re.escape(name), " ".join(self.asked))
 
     def _filled(self, given: Sequence[Number], roles: Roles) -> str:
         if self.many:

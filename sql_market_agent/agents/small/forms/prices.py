@@ -144,7 +144,9 @@ def _matters(question: Question, strange: Part) -> bool:
     """A stock has no segments, so a strange word can only be a name, another measure, a time or a currency."""
     before = question.beside(strange, -2 if question.beside(strange, -1).word in DETERMINERS.split() else -1)
     is_name = strange.text.istitle() and bool(before.text)
-    return is_name or before.word in NARROWING.split() or "measure" in question.beside(strange, 1).means
+    return (
+        is_name or before.word in NARROWING.split() or "measure" in {*before.means, *question.beside(strange, 1).means}
+    )
 
 
 def _metrics(question: Question, said: str) -> list[str]:

@@ -11,7 +11,7 @@ from sql_market_agent.documents.embedding import is_common_word
 DEFINING = "defined define calculated computed using meaning"
 ASKING = "what whats how hows which who whos where whose"
 ORDERING = "show give tell get pull line list rank sort screen compare find compute calculate confirm verify chart plot"
-LIMITING = "excluding exclude except adjusted segment division region organic currency only"
+LIMITING = "excluding exclude except adjusted segment division region organic currency"
 NARROWING = (
     r"mean|meant|specifically|just (?:the|its|from|in|for)|interested|care|focus\w*|business|part|line|"
     r"(?:want|need) it (?:in|from)"
@@ -76,10 +76,14 @@ def _asks(sentence: Question) -> bool:
     return sentence.parts[-1].text == "?" or opening in f"{ASKING} {ORDERING} need".split() or sentence.has("i need")
 
 
+def _limits(clause: Question) -> bool:
+    return clause.says(LIMITING) or (clause.says("only") and len(clause.parts) <= 2 * SHORT_CLAUSE)
+
+
 def _is_scenery(sentence: Question, sentences: list[Question]) -> bool:
     """Another sentence asks, and this one doesn't. A few words after the question may still narrow it."""
     asking = [place for place, one in enumerate(sentences) if _asks(one)]
-    if not asking or _asks(sentence) or sentence.says(LIMITING):
+    if not asking or _asks(sentence) or _limits(sentence):
         return False
     is_afterthought = sentences.index(sentence) > asking[0] and len(sentence.parts) <= SHORT_CLAUSE + 1
     return not is_afterthought or sentence.parts[0].word.endswith("ing")
@@ -89,7 +93,7 @@ def _is_personal(clause: Question) -> bool:
     """It tells of who is asking, or heads the question."""
     is_heading = clause.parts[-1].text == ":" and clause.beside(clause.parts[-1], -1).word in HEADINGS
     is_about_someone = clause.says(PEOPLE) and clause.parts[0].word not in f"{ASKING} {ORDERING}".split()
-    return is_heading or (is_about_someone and not clause.says(LIMITING))
+    return is_heading or (is_about_someone and not _limits(clause))
 
 
 def _is_unwanted(clause: Question, question: Question) -> bool:
@@ -164,7 +168,7 @@ def _matters(clause: Question, question: Question) -> bool:
         part.means.keys() & subjects or (_is_name(clause, part) and clause.parts[0].word not in (*OCCASIONS, "as"))
         for part in clause.parts
     )
-    if mentions or clause.named("metric") or clause.named("measure") or clause.says(LIMITING):
+    if mentions or clause.named("metric") or clause.named("measure") or _limits(clause):
         return True
     if clause.says("assume assuming answer round"):
         return False

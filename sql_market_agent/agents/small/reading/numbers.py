@@ -45,6 +45,7 @@ _CURRENCY = re.compile(
 _MONTH = "|".join(month for month in MONTHS if month != "may") + "|(?-i:May)"
 _WORDED: dict[str, str | Callable[[re.Match[str]], str]] = {
     r"\b\d{4}-\d\d-\d\d\b|\b\d\d?([./])\d\d?\1\d{4}\b": "that day",
+    r"\b((?:to|at) \S*\d) (?=(?:%|percent) (?:increase|return|change|gain|loss|drop|growth)\W*$)": r"\1, ",
     r"\b(?:one|a) month['’]s\b": "the monthly",
     r"\b(?:y|yr|year ?)[1-5]\b(?![.,]\d|%)|\b529(?= plan)|(?<=s&p) 500": "",
     r"\b\d+(?:st|nd|rd|th)\b(?! power)|\b52.week|\b0dte\b|\b10-[kq]\b|\brule of 72\b(?= is)|(?<=rule) of 72\b": "",

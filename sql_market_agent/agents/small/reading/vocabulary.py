@@ -14,7 +14,7 @@ from sql_market_agent.finance.catalogue import catalogue
 from sql_market_agent.finance.periods import MONTHS, NUMBER_WORDS, ORDINALS
 from sql_market_agent.tools.prices.metrics import GROUPS, METRICS
 
-ENDINGS = "s es d ed ly ing er est"
+ENDINGS = "s es d ed ly ing er est able"
 
 
 @dataclass(frozen=True)
