@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.reports import Filer
 from tests.small import calls
 
 
@@ -88,10 +89,11 @@ def test_a_follow_up_to_an_unanswered_question_is_of_its_company(ask):
     assert "in full" in ask("same for BOLT", "same: instead").error
 
 
-def test_a_follow_up_changes_the_figure_or_asks_back(ask):
+def test_a_follow_up_changes_the_figure_or_asks_back(ask, world):
+    Filer(1001, "ACME ROBOTICS INC").serve(world)
     ask("ACME's best day in 2023", "stock")
     assert calls(ask("Ouch. And the worst one?", "same"))[0][1]["metrics"] == ["worst_day"]
     assert "in full" in ask("and that?", "same").error
-    ask("NEWC gross profit FY2024", "accounts")
+    ask("ACME gross profit FY2024", "accounts")
     margin = ask("and the margin on that", "same")
-    assert margin.figures[0].value == ask("/financials NEWC gross_margin FY2024").figures[0].value
+    assert margin.figures[0].value == ask("/financials ACME gross_margin FY2024").figures[0].value

@@ -1,13 +1,12 @@
 """Questions about prices, returns and risk."""
 
-import re
-
 from sql_market_agent.agents.small.forms.analyses import is_weighted
-from sql_market_agent.agents.small.forms.fit import IN_PERCENT, check_fit
-from sql_market_agent.agents.small.forms.form import FILLED, Form, one_of
+from sql_market_agent.agents.small.forms.fit import check_fit
+from sql_market_agent.agents.small.forms.form import FILLED, Form
 from sql_market_agent.agents.small.forms.holding import holding_periods, invested
+from sql_market_agent.agents.small.forms.price_choices import ACCOUNTS_FOR, MOVING, PRICE_WORDS, UNNAMED, measures
 from sql_market_agent.agents.small.reading.idle import DETERMINERS
-from sql_market_agent.agents.small.reading.question import Call, Part, Question, call, spelt
+from sql_market_agent.agents.small.reading.question import Call, Part, Question, call
 from sql_market_agent.agents.small.reading.subjects import (
     MANY,
     SHIFTS,
@@ -20,50 +19,15 @@ from sql_market_agent.agents.small.reading.subjects import (
 from sql_market_agent.errors import InputError
 from sql_market_agent.tools.prices.metrics import find_metrics
 
-# What the model may say when no measure is named: the tool's name for it, and words of which one must be there.
-UNNAMED = {
-    "return": ("total_return", ""),
-    "price": ("close", ""),
-    "volatility": (
-        "volatility",
-        "risk risky riskier swing swings choppy bumpy wild calm stable steady safe move moves",
-    ),
-    "drawdown": ("max_drawdown", "peak worst biggest largest deepest max maximum top highs"),
-    "opening price": ("open", "open opened opening"),
-    "volume": ("volume", "many heavily actively liquid"),
-    "total volume": ("total_volume", "many number"),
-    "dividends": ("dividends", "dividend dividends"),
-    "dividend yield": ("dividend_yield", "yield"),
-    "highest price": ("max", "high highest peak max maximum top"),
-    "lowest price": ("min", "low lowest min minimum bottom trough cheapest"),
-    "average price": ("mean", "average avg mean averaged typical"),
-    "best day": ("best_day", "day daily session"),
-    "worst day": ("worst_day", "day daily session"),
-    "yearly return": ("annual_return", "average avg cagr annual annually yearly annualized annualised compound"),
-    "beta": ("beta", "sensitive sensitivity"),
-    "correlation": ("correlation", "together"),
-    "analyze": ("analyze", "stat stats describe summary summarise summarize distribution"),
-}
-# The measures that account for a cue. Any measure accounts for those in PLAIN_CUES.
-ACCOUNTS_FOR = {
-    "highest": {"max", "high", "best_day", "worst_day", "max_drawdown"},
-    "lowest": {"min", "low", "worst_day", "max_drawdown"},
-    "average": {"mean", "volume", "annual_return", "analyze"},
-    "cagr": {"annual_return", "volatility"},
-    "yearly": {"annual_return", "volatility"},
-    "daily": {"volume", "best_day", "worst_day", "volatility"},
-}
 ACCOUNT_WORDS = "profitable profitability owe owes owed spend spent spends"
-PRICE_WORDS = "price prices close closed finish finished where level cost worth"
 OF_THE_STOCK = (
     "stock shares do done doing perform performed fare fared up down close closed finish finished "
     "beat better worse owned held outperform outperformed underperform underperformed returned"
 )
 OF_PRICES = "stock shares price return returns"
-MOVING = "up down gain gained lose lost fall fell rise rose drop dropped done perform performed beat move moved fare"
 NARROWING = "in during after before since until against vs versus than to and or , beat from"
 OF_A_STOCK = "|".join(f"{OF_THE_STOCK} {PRICE_WORDS} {MOVING} {OF_PRICES} at vs versus".split())
-PLAIN_CUES = "growth change year_end per_share with_dividends without_dividends"
+PLAIN_CUES = "growth change year_end per_share with_dividends without_dividends"  # any measure accounts for these
 AT_A_POINT = {"close", "open", "dividend_yield"}
 
 
@@ -100,7 +64,7 @@ def _offer(question: Question) -> str | None:
     # With no word of a stock or a time, an idle word may be what is asked for.
     is_dated = question.having("period") and not question.says("much many")
     is_vague = question.having("idle") and not (is_dated or question.having("measure") or question.has(OF_A_STOCK))
-    return _measures(question) if is_possible and not is_vague else None
+    return measures(question) if is_possible and not is_vague else None
 
 
 def _is_about_accounts(question: Question) -> bool:
@@ -108,36 +72,6 @@ def _is_about_accounts(question: Question) -> bool:
     is_selling = question.says("sold sell sells") and not question.says("i we stock shares share for")
     reports = question.document or question.having("statement") or question.having("form")
     return bool(lines or reports or question.says(ACCOUNT_WORDS) or question.is_fiscal or is_selling)
-
-
-def _measures(question: Question) -> str:
-    """Those that the question's words allow."""
-    words = set(re.findall(r"\w+", spelt(question.parts).lower())) | ({"yearly"} & {*question.values("cue")})
-    options = {said: name for said, (name, needs) in UNNAMED.items() if not needs or words & set(needs.split())}
-    if question.has("from the peak"):
-        return one_of(["drawdown"])
-    is_of_dividends = any("dividend" in part.word and "cue" not in part.means for part in question.parts)
-    if is_of_dividends and not question.says("percent grew return returned performed"):
-        options = {said: name for said, name in options.items() if "dividend" in name}
-    elif {"with_dividends", "without_dividends"} & set(question.values("cue")):
-        options = {said: name for said, name in options.items() if "return" in name}
-    elif question.says("many number") and question.says("shares"):
-        options = {said: name for said, name in options.items() if "volume" in name}
-    elif (
-        question.says(f"{IN_PERCENT} return returns returned")
-        or _is_over_a_span(question)
-        or (question.says(MOVING) and not question.says("at where"))
-    ):
-        del options["price"]
-    extremes = [] if words & {"return", "returns"} else [f"{word}est" for word in words & {"high", "low"}]
-    wanted = [ACCOUNTS_FOR[cue] for cue in (*question.values("cue"), *extremes) if cue in ACCOUNTS_FOR]
-    return one_of([said for said, name in options.items() if all(name in names for names in wanted)] or options)
-
-
-def _is_over_a_span(question: Question) -> bool:
-    """And with no word for a price."""
-    is_span = any(re.search(r"(?i)ytd|since|so far|\bto\b", phrase) for phrase in question.values("period"))
-    return is_span and not question.has(*PRICE_WORDS.split(), "chart|plot|graph|candle\\w*|quot\\w+")
 
 
 def _matters(question: Question, strange: Part) -> bool:
