@@ -26,6 +26,8 @@ from sql_market_agent.agents.small.sum_kinds import kinds
         ("75% of my fund made 8% and the other 25% lost 4%. Overall return?", 0.05),
         ("A 20% drop followed by a 20% bounce is what net return?", -0.04),
         ("Convert 200 euros to dollars at 1.25 dollars per euro", 250),
+        ("cagr from a hundred to 121 over two years", 0.1),
+        ("A firm has 4,2 million of profit and 35 million of sales. Margin?", 0.12),
         ("paid 900 for 60 shares whats that each", 15),
         ("it went 80 to 60 whats that in %", -0.25),
         ("rent going from 1000 to 1100 % increase?", 0.1),

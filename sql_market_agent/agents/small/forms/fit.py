@@ -44,7 +44,12 @@ def check_fit(question: Question, kinds: str, used: Collection[Part] = (), cues:
 
 def _counts_or_compares(question: Question, number: Part) -> bool:
     """As in "all three" and "was it above $5B?"."""
-    is_a_count = number.text.isalpha() and question.beside(number, 1).word not in SPANS.split()
+    counted = {len(question.values(kind)) for kind in ("company", "metric", "period")}
+    is_known = question.beside(number, -1).word in ("the", "these", "those", "all", "same")
+    is_a_count = number.text.isalpha() and (is_known or int(number.means["number"]) in counted)
+    is_a_count &= question.beside(number, 1).word not in SPANS.split() and not question.beside(number, 1).means.get(
+        "number"
+    )
     return is_a_count or question.beside(number, -1).word in COMPARING
 
 
@@ -60,6 +65,8 @@ def _is_stray(question: Question, part: Part) -> bool:
         return True
     if part.word in NETTING:
         return after.names("metric") or "period" in after.means
+    if part.word == "year" and question.beside(part, -1).word in ("this", "last", "past", "calendar", "fiscal"):
+        return not (question.having("period") or question.says("that same"))
     if part.word in ("until", "till") and not part.means:
         return len(question.having("period")) < 2
     if part.word in SPANS.split() and not part.means:

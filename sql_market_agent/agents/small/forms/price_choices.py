@@ -50,6 +50,8 @@ def measures(question: Question) -> str:
     if question.has("from the peak"):
         return one_of(["drawdown"])
     is_of_dividends = any("dividend" in part.word and "cue" not in part.means for part in question.parts)
+    if question.has("pa(?:y|ys|id) (?:out )?(?:on|per|for) (?:one|a|each) share") and not question.says("i we"):
+        return one_of(["dividends"])
     if is_of_dividends and not question.says("percent grew return returned performed"):
         options = {said: name for said, name in options.items() if "dividend" in name}
     elif {"with_dividends", "without_dividends"} & set(question.values("cue")):
@@ -59,7 +61,7 @@ def measures(question: Question) -> str:
     elif (
         question.says(f"{IN_PERCENT} return returns returned")
         or _is_over_a_span(question)
-        or (question.says(MOVING) and not question.says("at where"))
+        or (question.has(*MOVING.split()) and not question.says("at where"))
     ):
         del options["price"]
     extremes = [] if words & {"return", "returns"} else [f"{word}est" for word in words & {"high", "low"}]

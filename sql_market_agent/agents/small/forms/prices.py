@@ -53,7 +53,7 @@ def _offer(question: Question) -> str | None:
         return FILLED
     if question.follows("financials", "filing") and not (question.having("company") or question.says(OF_PRICES)):
         return None
-    if question.says("same add instead too") and not question.earlier:  # it refers to a question that had no answer
+    if question.says("same add instead") and not question.earlier:  # it refers to a question that had no answer
         return None
     if question.having("measure"):
         is_possible = has_subject(question) or not question.having("unknown")

@@ -132,6 +132,12 @@ def has_direction(question: Question) -> bool:
     return ranks(question) or question.says(f"{BAD} {ROSE} rank ranking sort order more less better worse")
 
 
+def is_plain_ranking(question: Question, measure: str) -> bool:
+    """Whether known words say which way it runs and, unless a measure is named, that it is of returns."""
+    of_returns = f"{BY_RETURN} {BAD} {ROSE} best top bottom better worse led won winner winners money did rewarded"
+    return has_direction(question) and (measure != "return" or question.has(*of_returns.split()))
+
+
 def ranks(question: Question) -> bool:
     return question.says(f"{MOST} {LEAST} worst") or bool(set(RANKINGS) & set(question.values("cue")))
 

@@ -10,14 +10,14 @@ from sql_market_agent.agents.small.forms.screen_choices import (
     RANKINGS,
     bounds,
     grammar,
-    has_direction,
+    is_plain_ranking,
     is_same_screen,
     measures,
     named_measures,
     ranks,
 )
 from sql_market_agent.agents.small.reading.question import Call, Question, spelt
-from sql_market_agent.agents.small.reading.subjects import MANY, carried_period, earlier_companies
+from sql_market_agent.agents.small.reading.subjects import MANY, SAME_PERIOD, carried_period, earlier_companies
 from sql_market_agent.errors import InputError
 from sql_market_agent.market.companies import as_symbol
 from sql_market_agent.market.market import Market
@@ -55,7 +55,10 @@ def _screen(question: Question, said: str) -> Screen:
     found = re.findall(r"(?:^| and )(.+?) (above|below) (-?)(.+?)(?= and |$)", tests)
     conditions = tuple(read_condition(columns[name], side, sign + number) for name, side, sign, number in found)
     counts = [part for part in question.amounts if part not in bounds(question)]
-    carried = carried_period(question) if question.earlier.screen and (measure or conditions) else None
+    goes_on = question.earlier.screen or question.has(SAME_PERIOD)
+    carried = (
+        carried_period(question) if goes_on and (measure or conditions) and not question.having("period") else None
+    )
     periods = question.values("period") or ([carried] if carried else [])
     is_same_group = question.has("(?:that|this|same) (?:sector|industry|group)")
     if is_same_group and not (question.earlier.screen or question.having("sector") or question.having("industry")):
@@ -78,9 +81,16 @@ def _screen(question: Question, said: str) -> Screen:
     unused = set(named_measures(question).values()) - set(screen.measures)
     grows = "growth" in question.values("cue") and not any(re.search("growth|return", name) for name in screen.measures)
     miscounts = question.has("how many (?!shares)") and shape != "count"
-    if shape in RANKINGS and not has_direction(question) and question.having("idle"):
+    if shape in RANKINGS and question.having("idle") and not is_plain_ranking(question, measure):
         raise InputError('Do you want the highest or the lowest, and by what? Ask like this: "worst return in 2024".')
-    if unused or grows or miscounts or len(periods) > 1 or (periods and not screen.measures):
+    if (
+        unused
+        or grows
+        or miscounts
+        or len({part.means["number"] for part in counts}) > 1
+        or len(periods) > 1
+        or (periods and not screen.measures)
+    ):
         raise InputError(
             'I couldn\'t fit all of that into one screen. Ask like this: "top 5 by revenue growth in 2024".'
         )

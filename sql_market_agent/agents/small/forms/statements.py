@@ -28,7 +28,8 @@ from sql_market_agent.finance.formulas import read_metric
 
 # What the model may say when no metric is named outright, and the words of which one must be there.
 UNNAMED = {
-    "revenue": r"sells?|sold|t(?:akes?|ook) in|br(?:ings?|ought)|ma[dk]e|pull\w* in|bigger|how big|from|gr[oe]w\w*",
+    "revenue": r"sells?|sold|t(?:akes?|ook) in|br(?:ings?|ought)|ma[dk]e"
+    r"|(?:pull|rak)\w* in|bigger|how big|from|gr[oe]w\w*",
     "net income": r"ma[dk]e|making|earn\w*|los[et]|loss|losing|profitab\w+|income|pocket\w*|clear\w*|net",
     "net margin": r"ke(?:ep|pt)|profitab\w+",
     "cash": "cash",
@@ -41,7 +42,8 @@ UNNAMED = {
     "shares outstanding": "(?:many|number of) (?:\\w+ )?shares",
     "market cap": r"worth|bigg\w*|how (?:big|large)|larger|size|valued?",
     "price to earnings": r"expensive|cheap\w*|pric(?:ey|ier)",
-    "summary": r"financials|results|numbers|figures|fiscal|fy ?\d+|quarter",
+    "summary": r"financials|results|numbers|figures|summary|(?:do|perform)\w* in (?:fy"
+    r"|fiscal)\w*|^\S+ (?:fy|fiscal|q\d)[\w ]{0,8}$",
 }
 # A loose name for a metric rules out those that are only guessed from a verb.
 HINTS = "expensive cheaper operation profitable cash dividend acquisition income earning research share"

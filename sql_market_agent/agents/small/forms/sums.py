@@ -159,6 +159,8 @@ def _rules(question: Question) -> str:
 
 
 def _fill(question: Question, said: str) -> list[Call]:
+    if question.has(r"(?:one|\d+|dollars) (?:twenty|thirty|forty|fifty|sixty|seventy|eighty|ninety)"):
+        raise InputError("I can't tell what those numbers are. Write them in digits.")  # "one sixty four", "89 fifty"
     found = _recognised(in_figures(question))
     expression = _written_out(question) or (found and found.written)
     if not expression:

@@ -37,8 +37,9 @@ def _earlier(context: Context, scanner: Scanner) -> Earlier:
         with suppress(InputError):
             asked = Question(last.question, tuple(scanner.read(last.question)), context.market.today)
             if (companies := asked.values("company")) or asked.says("stocks companies"):
-                period = asked.value("period") if len(asked.values("period")) == 1 else None
-                return Earlier((call(UNANSWERED, companies=companies, period=period),), text=last.question)
+                is_clear = len(asked.values("period")) < 2
+                subject = {"companies": companies, "period": asked.value("period")} if is_clear else {}
+                return Earlier((call(UNANSWERED, **subject),), text=last.question)
     if not answered:
         return Earlier()
     recent = [figure.company for answer in context.turn.earlier[-2:] for figure in answer.figures if figure.company]

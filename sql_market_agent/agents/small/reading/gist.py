@@ -16,6 +16,7 @@ NARROWING = (
     r"mean|meant|specifically|just (?:the|its|from|in|for)|interested|care|focus\w*|business|part|line|"
     r"(?:want|need) it (?:in|from)"
 )
+WANTING = "want|need|like|wonder|curious"
 TASTES = "like|love|prefer|buy|looking for"
 PEOPLE = "i im ive we my our he she his her everyone everybody somebody someone"
 OCCASIONS = ("after", "before", "when", "amid")  # ", after the merger," dates a figure and doesn't narrow it
@@ -62,13 +63,28 @@ def _without_definitions(sentences: list[Question]) -> list[Question]:
 
 def _clauses(sentence: Question) -> Iterator[Question]:
     """Split at its signs, and where someone's circumstances begin: "before I put it in the deck"."""
-    for clause in sentence.split(",:;"):
+    runs = sentence.split(",:;")
+    for place in reversed(range(1, len(runs))):
+        if _is_a_list(runs[place - 1], runs[place]):
+            runs[place - 1 : place + 1] = [_joined(sentence, runs[place - 1].parts + runs[place].parts)]
+    for clause in runs:
         start = 0
         for place, part in enumerate(clause.parts):
             if place and part.word in CONNECTIVES and clause.beside(part, 1).word in f"{PEOPLE} they".split():
                 yield replace(clause, parts=clause.parts[start:place])
                 start = place
         yield replace(clause, parts=clause.parts[start:])
+
+
+def _is_a_list(first: Question, second: Question) -> bool:
+    """Whether the comma between them only parts two companies, figures or periods."""
+    kinds = {kind for part in first.parts[-3:] for kind in part.means} & {"company", "metric", "measure", "period"}
+    opening = [part for part in second.parts[:4] if part.word not in ("and", "or", "plus", "the", "its", "also")][:2]
+    return (
+        first.parts[-1].text == ","
+        and any(kinds & part.means.keys() for part in opening)
+        and not second.says(f"{ASKING} not")
+    )
 
 
 def _asks(sentence: Question) -> bool:
@@ -109,7 +125,14 @@ def _names_a_figure(question: Question) -> bool:
 
 def _completes(clause: Question, core: Question, question: Question) -> bool:
     """Whether background is part of the request after all: it says what is wanted, or how much was invested."""
+    is_the_request = clause.has(WANTING) and not (
+        core.says(f"{ASKING} {ORDERING} ?") or clause.parts[0].word in CONNECTIVES
+    )
+    if is_the_request and _opens_the_request(clause, core, question):
+        return True
     if _narrows(clause) or (_names_a_figure(clause) and clause.has("wants the|needs the")):
+        return True
+    if clause.has("also|too|as well") and (_names_a_figure(clause) or clause.having("company")):
         return True
     has_figures = any(not part.text.isalpha() for part in clause.amounts) or bool(clause.having("bound"))
     if not (question.having("company") or question.document):  # any measure or number may be a screen's condition
@@ -121,6 +144,11 @@ def _completes(clause: Question, core: Question, question: Question) -> bool:
         return has_figures and is_of_returns
     is_empty = not (core.having("company") or core.says(f"{ASKING} {ORDERING}") or question.says(ASKING))
     return _names_a_figure(clause) or has_figures or is_empty or clause.says(ASKING)
+
+
+def _opens_the_request(clause: Question, core: Question, question: Question) -> bool:
+    is_first = not core.parts or question.parts.index(clause.parts[0]) < question.parts.index(core.parts[0])
+    return is_first and (_names_a_figure(clause) or bool(clause.having("company")))
 
 
 def _preamble(clause: Question) -> list[Part]:

@@ -54,6 +54,7 @@ _WORDED: dict[str, str | Callable[[re.Match[str]], str]] = {
     r"\b(\d+|two|three|four|five|six|seven|eight|nine) and a half\b": lambda n: f"{in_digits(n[1].lower())}.5",
     r"\bhalf (?:a|of a) (?:percent(?:age point)?|point)": "0.5%",
     r"\ba year and a half\b": "1.5 years",
+    r"\b(\d) +hundred\b(?! and| thousand| [mb]illion)": r"\g<1>00",
     r"\bhalf of\b": "50% of",
     r"\ba quarter of\b": "25% of",
     r"\bthree quarters of\b": "75% of",

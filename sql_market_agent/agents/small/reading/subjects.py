@@ -18,6 +18,7 @@ JOINTS = ("and", "vs", "versus", "against", "or", ",", "with", "than", "to")
 SUBJECT_MARKS = ("did", "does", "is", "was", "has", "of", "for", "about")
 # Words for many stocks
 MANY = "which biggest largest best worst top most least highest lowest stocks companies names rank screen"
+SAME_PERIOD = "(?:that|same) (?:year|quarter|month|day|date|period)"
 REDOING = "who which redo rerun repeat flip reverse rank sort"
 SHIFTS = {"earlier": -1, "later": 1}
 ASKING_ANEW = (
@@ -91,6 +92,8 @@ def carried_period(question: Question, goes_on: bool = False) -> str | None:
     if shifts := [part for part in question.having("cue") if part.means["cue"] in SHIFTS]:
         is_dated = period and re.search(r"\d{4}", period)
         return shifted(period if is_dated else question.earlier.period, shifts[0], question.today)
+    if not (period or question.earlier.period or question.having("period")) and question.has(SAME_PERIOD):
+        raise InputError("Which period is that? Name it, such as 2023 or Q2 2024.")
     goes_on |= _refers_back(question) or _opens_as_follow_up(question)
     opens = any(part.word == "now" and not question.beside(part, -1).word.isalnum() for part in question.parts)
     is_now = question.says("today now currently current latest") and not opens  # "Great, now its beta"

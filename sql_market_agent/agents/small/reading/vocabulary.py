@@ -11,9 +11,15 @@ from sql_market_agent.documents.embedding import is_common_word
 from sql_market_agent.evidence.units import FRACTION, is_money
 from sql_market_agent.finance.amounts import SPELLED, read_spelled
 from sql_market_agent.finance.catalogue import catalogue
-from sql_market_agent.finance.periods import MONTHS, NUMBER_WORDS, ORDINALS
+from sql_market_agent.finance.periods import MONTHS, NUMBER_WORDS, ORDINALS, in_digits
 from sql_market_agent.tools.prices.metrics import GROUPS, METRICS
 
+_NTH = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth")
+# "Twenty twenty four" and "the twenty eighth"
+_SPOKEN = re.compile(
+    r"(?i)\btwenty (?P<year>twenty(?:[ -](?:one|two|three|four|five|six|seven|eight|nine)\b)?|[a-z]{3,5}teen)\b"
+    rf"|\b(?P<day>twenty|thirty)[ -](?P<nth>{'|'.join(_NTH)})\b"
+)
 ENDINGS = "s es d ed ly ing er est able"
 
 
@@ -70,11 +76,17 @@ def _spellings() -> dict[str, list[tuple[re.Pattern[str], str]]]:
 
 def reworded(text: str, scope: Literal["any", "of_a_company"]) -> str:
     """In the usual words. A text that is all courtesy is left as it is."""
-    usual = text
+    usual = _SPOKEN.sub(_in_digits, text)
     for pattern, replacement in _spellings()[scope]:
         usual = " ".join(pattern.sub(replacement, usual).split())
     usual = SPELLED.sub(_in_figures, usual).lstrip(",: ")
     return usual if re.search(r"\w", usual) else text
+
+
+def _in_digits(spoken: re.Match[str]) -> str:
+    if spoken["day"]:
+        return str((20 if spoken["day"].lower() == "twenty" else 30) + _NTH.index(spoken["nth"].lower()) + 1)
+    return str(2000 + int(in_digits(spoken["year"].lower().replace("-", " "))))
 
 
 def _in_figures(words: re.Match[str]) -> str:
