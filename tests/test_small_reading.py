@@ -64,6 +64,7 @@ def test_what_narrows_a_figure_counts_wherever_it_stands(ask, question, segment)
         ("Who was the dog of the energy sector in 2023?", "screen: highest return"),
         ("ACME volatility in nineteen eighty seven", "stock"),
         ("ACME's volatility that same year", "stock"),
+        ("Number of days ACME fell more than 5% in 2023", "stock: return"),
         ("ACME's real return in 2023", "stock: return"),
         ("In which year did ACME have its best return?", "stock: return"),
         ("ACME's gross profit in 2023, in percent", "accounts"),
@@ -81,6 +82,7 @@ def test_a_nearby_figure_is_not_given(ask, question, line):
     [
         ("Which energy stock lagged the most in 2023?", '" screen" ": " ("lowest return")'),
         ("How many stocks were down more than 25% in 2023?", '(" below -25%")'),
+        ("3 deepest drawdowns of 2023", '" screen" ": " ("highest drawdown")'),
         ("Rank stocks by 2023 return, best to worst", '" screen" ": " ("highest return")'),
         ("Which stocks returned over 15% with volatility under 20%?", '("return") (" above 15%")'),
         ("How many stocks breached 40% annualised volatility in 2023?", '(" above 40%")'),

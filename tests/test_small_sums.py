@@ -28,6 +28,7 @@ from sql_market_agent.agents.small.sum_kinds import kinds
         ("Convert 200 euros to dollars at 1.25 dollars per euro", 250),
         ("cagr from a hundred to 121 over two years", 0.1),
         ("A firm has 4,2 million of profit and 35 million of sales. Margin?", 0.12),
+        ("A $1,000 budget is cut by 10% each year for two years. Where does it end up?", 810),
         ("paid 900 for 60 shares whats that each", 15),
         ("it went 80 to 60 whats that in %", -0.25),
         ("rent going from 1000 to 1100 % increase?", 0.1),

@@ -35,7 +35,7 @@ def _is_about_something_else(question: Question) -> bool:
     """A portfolio, a screen or a sum."""
     if is_weighted(question) or (question.says("portfolio") and len(question.values("company")) > 1):
         return True
-    if question.has("how many (?:of the )?(?:stocks|companies|names)"):
+    if question.has(r"(?:how many|number of) (?:\w+ ){0,2}(?:stocks|companies|names)"):
         return True
     return not has_subject(question) and bool(
         len(question.amounts) > 1 or question.earlier.screen or question.says(MANY)
@@ -85,6 +85,8 @@ def _matters(question: Question, strange: Part) -> bool:
 
 def _metrics(question: Question, said: str) -> list[str]:
     metrics = [part.means["measure"] for part in question.named("measure")] or [UNNAMED[said][0] if said else "growth"]
+    if question.has(r"(?:how many|number of) (?:trading )?(?:days|sessions|times)"):
+        raise InputError("I can't count a stock's days. Ask with /sql, over the daily_return in prices.")
     if question.has("(?:which|best|worst) (?:calendar |single )?(?:year|month|quarter|week)"):
         raise InputError("I don't pick out a best or worst period. To see each year: /prices KO returns by year.")
     if "cagr" in question.values("cue") and metrics in (["total return"], ["total_return"]):

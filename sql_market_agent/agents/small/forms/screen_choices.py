@@ -38,7 +38,10 @@ FELL = (
 )
 ROSE = "rose gained gainers up"
 BAD = f"{FELL} worst losses laggards laggard lagged trailed underperformed"
-MOST = "highest most top best largest biggest greatest fastest strongest led leads leader leaders winner winners won"
+MOST = (
+    "highest most top best largest biggest greatest fastest strongest "
+    "deepest steepest sharpest led leads leader leaders winner winners won"
+)
 LEAST = "bottom lowest least smallest fewest calmest steadiest safest cheapest slowest"
 SIDES = {
     "above": "above over more greater higher exceed exceeding exceeded breached topped beat better bigger >",

@@ -98,7 +98,11 @@ def _screen(question: Question, said: str) -> Screen:
 
 
 def _limit(question: Question) -> int:
-    return WHOLE_LIST if question.says("rank ranked sort sorted screen order") or bounds(question) else DEFAULT_LIMIT
+    return (
+        WHOLE_LIST
+        if question.says("rank ranked ranking sort sorted screen order") or bounds(question)
+        else DEFAULT_LIMIT
+    )
 
 
 def _fill(symbols: tuple[str, ...], question: Question, said: str) -> list[Call]:
