@@ -244,16 +244,3 @@ def test_a_follow_up_can_drop_a_company_or_step_back(ask):
     assert ask("drop BOLT, add CRUD", "same").steps[0].args["companies"] == ["ACME", "CRUD"]
     assert ask("and two years earlier?", "same").steps[0].args["period"] == "2021"
     assert ask("and without dividends?", "same").steps[0].args["metrics"] == ["price_return"]
-
-
-@pytest.mark.parametrize(
-    ("question", "offered"),
-    [
-        ("How many stocks fell more than 30% in 2023?", '(" below -30%")'),
-        ("How many stocks had a drawdown worse than 30% in 2023?", '(" above 30%")'),
-        ("Stocks with volatility of 20% or less in 2023", '(" below 20%")'),
-    ],
-)
-def test_a_screens_side_follows_its_words(ask, engine, question, offered):
-    ask(question, "decline: other")
-    assert offered in engine.grammars[0]

@@ -80,6 +80,9 @@ def test_a_nearby_figure_is_not_given(ask, question, line):
 @pytest.mark.parametrize(
     ("question", "offered"),
     [
+        ("How many stocks fell more than 30% in 2023?", '(" below -30%")'),
+        ("How many stocks had a drawdown worse than 30% in 2023?", '(" above 30%")'),
+        ("Stocks with volatility of 20% or less in 2023", '(" below 20%")'),
         ("Which energy stock lagged the most in 2023?", '" screen" ": " ("lowest return")'),
         ("How many stocks were down more than 25% in 2023?", '(" below -25%")'),
         ("3 deepest drawdowns of 2023", '" screen" ": " ("highest drawdown")'),
