@@ -113,3 +113,8 @@ def test_a_follow_up_changes_the_figure_or_asks_back(ask, world):
     ask("ACME gross profit FY2024", "accounts")
     margin = ask("and the margin on that", "same")
     assert margin.figures[0].value == ask("/financials ACME gross_margin FY2024").figures[0].value
+
+
+def test_that_sector_is_the_one_just_named(ask):
+    answer = ask("Take energy: which stock in that sector did best in 2023?", "screen: highest return")
+    assert "Energy" in answer.steps[0].args["query"]

@@ -60,8 +60,9 @@ def _screen(question: Question, said: str) -> Screen:
         carried_period(question) if goes_on and (measure or conditions) and not question.having("period") else None
     )
     periods = question.values("period") or ([carried] if carried else [])
-    is_same_group = question.has("(?:that|this|same) (?:sector|industry|group)")
-    if is_same_group and not (question.earlier.screen or question.having("sector") or question.having("industry")):
+    names_a_group = question.having("sector") or question.having("industry")
+    is_same_group = question.has("(?:that|this|same) (?:sector|industry|group)") and not names_a_group
+    if is_same_group and not question.earlier.screen:
         raise InputError(IN_FULL)
     grouped = replace(question, parts=question.earlier.screen) if is_same_group else question
     screen = Screen(
